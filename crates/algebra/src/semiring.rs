@@ -1,0 +1,241 @@
+//! Semirings: the ⊕ and ⊗ of a product.
+
+use semilink_kernel::lanes::{self, FloatLanes};
+use semilink_kernel::Cpu;
+
+use crate::number::inlined;
+pub use crate::tropical::{MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes};
+use crate::{BinaryOp, Complex, Element, Monoid, Number, Set};
+
+/// The ⊕ and ⊗ of the product `C[i, j] = ⊕ₖ A[i, k] ⊗ B[k, j]`.
+///
+/// ⊕ must be associative and commutative, with [`zero`](Self::zero) as its identity. A semiring
+/// of your own runs through the same kernels as a built-in one; mark its methods `#[inline]`.
+pub trait Semiring<L, R = L>: Sync {
+    /// The type of products and sums.
+    type Output: Element;
+
+    /// The identity of ⊕, which is what an absent entry stands for.
+    fn zero(&self) -> Self::Output;
+
+    /// `left ⊕ right`.
+    fn add(&self, left: Self::Output, right: Self::Output) -> Self::Output;
+
+    /// `left ⊗ right`.
+    fn mul(&self, left: L, right: R) -> Self::Output;
+
+    /// `sums ⊕ (left ⊗ right)`, lane by lane: the step of a dense product. Override it only if
+    /// the default does not vectorise well.
+    #[inline(always)]
+    fn mul_add_lanes<const N: usize>(&self, sums: [Self::Output; N], left: [L; N], right: [R; N]) -> [Self::Output; N] {
+        let products = lanes::zip(
+            left,
+            right,
+            #[inline(always)]
+            |left, right| self.mul(left, right),
+        );
+        lanes::zip(
+            sums,
+            products,
+            #[inline(always)]
+            |sum, product| self.add(sum, product),
+        )
+    }
+
+    /// What a sum of at least one term starts from.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn start(&self) -> Self::Output {
+        self.zero()
+    }
+
+    /// Which dense kernels suit the semiring.
+    #[doc(hidden)]
+    const KERNELS: Kernels = Kernels::Generic;
+
+    /// `mul_add_lanes` on exactly one vector register, for operands that are all plain.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn quick_step<C: Cpu, const N: usize>(&self, _cpu: C, sums: [Self::Output; N], left: [L; N], right: [R; N]) -> [Self::Output; N] {
+        self.mul_add_lanes(sums, left, right)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_plain_left(&self, _value: &L) -> bool {
+        true
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_plain_right(&self, _value: &R) -> bool {
+        true
+    }
+}
+
+/// Which dense kernels are compiled for a semiring.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kernels {
+    /// One small tile, vectorised as far as the compiler can.
+    Generic,
+    /// A large tile on `quick_step`, and the small one for operands that are not plain.
+    Guarded,
+    /// The full table of tiles on `quick_step`, and kernels for products with a vector.
+    Full,
+}
+
+/// A semiring on one type in which ⊗ has an identity.
+pub trait Unital<T>: Semiring<T, Output = T> {
+    /// The identity of ⊗.
+    fn one(&self) -> T;
+}
+
+/// A semiring whose ⊕ always returns one of its operands, so that `via` can name the winner.
+pub trait Selective {}
+
+/// Ordinary arithmetic, +.×. Integers and `bool` widen to 64 bits and then wrap.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PlusTimes;
+
+macro_rules! plus_times {
+    ($($number:ty),* => $extra:tt) => {$(plus_times!(@one $number, $extra);)*};
+    (@one $number:ty, {$($extra:tt)*}) => {
+        impl Semiring<$number> for PlusTimes {
+            type Output = <$number as Number>::Wide;
+
+            inlined! {
+                fn zero(&self) -> Self::Output { Number::ZERO }
+                fn add(&self, left: Self::Output, right: Self::Output) -> Self::Output { left.plus(right) }
+                fn mul(&self, left: $number, right: $number) -> Self::Output {
+                    left.cast::<Self::Output>().times(right.cast())
+                }
+            }
+
+            $($extra)*
+        }
+    };
+}
+
+plus_times!(bool, i8, i16, i32, i64, isize, u8, u16, u32, u64, usize, Complex<f32>, Complex<f64> => {});
+plus_times!(f32, f64 => {
+    const KERNELS: Kernels = Kernels::Full;
+
+    #[inline(always)]
+    fn quick_step<C: Cpu, const N: usize>(
+        &self,
+        cpu: C,
+        sums: [Self::Output; N],
+        left: [Self::Output; N],
+        right: [Self::Output; N],
+    ) -> [Self::Output; N] {
+        FloatLanes::mul_add(cpu, left, right, sums)
+    }
+});
+
+impl<T: Number> Unital<T> for PlusTimes
+where
+    Self: Semiring<T, Output = T>,
+{
+    inlined! { fn one(&self) -> T { T::ONE } }
+}
+
+/// Reachability, ∨.∧ on `bool`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct OrAnd;
+
+impl Semiring<bool> for OrAnd {
+    type Output = bool;
+
+    inlined! {
+        fn zero(&self) -> bool { false }
+        fn add(&self, left: bool, right: bool) -> bool { left | right }
+        fn mul(&self, left: bool, right: bool) -> bool { left & right }
+    }
+}
+
+impl Unital<bool> for OrAnd {
+    inlined! { fn one(&self) -> bool { true } }
+}
+
+impl Selective for OrAnd {}
+
+/// Whether any pair of entries meets, whatever their values: ∨.∧ on the operands' patterns.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AnyPair;
+
+impl<L, R> Semiring<L, R> for AnyPair {
+    type Output = bool;
+
+    inlined! {
+        fn zero(&self) -> bool { false }
+        fn add(&self, left: bool, right: bool) -> bool { left | right }
+        fn mul(&self, _: L, _: R) -> bool { true }
+    }
+}
+
+impl Selective for AnyPair {}
+
+/// How many pairs of entries meet, whatever their values: +.× on the operands' patterns.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PlusPair;
+
+impl<L, R> Semiring<L, R> for PlusPair {
+    type Output = i64;
+
+    inlined! {
+        fn zero(&self) -> i64 { 0 }
+        fn add(&self, left: i64, right: i64) -> i64 { left.plus(right) }
+        fn mul(&self, _: L, _: R) -> i64 { 1 }
+    }
+}
+
+/// The algebra of relations, ∪.∩ on [`Set`]s. Zero is the empty set, and one the universe.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct UnionIntersect;
+
+impl<T: Element + Ord> Semiring<Set<T>> for UnionIntersect {
+    type Output = Set<T>;
+
+    inlined! {
+        fn zero(&self) -> Set<T> { Set::empty() }
+        fn add(&self, left: Set<T>, right: Set<T>) -> Set<T> { left.union(&right) }
+        fn mul(&self, left: Set<T>, right: Set<T>) -> Set<T> { left.intersect(&right) }
+    }
+}
+
+impl<T: Element + Ord> Unital<Set<T>> for UnionIntersect {
+    inlined! { fn one(&self) -> Set<T> { Set::universe() } }
+}
+
+/// A semiring made of a monoid for ⊕ and an operator or closure for ⊗.
+#[derive(Clone, Copy, Debug)]
+pub struct CustomSemiring<A, M> {
+    add: A,
+    mul: M,
+}
+
+impl<A, M> CustomSemiring<A, M> {
+    /// The semiring `add`.`mul`.
+    pub fn new(add: A, mul: M) -> Self {
+        Self { add, mul }
+    }
+}
+
+impl<L, R, M: BinaryOp<L, R>, A: Monoid<M::Output>> Semiring<L, R> for CustomSemiring<A, M> {
+    type Output = M::Output;
+
+    inlined! {
+        fn zero(&self) -> M::Output { self.add.identity() }
+        fn add(&self, left: M::Output, right: M::Output) -> M::Output { self.add.apply(left, right) }
+        fn mul(&self, left: L, right: R) -> M::Output { self.mul.apply(left, right) }
+    }
+
+    #[inline(always)]
+    fn mul_add_lanes<const N: usize>(&self, sums: [M::Output; N], left: [L; N], right: [R; N]) -> [M::Output; N] {
+        self.add.apply_lanes(sums, self.mul.apply_lanes(left, right))
+    }
+}
+
+impl<M> Selective for CustomSemiring<crate::op::Min, M> {}
+impl<M> Selective for CustomSemiring<crate::op::Max, M> {}
+impl<M> Selective for CustomSemiring<crate::op::Or, M> {}

@@ -1,0 +1,56 @@
+//! Naming the axes of a reduction.
+
+use semilink_program::Dims;
+
+/// One result per row: axis 1 of a matrix.
+#[derive(Clone, Copy, Debug)]
+pub struct Rowwise;
+
+/// One result per column: axis 0 of a matrix.
+#[derive(Clone, Copy, Debug)]
+pub struct Columnwise;
+
+/// The axes that a reduction removes: a number, an array of them, [`Rowwise`] or [`Columnwise`].
+/// Negative axes count from the end.
+#[derive(Clone, Debug)]
+pub struct Axes {
+    pub(crate) axes: Dims<isize>,
+    pub(crate) keep_dims: bool,
+}
+
+impl Axes {
+    /// These axes, left in the result with length 1 so that it broadcasts against the input.
+    pub fn keep(axes: impl Into<Self>) -> Self {
+        Self { keep_dims: true, ..axes.into() }
+    }
+}
+
+impl From<&[isize]> for Axes {
+    fn from(axes: &[isize]) -> Self {
+        Self { axes: Dims::from_slice(axes), keep_dims: false }
+    }
+}
+
+impl<const N: usize> From<[isize; N]> for Axes {
+    fn from(axes: [isize; N]) -> Self {
+        axes[..].into()
+    }
+}
+
+impl From<isize> for Axes {
+    fn from(axis: isize) -> Self {
+        [axis].into()
+    }
+}
+
+impl From<Rowwise> for Axes {
+    fn from(_: Rowwise) -> Self {
+        1.into()
+    }
+}
+
+impl From<Columnwise> for Axes {
+    fn from(_: Columnwise) -> Self {
+        0.into()
+    }
+}

@@ -1,0 +1,23 @@
+//! Dense tensors: views, fused expressions, reductions and products.
+//!
+//! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
+
+#![forbid(unsafe_code)]
+
+mod axes;
+mod expr;
+mod operators;
+mod product;
+mod reduce;
+mod tensor;
+mod views;
+
+pub use axes::{Axes, Columnwise, Rowwise};
+pub use expr::{Expr, Operand};
+#[doc(hidden)]
+pub use semilink_algebra as algebra;
+pub use tensor::Tensor;
+
+mod sealed {
+    pub trait Sealed<T> {}
+}

@@ -1,0 +1,187 @@
+//! Aligned, fallibly allocated storage.
+
+use std::alloc::{self, Layout};
+use std::mem::ManuallyDrop;
+use std::ops::{Deref, DerefMut};
+use std::ptr::{self, NonNull};
+use std::{fmt, slice};
+
+use crate::{ResourceError, check_memory, memory};
+
+const CACHE_LINE: usize = 64;
+
+/// Below this, alignment costs the allocator more than it saves a kernel.
+const ALIGNED_FROM: usize = 512;
+
+/// A vector of fixed capacity that starts on a cache line, is never zeroed first, and reports a
+/// failed allocation instead of aborting.
+pub struct Buffer<T> {
+    start: NonNull<T>,
+    len: usize,
+    capacity: usize,
+    allocation: Layout,
+}
+
+// SAFETY: a buffer owns its values, as a `Vec` does.
+unsafe impl<T: Send> Send for Buffer<T> {}
+// SAFETY: a shared buffer gives out only shared references; writing through `as_ptr` is unsafe.
+unsafe impl<T: Sync> Sync for Buffer<T> {}
+
+impl<T> Buffer<T> {
+    /// An empty buffer with room for `capacity` values, within the memory limit.
+    pub fn with_capacity(capacity: usize) -> Result<Self, ResourceError> {
+        check_memory(capacity as u128, size_of::<T>())?;
+        Self::allocate(capacity).map_err(|layout| ResourceError::OutOfMemory { needed: layout.size() })
+    }
+
+    /// An empty buffer for a kernel's cache-sized working space, which the limit does not cover.
+    pub fn scratch(capacity: usize) -> Self {
+        Self::allocate(capacity).unwrap_or_else(|layout| alloc::handle_alloc_error(layout))
+    }
+
+    fn allocate(capacity: usize) -> Result<Self, Layout> {
+        let plain = Layout::array::<T>(capacity).expect("the size was checked");
+        let allocation = match plain.size() {
+            0 => return Ok(Self { start: NonNull::dangling(), len: 0, capacity, allocation: plain }),
+            ALIGNED_FROM.. => plain.align_to(CACHE_LINE).expect("the size was checked"),
+            _ => plain,
+        };
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc(allocation) }).ok_or(allocation)?;
+        if allocation.size() >= 2 * memory::HUGE_PAGE {
+            memory::advise_huge_pages(start.as_ptr(), allocation.size());
+        }
+        Ok(Self { start: start.cast(), len: 0, capacity, allocation })
+    }
+
+    /// The values `f(0)`, …, `f(len - 1)`.
+    #[inline]
+    pub fn from_fn(len: usize, f: impl FnMut(usize) -> T) -> Result<Self, ResourceError> {
+        let mut buffer = Self::with_capacity(len)?;
+        buffer.extend_with(len, f);
+        Ok(buffer)
+    }
+
+    /// `len` clones of `value`.
+    pub fn filled(len: usize, value: T) -> Result<Self, ResourceError>
+    where
+        T: Clone,
+    {
+        Self::from_fn(len, |_| value.clone())
+    }
+
+    /// How many values there is room for.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// The start of the allocation. It may be written through while no slice of it is alive.
+    #[inline(always)]
+    pub fn start(&self) -> *mut T {
+        self.start.as_ptr()
+    }
+
+    /// Appends a value.
+    ///
+    /// # Panics
+    /// If the buffer is full.
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        // SAFETY: the closure writes the one slot that it is given.
+        unsafe { self.extend_raw(1, |slot| slot.write(value)) }
+    }
+
+    /// Appends `f(0)`, …, `f(count - 1)`, in a loop that the compiler can vectorise.
+    ///
+    /// # Panics
+    /// If there is no room for them.
+    #[inline(always)]
+    pub fn extend_with(&mut self, count: usize, mut f: impl FnMut(usize) -> T) {
+        // SAFETY: the closure writes exactly `count` slots.
+        unsafe {
+            self.extend_raw(
+                count,
+                #[inline(always)]
+                |slots| {
+                    for i in 0..count {
+                        slots.add(i).write(f(i));
+                    }
+                },
+            );
+        }
+    }
+
+    /// Appends `count` values that `write` stores from the address it is given.
+    ///
+    /// # Safety
+    /// `write` initialises all `count` slots, or panics.
+    #[inline(always)]
+    pub unsafe fn extend_raw(&mut self, count: usize, write: impl FnOnce(*mut T)) {
+        assert!(count <= self.capacity - self.len, "the buffer is full");
+        // SAFETY: `len <= capacity`, so the address is inside the allocation or at its end.
+        write(unsafe { self.start().add(self.len) });
+        self.len += count;
+    }
+
+    /// Declares the first `len` slots initialised.
+    ///
+    /// # Safety
+    /// They are, and `len` is within the capacity.
+    pub unsafe fn set_len(&mut self, len: usize) {
+        debug_assert!(len <= self.capacity);
+        self.len = len;
+    }
+
+    /// Drops the values and keeps the allocation.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        let values = ptr::slice_from_raw_parts_mut(self.start(), std::mem::take(&mut self.len));
+        // SAFETY: these values are initialised, and `len` no longer covers them.
+        unsafe { ptr::drop_in_place(values) }
+    }
+}
+
+impl<T> From<Vec<T>> for Buffer<T> {
+    /// Takes over the vector's allocation, without a copy.
+    fn from(values: Vec<T>) -> Self {
+        let mut values = ManuallyDrop::new(values);
+        let (len, capacity) = (values.len(), values.capacity());
+        let start = NonNull::new(values.as_mut_ptr()).expect("a vector's pointer is not null");
+        let allocation = Layout::array::<T>(capacity).expect("the vector has this layout");
+        Self { start, len, capacity, allocation }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        // SAFETY: the first `len` slots are initialised.
+        unsafe { slice::from_raw_parts(self.start(), self.len) }
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` slots are initialised, and `self` is borrowed exclusively.
+        unsafe { slice::from_raw_parts_mut(self.start(), self.len) }
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        self.clear();
+        if self.allocation.size() != 0 {
+            // SAFETY: the global allocator gave `start` for exactly this layout.
+            unsafe { alloc::dealloc(self.start().cast(), self.allocation) }
+        }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self[..].fmt(f)
+    }
+}

@@ -1,0 +1,120 @@
+//! Fixed-size arrays as SIMD lanes.
+//!
+//! The functions here unroll completely, and the compiler turns the result into vector
+//! instructions. [`FloatLanes`] names the instructions outright, for the kernels that must not
+//! depend on its doing so.
+
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+use fearless_simd::prelude::*;
+
+use crate::Cpu;
+
+/// Like [`std::array::from_fn`], but certain to be inlined. A panic in `f` leaks earlier lanes.
+#[inline(always)]
+pub fn from_fn<T, const N: usize>(mut f: impl FnMut(usize) -> T) -> [T; N] {
+    let mut lanes = MaybeUninit::<[T; N]>::uninit();
+    let mut lane = 0;
+    while lane < N {
+        // SAFETY: `lane < N`, so the write is inside the array.
+        unsafe { lanes.as_mut_ptr().cast::<T>().add(lane).write(f(lane)) };
+        lane += 1;
+    }
+    // SAFETY: the loop wrote all `N` lanes.
+    unsafe { lanes.assume_init() }
+}
+
+/// Applies `f` to each lane.
+#[inline(always)]
+pub fn map<T, U, const N: usize>(lanes: [T; N], mut f: impl FnMut(T) -> U) -> [U; N] {
+    let lanes = ManuallyDrop::new(lanes);
+    from_fn(
+        #[inline(always)]
+        // SAFETY: `from_fn` passes each index below `N` once, and the array is never dropped.
+        |lane| f(unsafe { lanes.as_ptr().add(lane).read() }),
+    )
+}
+
+/// Applies `f` to each pair of lanes.
+#[inline(always)]
+pub fn zip<A, B, U, const N: usize>(a: [A; N], b: [B; N], mut f: impl FnMut(A, B) -> U) -> [U; N] {
+    let (a, b) = (ManuallyDrop::new(a), ManuallyDrop::new(b));
+    from_fn(
+        #[inline(always)]
+        // SAFETY: `from_fn` passes each index below `N` once, and neither array is dropped.
+        |lane| unsafe { f(a.as_ptr().add(lane).read(), b.as_ptr().add(lane).read()) },
+    )
+}
+
+/// Like `clone`, but certain to be inlined.
+#[inline(always)]
+pub fn cloned<T: Clone, const N: usize>(lanes: &[T; N]) -> [T; N] {
+    from_fn(
+        #[inline(always)]
+        |lane| lanes[lane].clone(),
+    )
+}
+
+/// Clones `N` consecutive values.
+///
+/// # Safety
+/// `source` points to `N` initialised values.
+#[inline(always)]
+pub unsafe fn load<T: Clone, const N: usize>(source: *const T) -> [T; N] {
+    from_fn(
+        #[inline(always)]
+        // SAFETY: `lane < N`, and the caller vouches for `N` values.
+        |lane| unsafe { (*source.add(lane)).clone() },
+    )
+}
+
+/// Arithmetic on exactly one vector register of floats: `N` is `C::VECTOR_BYTES / size_of::<Self>()`.
+pub trait FloatLanes: Copy {
+    /// `a + b`.
+    fn add<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
+    /// `a × b`.
+    fn mul<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
+    /// `a × b + c`, with one rounding where the CPU has the instruction.
+    fn mul_add<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N], c: [Self; N]) -> [Self; N];
+    /// `a` where `a < b`, otherwise `b`: a NaN in `a` is ignored, on every CPU.
+    fn lesser<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
+    /// `a` where `a > b`, otherwise `b`: a NaN in `a` is ignored, on every CPU.
+    fn greater<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
+}
+
+macro_rules! float_lanes {
+    ($float:ty, $vector:ident) => {
+        impl FloatLanes for $float {
+            float_lanes!(@method $vector, add(a, b) => a + b);
+            float_lanes!(@method $vector, mul(a, b) => a * b);
+            float_lanes!(@method $vector, mul_add(a, b, c) => a.mul_add(b, c));
+            float_lanes!(@method $vector, lesser(a, b) => a.simd_lt(b).select(a, b));
+            float_lanes!(@method $vector, greater(a, b) => a.simd_gt(b).select(a, b));
+        }
+    };
+    (@method $vector:ident, $name:ident($first:ident $(, $rest:ident)*) => $result:expr) => {
+        #[inline(always)]
+        fn $name<C: Cpu, const N: usize>(cpu: C, $first: [Self; N] $(, $rest: [Self; N])*) -> [Self; N] {
+            let mut out = $first;
+            let $first = <C::Simd as Simd>::$vector::from_slice(cpu.simd(), &$first);
+            $(let $rest = <C::Simd as Simd>::$vector::from_slice(cpu.simd(), &$rest);)*
+            $result.store_slice(&mut out);
+            out
+        }
+    };
+}
+
+float_lanes!(f32, f32s);
+float_lanes!(f64, f64s);
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of the x86-64 baseline, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

@@ -1,0 +1,149 @@
+//! Threads, contexts, buffers and SIMD levels.
+
+use std::collections::HashSet;
+use std::panic::catch_unwind;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use semilink_kernel::{Buffer, Cancellation, Context, Isa, ResourceError, Unfilled, parallel};
+
+fn count_tasks(threads: usize, tasks: usize) -> Vec<usize> {
+    let runs: Vec<_> = (0..tasks).map(|_| AtomicUsize::new(0)).collect();
+    parallel::run(threads, tasks, &|tasks| {
+        for task in tasks {
+            runs[task].fetch_add(1, Ordering::Relaxed);
+        }
+    })
+    .unwrap();
+    runs.into_iter().map(AtomicUsize::into_inner).collect()
+}
+
+/// Whether a worker ever joins. Other tests may hold the pool, so it tries for a while.
+fn a_worker_joins() -> bool {
+    let deadline = Instant::now() + Duration::from_secs(20);
+    let seen = Mutex::new(HashSet::new());
+    while seen.lock().unwrap().len() < 2 && Instant::now() < deadline {
+        parallel::run(2, 8, &|tasks| {
+            for _ in tasks {
+                seen.lock().unwrap().insert(std::thread::current().id());
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        })
+        .unwrap();
+    }
+    seen.into_inner().unwrap().len() >= 2
+}
+
+#[test]
+fn every_task_runs_once_from_many_callers_at_a_time() {
+    std::thread::scope(|scope| {
+        for threads in 1..=5 {
+            scope.spawn(move || {
+                for tasks in 0..300 {
+                    assert_eq!(count_tasks(threads, tasks), vec![1; tasks]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn nested_loops_finish_and_inherit_the_context() {
+    Context::default().with_memory_limit(12_345).run(|| {
+        parallel::run(3, 30, &|tasks| {
+            for _ in tasks {
+                assert_eq!(count_tasks(3, 10), [1; 10]);
+                assert_eq!(Context::current().memory_limit(), 12_345);
+            }
+        })
+        .unwrap();
+    });
+    assert_ne!(Context::current().memory_limit(), 12_345);
+}
+
+#[test]
+fn a_panic_reaches_the_caller_and_the_pool_survives() {
+    let outcome = catch_unwind(|| parallel::run(3, 64, &|tasks| tasks.for_each(|task| assert_ne!(task, 40))));
+    assert!(outcome.is_err());
+    assert!(a_worker_joins());
+}
+
+#[test]
+fn cancellation_stops_handing_out_tasks() {
+    for threads in [1, 3] {
+        let (switch, started) = (Cancellation::new(), AtomicUsize::new(0));
+        let outcome = Context::default().with_cancellation(switch.clone()).run(|| {
+            parallel::run_parts(threads, 0..1000, |parts| {
+                for _ in parts {
+                    switch.cancel();
+                    started.fetch_add(1, Ordering::SeqCst);
+                }
+                Ok(())
+            })
+        });
+        assert_eq!(outcome, Err(ResourceError::Cancelled));
+        assert!(started.into_inner() <= threads);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+#[allow(unsafe_code)]
+fn a_forked_child_gets_workers_of_its_own() {
+    assert!(a_worker_joins());
+    // SAFETY: the child runs only the pool and leaves by `_exit`; `status` outlives `waitpid`.
+    unsafe {
+        let child = libc::fork();
+        if child == 0 {
+            libc::_exit(i32::from(!a_worker_joins()));
+        }
+        let mut status = -1;
+        libc::waitpid(child, &raw mut status, 0);
+        assert_eq!(status, 0);
+    }
+}
+
+#[test]
+fn buffers_are_aligned_and_limited() {
+    assert!(Buffer::filled(1000, 1u8).unwrap().as_ptr().addr().is_multiple_of(64));
+    let error = Context::default().with_memory_limit(1 << 20).run(|| Buffer::filled(3 << 17, 0.0f64));
+    assert_eq!(error.unwrap_err().to_string(), "an array of 3.0 MiB is past the memory limit of 1.0 MiB");
+    let unlimited = Context::default().with_memory_limit(usize::MAX);
+    assert!(unlimited.run(|| Buffer::<u64>::with_capacity(usize::MAX)).is_err());
+    let refused = unlimited.run(|| Buffer::<u8>::with_capacity(1 << 62).map(|buffer| std::hint::black_box(buffer).capacity()));
+    assert!(matches!(refused, Err(ResourceError::OutOfMemory { .. })));
+}
+
+#[test]
+fn buffers_drop_their_values() {
+    let value = Arc::new(());
+    let buffers = [Buffer::filled(70, value.clone()).unwrap(), vec![value.clone(); 3].into()];
+    assert_eq!(Arc::strong_count(&value), 74);
+    drop(buffers);
+    assert_eq!(Arc::strong_count(&value), 1);
+}
+
+#[test]
+fn a_buffer_is_finished_only_when_every_part_is_full() {
+    let fill = |second: usize| {
+        let mut unfilled = Unfilled::new(5).unwrap();
+        for (mut part, count) in unfilled.split([2, 3]).zip([2, second]) {
+            part.extend_with(count, |i| i);
+        }
+        unfilled.finish().to_vec()
+    };
+    assert_eq!(fill(3), [0, 1, 0, 1, 2]);
+    assert!(catch_unwind(|| fill(2)).is_err());
+}
+
+#[test]
+fn every_level_of_the_host_can_be_chosen() {
+    let levels = Isa::available();
+    #[cfg(target_arch = "x86_64")]
+    assert_eq!(levels.len() > 1, is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma"));
+    assert_eq!(Isa::current().name(), levels.last().unwrap().name());
+    for isa in levels {
+        assert_eq!(Context::default().with_isa(isa).run(Isa::current).name(), isa.name());
+    }
+}

@@ -1,0 +1,133 @@
+//! Element-wise expressions built at run time.
+//!
+//! A [`Formula`] is checked as it is built and computed only when it is evaluated or reduced. It
+//! then runs the loops of the typed expressions, one operator at a time, over blocks in the L1 cache.
+
+mod arithmetic;
+mod compile;
+mod operators;
+
+use std::sync::{Arc, OnceLock};
+
+use compile::Compiled;
+pub use operators::{BinaryKind, ReduceKind, UnaryKind};
+use operators::Opcode;
+use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Prod, Sum};
+use semilink_algebra::{Error, Result};
+
+use crate::reduce::reduce;
+use crate::{AnyTensor, DType, Dims, Scalar, broadcast_shapes, fuse, with_dtype};
+
+/// The most operators and operands fused into one pass. It also bounds every recursion here.
+const MOST_TERMS: usize = 48;
+
+/// An element-wise expression over tensors, typed at run time. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Formula(Arc<Term>);
+
+struct Term {
+    dtype: DType,
+    shape: Dims,
+    /// The operator and its operands; `None` for a tensor.
+    operation: Option<(Opcode, Vec<Formula>)>,
+    /// The terms in this tree, counting a shared one each time.
+    terms: usize,
+    /// Set from the start for a tensor, and otherwise once a shared formula has been evaluated.
+    value: OnceLock<AnyTensor>,
+}
+
+impl From<AnyTensor> for Formula {
+    fn from(tensor: AnyTensor) -> Self {
+        let (dtype, shape) = (tensor.dtype(), Dims::from_slice(tensor.shape()));
+        Self(Arc::new(Term { dtype, shape, operation: None, terms: 1, value: tensor.into() }))
+    }
+}
+
+impl From<Scalar> for Formula {
+    fn from(value: Scalar) -> Self {
+        AnyTensor::from(value).into()
+    }
+}
+
+impl Formula {
+    /// The type of its values.
+    pub fn dtype(&self) -> DType {
+        self.0.dtype
+    }
+
+    /// The length of each axis.
+    pub fn shape(&self) -> &[usize] {
+        &self.0.shape
+    }
+
+    /// Converts each value, as [`Number::cast`](semilink_algebra::Number::cast) does.
+    pub fn cast(self, dtype: DType) -> Result<Self> {
+        if dtype == self.dtype() { Ok(self) } else { Self::apply(Opcode::Cast(dtype), dtype, vec![self]) }
+    }
+
+    /// Applies an operator to each value.
+    pub fn unary(self, kind: UnaryKind) -> Result<Self> {
+        let (operand, result) = kind.types(self.dtype())?;
+        Self::apply(Opcode::Unary(kind), result, vec![self.cast(operand)?])
+    }
+
+    /// Applies an operator to each pair of values, with NumPy's broadcasting and promotion.
+    pub fn binary(self, kind: BinaryKind, other: Self) -> Result<Self> {
+        let (operand, result) = kind.types(self.dtype().promote(other.dtype()))?;
+        let (left, right) = (self.cast(operand)?, other.cast(operand)?);
+        match kind.mirrored() {
+            Some(mirrored) => {
+                broadcast_shapes(left.shape(), right.shape())?;
+                Self::apply(Opcode::Binary(mirrored), result, vec![right, left])
+            }
+            None => Self::apply(Opcode::Binary(kind), result, vec![left, right]),
+        }
+    }
+
+    fn apply(opcode: Opcode, dtype: DType, operands: Vec<Self>) -> Result<Self> {
+        let shape = operands.iter().try_fold(Dims::new(), |shape, operand| broadcast_shapes(&shape, operand.shape()))?;
+        let cells = |shape: &[usize]| shape.iter().product::<usize>();
+        let too_long = operands.iter().map(|operand| operand.0.terms).sum::<usize>() >= MOST_TERMS;
+        let settle = |operand: Self| {
+            // Fused, an operand that is broadcast would be computed again for each repeat.
+            let settle = too_long || cells(operand.shape()) < cells(&shape) || operand.0.value.get().is_some();
+            if settle && operand.0.operation.is_some() { operand.evaluate().map(Self::from) } else { Ok(operand) }
+        };
+        let operands = operands.into_iter().map(settle).collect::<Result<Vec<_>>>()?;
+        let terms = 1 + operands.iter().map(|operand| operand.0.terms).sum::<usize>();
+        Ok(Self(Arc::new(Term { dtype, shape, operation: Some((opcode, operands)), terms, value: OnceLock::new() })))
+    }
+
+    /// The values, in one pass. The other clones of this formula get them too.
+    pub fn evaluate(self) -> Result<AnyTensor> {
+        if let Some(value) = self.0.value.get() {
+            return Ok(value.clone());
+        }
+        let (compiled, dtype) = (Compiled::new(&self), self.dtype());
+        // Letting go of the last clone lets the result take over an operand's buffer.
+        let shared = (Arc::strong_count(&self.0) > 1).then_some(self);
+        let value: AnyTensor = with_dtype!(dtype, T => fuse::evaluate(compiled.typed::<T>(), None)?.into());
+        Ok(match shared {
+            Some(formula) => formula.0.value.get_or_init(|| value).clone(),
+            None => value,
+        })
+    }
+
+    /// Reduces the values over `axes`, or over all of them, in one pass that stores none.
+    pub fn reduce(&self, kind: ReduceKind, axes: Option<&[isize]>, keep_dims: bool) -> Result<AnyTensor> {
+        macro_rules! run {
+            ($reduction:ident: $($dtype:ident),*) => {
+                with_dtype!(self.dtype(), [$($dtype),*],
+                    T => reduce(&Compiled::new(self).typed::<T>(), &$reduction, axes, keep_dims).map(AnyTensor::from),
+                    _ => Err(Error::undefined(kind, self.dtype())))
+            };
+        }
+        match (kind, self.dtype()) {
+            (ReduceKind::Prod, DType::Bool | DType::I32) => self.clone().cast(DType::I64)?.reduce(kind, axes, keep_dims),
+            (ReduceKind::Sum, _) => run!(Sum: Bool, I32, I64, F32, F64, C128),
+            (ReduceKind::Prod, _) => run!(Prod: I64, F32, F64, C128),
+            (ReduceKind::Min, _) => run!(MinOrZero: Bool, I32, I64, F32, F64),
+            (ReduceKind::Max, _) => run!(MaxOrZero: Bool, I32, I64, F32, F64),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Fused element-wise expressions.
+//!
+//! A [`Walk`] numbers the cells of the result in the order that suits the operands' memory. An
+//! expression's [`Cursor`] gives any [`Run`] of up to [`BLOCK`] consecutive cells as a function of
+//! position over plain pointers: operands that do not lie that way are first copied to a block in
+//! the L1 cache. So one vectorised loop serves every shape, stride and broadcast.
+
+#![allow(unsafe_code)]
+
+mod evaluate;
+mod leaf;
+mod nodes;
+mod walk;
+
+use std::sync::Arc;
+
+pub use evaluate::{evaluate, evaluate_into};
+pub(crate) use leaf::Values;
+pub use nodes::{Binary, Constant, Unary};
+use semilink_algebra::Element;
+use semilink_kernel::{Buffer, Isa};
+pub use walk::Walk;
+
+use crate::Layout;
+
+/// The most cells in a run.
+pub const BLOCK: usize = 1024;
+
+/// The cells that an operator sees at a time. It is the same on every CPU, and so are the results.
+pub const LANES: usize = 16;
+
+/// An element-wise expression. This trait cannot be implemented outside Semilink.
+pub trait Node: Sync + sealed::Sealed {
+    /// The type of its values.
+    type Item: Element;
+
+    #[doc(hidden)]
+    type Cursor<'a>: Cursor<Item = Self::Item>
+    where
+        Self: 'a;
+
+    /// Calls `visit` on the layout of each array operand.
+    #[doc(hidden)]
+    fn layouts<'a>(&'a self, visit: &mut dyn FnMut(&'a Layout));
+
+    /// One thread's means of reading the values in the order of `walk`.
+    #[doc(hidden)]
+    fn cursor(&self, walk: &Walk) -> Self::Cursor<'_>;
+
+    /// The buffer of an operand that nobody else sees and that `layout` covers cell for cell.
+    #[doc(hidden)]
+    fn spare_buffer<U: Element>(&mut self, layout: &Layout) -> Option<Arc<Buffer<U>>>;
+}
+
+pub(crate) mod sealed {
+    pub trait Sealed {}
+}
+
+/// Reads an expression a run at a time.
+///
+/// # Safety
+/// `run(start, len)` is readable at `0..len`, and `write` initialises `len` slots.
+pub unsafe trait Cursor {
+    /// The type of the values.
+    type Item;
+    /// A run of them.
+    type Run<'a>: Run<Item = Self::Item>
+    where
+        Self: 'a;
+
+    /// Cells `start..start + len` of the walk, where `1 <= len <= BLOCK`.
+    fn run(&mut self, start: usize, len: usize) -> Self::Run<'_>;
+
+    /// Stores the same cells at `out`, without dropping what is there.
+    ///
+    /// # Safety
+    /// `out` has room for `len` values. If it overlaps an operand, it does so cell for cell.
+    #[inline(always)]
+    unsafe fn write(&mut self, isa: Isa, start: usize, len: usize, out: *mut Self::Item) {
+        // SAFETY: the run has `len` cells, and the caller vouches for `out`.
+        unsafe { write_run(isa, self.run(start, len), len, out) }
+    }
+}
+
+/// Consecutive cells of an expression, computed when they are read.
+pub trait Run: Copy {
+    /// The type of the values.
+    type Item;
+
+    /// Cell `i`.
+    ///
+    /// # Safety
+    /// `i` is inside the run.
+    unsafe fn at(self, i: usize) -> Self::Item;
+
+    /// Cells `i..i + LANES`.
+    ///
+    /// # Safety
+    /// They are all inside the run.
+    unsafe fn lanes(self, i: usize) -> [Self::Item; LANES];
+}
+
+/// The one element-wise loop.
+///
+/// # Safety
+/// `run` has `len` cells and `out` room for as many. If they overlap, they do so cell for cell.
+#[inline(always)]
+pub(crate) unsafe fn write_run<R: Run>(isa: Isa, run: R, len: usize, out: *mut R::Item) {
+    isa.vectorize(
+        #[inline(always)]
+        move || {
+            let whole = len / LANES * LANES;
+            let mut i = 0;
+            while i < whole {
+                // SAFETY: `i + LANES <= len`, and each cell is read before it is written.
+                unsafe { out.add(i).cast::<[R::Item; LANES]>().write(run.lanes(i)) };
+                i += LANES;
+            }
+            // The mask tells the compiler that this loop is too short to vectorise again.
+            for i in whole..whole + (len & (LANES - 1)) {
+                // SAFETY: `i < len`.
+                unsafe { out.add(i).write(run.at(i)) };
+            }
+        },
+    );
+}

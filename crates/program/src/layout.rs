@@ -1,0 +1,288 @@
+//! Where each cell of a strided array lies in its buffer. Views are changes of layout alone.
+
+use semilink_algebra::{Error, Result};
+use smallvec::{SmallVec, smallvec};
+
+use crate::{Index, resolve_axis, resolve_position};
+
+/// One number per axis, inline up to rank 4.
+pub type Dims<T = usize> = SmallVec<[T; 4]>;
+
+/// The order in which the cells of an array are counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    /// The last index changes fastest, as in C and NumPy.
+    #[default]
+    RowMajor,
+    /// The first index changes fastest, as in Fortran.
+    ColumnMajor,
+}
+
+/// A shape, a stride per axis and an offset. Its non-zero sides multiply to at most `isize::MAX`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    shape: Dims,
+    strides: Dims<isize>,
+    offset: usize,
+}
+
+fn check_addressable(shape: &[usize]) -> Result<()> {
+    let cells = shape.iter().try_fold(1isize, |cells, &side| cells.checked_mul(side.max(1).try_into().ok()?));
+    cells.map(drop).ok_or_else(|| Error::too_large(shape))
+}
+
+/// The shape that two shapes broadcast to, by NumPy's rule.
+pub fn broadcast_shapes(left: &[usize], right: &[usize]) -> Result<Dims> {
+    let (long, short) = if left.len() >= right.len() { (left, right) } else { (right, left) };
+    let mut shape = Dims::from_slice(long);
+    for (side, &other) in shape.iter_mut().rev().zip(short.iter().rev()) {
+        if *side == 1 {
+            *side = other;
+        } else if other != 1 && other != *side {
+            return Err(Error::shape_mismatch(left, right));
+        }
+    }
+    check_addressable(&shape)?;
+    Ok(shape)
+}
+
+impl Layout {
+    /// The layout without gaps in the given order.
+    pub fn packed(shape: &[usize], order: Order) -> Result<Self> {
+        check_addressable(shape)?;
+        Ok(match order {
+            Order::RowMajor => Self::nested(shape, 0..shape.len()),
+            Order::ColumnMajor => Self::nested(shape, (0..shape.len()).rev()),
+        })
+    }
+
+    /// The layout without gaps whose axes nest as listed, outermost first.
+    pub(crate) fn nested(shape: &[usize], axes: impl DoubleEndedIterator<Item = usize>) -> Self {
+        let mut strides: Dims<isize> = smallvec![0; shape.len()];
+        let mut stride = 1;
+        for axis in axes.rev() {
+            strides[axis] = stride;
+            stride *= shape[axis].max(1) as isize;
+        }
+        Self { shape: Dims::from_slice(shape), strides, offset: 0 }
+    }
+
+    /// The length of each axis.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The distance in the buffer between neighbours along each axis.
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    /// Where the cell with all indices 0 lies.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The number of axes.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+
+    /// The number of cells.
+    #[inline]
+    pub fn cells(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
+        self.shape.iter().copied().zip(self.strides.iter().copied())
+    }
+
+    /// Whether every cell lies inside a buffer of `len` values.
+    pub(crate) fn fits(&self, len: usize) -> bool {
+        let reach = |(side, stride): (usize, isize)| (side as i128 - 1) * stride as i128;
+        let low: i128 = self.axes().map(|axis| reach(axis).min(0)).sum();
+        let high: i128 = self.axes().map(|axis| reach(axis).max(0)).sum();
+        self.cells() == 0 || (self.offset as i128 + low >= 0 && self.offset as i128 + high < len as i128)
+    }
+
+    /// Whether the cells lie side by side in the given order.
+    pub fn is_packed(&self, order: Order) -> bool {
+        let step = |next: isize, (side, stride): (usize, isize)| (side == 1 || stride == next).then(|| next * side as isize);
+        self.cells() == 0
+            || match order {
+                Order::RowMajor => self.axes().rev().try_fold(1, step).is_some(),
+                Order::ColumnMajor => self.axes().try_fold(1, step).is_some(),
+            }
+    }
+
+    /// Whether broadcasting has made several cells share a place.
+    pub fn repeats_cells(&self) -> bool {
+        self.axes().any(|(side, stride)| side > 1 && stride == 0)
+    }
+
+    /// Whether both layouts put every cell in the same place.
+    pub(crate) fn coincides_with(&self, other: &Self) -> bool {
+        let same_stride = |((side, stride), (_, other)): ((usize, isize), (usize, isize))| side == 1 || stride == other;
+        self.shape == other.shape && self.offset == other.offset && self.axes().zip(other.axes()).all(same_stride)
+    }
+
+    /// Where the cell at `index` lies.
+    #[inline]
+    pub fn locate(&self, index: impl ExactSizeIterator<Item = i128>) -> Result<usize> {
+        if index.len() != self.rank() {
+            return Err(Error::index_count("indexing", index.len(), self.rank()));
+        }
+        index.zip(self.axes()).enumerate().try_fold(self.offset, |place, (axis, (index, (side, stride)))| {
+            Ok(place.wrapping_add_signed(resolve_position(index, axis, side as u64)? as isize * stride))
+        })
+    }
+
+    /// Where each cell lies, in row-major order.
+    pub fn places(&self) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
+        let (mut index, mut place): (Dims, _) = (smallvec![0; self.rank()], self.offset);
+        (0..self.cells()).map(move |_| {
+            let current = place;
+            for (i, (side, stride)) in index.iter_mut().rev().zip(self.axes().rev()) {
+                if *i + 1 < side {
+                    *i += 1;
+                    place = place.wrapping_add_signed(stride);
+                    break;
+                }
+                place = place.wrapping_add_signed(-stride * std::mem::take(i) as isize);
+            }
+            current
+        })
+    }
+
+    /// The same cells with the axes in reverse.
+    #[must_use]
+    pub fn transposed(&self) -> Self {
+        let (shape, strides) = self.axes().rev().unzip();
+        Self { shape, strides, offset: self.offset }
+    }
+
+    /// The same cells, with old axis `axes[i]` as axis `i`.
+    pub fn permuted(&self, axes: &[isize]) -> Result<Self> {
+        if axes.len() != self.rank() {
+            return Err(Error::index_count("permute", axes.len(), self.rank()));
+        }
+        let (shape, strides) = distinct_axes(axes, self.rank())?.iter().map(|&axis| (self.shape[axis], self.strides[axis])).unzip();
+        Ok(Self { shape, strides, offset: self.offset })
+    }
+
+    /// The cells that `indices` select. Axes past the last index are kept whole.
+    pub fn sliced(&self, indices: &[Index]) -> Result<Self> {
+        let given = indices.iter().filter(|&&index| index != Index::NewAxis).count();
+        if given > self.rank() {
+            return Err(Error::index_count("indexing", given, self.rank()));
+        }
+        let mut view = Self { shape: Dims::new(), strides: Dims::new(), offset: self.offset };
+        let mut axes = self.axes().enumerate();
+        for &index in indices {
+            let (axis, (side, stride)) = if index == Index::NewAxis { (0, (1, 0)) } else { axes.next().expect("counted above") };
+            let span = index.span(axis, side as u64)?;
+            view.offset = view.offset.wrapping_add_signed(span.first as isize * stride);
+            if !matches!(index, Index::At(_)) {
+                view.shape.push(span.count as usize);
+                view.strides.push(span.step as isize * stride);
+            }
+        }
+        for (_, (side, stride)) in axes {
+            view.shape.push(side);
+            view.strides.push(stride);
+        }
+        Ok(view)
+    }
+
+    /// The same cells repeated to fill `shape`.
+    pub fn broadcast(&self, shape: &[usize]) -> Result<Self> {
+        if broadcast_shapes(&self.shape, shape)?[..] != *shape {
+            return Err(Error::shape_mismatch(&self.shape, shape));
+        }
+        let strides = (0..shape.len()).map(|axis| self.broadcast_stride(axis, shape.len())).collect();
+        Ok(Self { shape: Dims::from_slice(shape), strides, offset: self.offset })
+    }
+
+    /// The stride along `axis` once this layout is broadcast to the given rank.
+    #[inline]
+    pub(crate) fn broadcast_stride(&self, axis: usize, rank: usize) -> isize {
+        match (axis + self.rank()).checked_sub(rank) {
+            Some(own) if self.shape[own] != 1 => self.strides[own],
+            _ => 0,
+        }
+    }
+
+    /// The shape that `sides` asks for, where one side of −1 takes what is left.
+    pub fn infer_shape(&self, sides: &[i128]) -> Result<Dims> {
+        let cells = self.cells();
+        let infer = || {
+            let mut known = sides.iter().filter(|&&side| side != -1);
+            let known = known.try_fold(1usize, |product, &side| product.checked_mul(side.try_into().ok()?))?;
+            let rest = match sides.iter().filter(|&&side| side == -1).count() {
+                0 => 1,
+                1 => cells.checked_div(known)?,
+                _ => return None,
+            };
+            (known * rest == cells).then(|| sides.iter().map(|&side| if side == -1 { rest } else { side as usize }).collect())
+        };
+        infer().ok_or_else(|| Error::length(cells, sides.iter().copied()))
+    }
+
+    /// The same cells, counted in `order`, in a `shape` of as many. `None` if that needs a copy.
+    pub fn reshaped(&self, shape: &[usize], order: Order) -> Result<Option<Self>> {
+        let mut view = Self::packed(shape, order)?;
+        if order == Order::ColumnMajor {
+            let shape: Dims = shape.iter().rev().copied().collect();
+            return Ok(self.transposed().reshaped(&shape, Order::RowMajor)?.map(|view| view.transposed()));
+        }
+        if self.cells() == 0 {
+            return Ok(Some(view));
+        }
+        // Each new axis must lie inside one run of old axes that nest evenly.
+        let mut runs = merge_axes(self.axes()).into_iter().rev();
+        let (mut left, mut next_stride) = (1, 1);
+        for (&side, stride) in shape.iter().zip(&mut view.strides).rev().filter(|&(&side, _)| side != 1) {
+            if left == 1 {
+                (left, next_stride) = runs.next().expect("both shapes have as many cells");
+            }
+            if !left.is_multiple_of(side) {
+                return Ok(None);
+            }
+            *stride = next_stride;
+            (left, next_stride) = (left / side, next_stride.wrapping_mul(side as isize));
+        }
+        view.offset = self.offset;
+        Ok(Some(view))
+    }
+}
+
+/// Resolves a list of axes, none of which may come twice.
+pub(crate) fn distinct_axes(axes: &[isize], rank: usize) -> Result<Dims> {
+    let mut resolved = Dims::new();
+    for &axis in axes {
+        let axis = resolve_axis(axis, rank)?;
+        if resolved.contains(&axis) {
+            return Err(Error::repeated_axis(axis));
+        }
+        resolved.push(axis);
+    }
+    Ok(resolved)
+}
+
+/// Joins neighbouring (length, stride) axes that nest evenly, and drops those of length 1.
+pub(crate) fn merge_axes(axes: impl Iterator<Item = (usize, isize)>) -> Dims<(usize, isize)> {
+    let mut merged = Dims::new();
+    for (side, stride) in axes.filter(|&(side, _)| side != 1) {
+        match merged.last_mut() {
+            Some((outer_side, outer_stride)) if *outer_stride == stride.wrapping_mul(side as isize) => {
+                (*outer_side, *outer_stride) = (*outer_side * side, stride);
+            }
+            _ => merged.push((side, stride)),
+        }
+    }
+    merged
+}

@@ -1,0 +1,19 @@
+//! Computations as data, and the loops that run them over strided memory.
+//!
+//! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
+
+mod any;
+pub mod contract;
+mod dtype;
+pub mod formula;
+pub mod fuse;
+mod index;
+mod layout;
+pub mod reduce;
+mod strided;
+
+pub use any::AnyTensor;
+pub use dtype::{C128, DType, Scalar, Typed};
+pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
+pub use layout::{Dims, Layout, Order, broadcast_shapes};
+pub use strided::Strided;

@@ -1,0 +1,118 @@
+//! The kernel for a reduced axis that lies outside a kept one: rows are merged into accumulators.
+
+use semilink_algebra::Reduction;
+use semilink_kernel::{Buffer, Isa, lanes, parallel};
+
+use super::along::lifted;
+use super::plan::{Piece, Plan, TASK};
+use super::{SHORT, combine_rows};
+use crate::fuse::{BLOCK, Cursor, LANES, Run};
+
+/// Rows merged in the narrow type before it is widened.
+const GROUP: usize = 32;
+
+/// One accumulator of each width per column.
+pub(super) struct Columns<Lane, Total> {
+    lanes: Buffer<Lane>,
+    /// With a single column, this holds the total of each block instead.
+    pub totals: Buffer<Total>,
+}
+
+impl<Lane: Clone, Total: Clone> Columns<Lane, Total> {
+    pub fn new(plan: &Plan) -> Self {
+        let (lanes, totals) = match (plan.inner, plan.len) {
+            (1, ..=BLOCK) => (0, 0),
+            (1, _) => (0, TASK / BLOCK),
+            _ => (plan.accumulators(), plan.accumulators()),
+        };
+        Self { lanes: Buffer::scratch(lanes), totals: Buffer::scratch(totals) }
+    }
+
+    /// Appends the total of each column of `piece` to `out`.
+    pub fn reduce<C: Cursor, R: Reduction<C::Item, Lane = Lane, Total = Total>>(
+        &mut self,
+        isa: Isa,
+        cursor: &mut C,
+        reduction: &R,
+        plan: &Plan,
+        piece: Piece,
+        out: &mut Buffer<Total>,
+    ) {
+        let widens = size_of::<Lane>() < size_of::<Total>();
+        let group = if widens && plan.len <= SHORT { 1 } else { GROUP };
+        self.totals.clear();
+        for group in parallel::chunks(0..piece.rows, group * plan.fold) {
+            self.lanes.clear();
+            for rows in parallel::chunks(group, plan.fold) {
+                let start = piece.start + rows.start * plan.inner;
+                for columns in parallel::chunks(0..rows.len() * piece.width, BLOCK) {
+                    let run = cursor.run(start + columns.start, columns.len());
+                    if self.lanes.len() == columns.start {
+                        // SAFETY: the run has `columns.len()` cells.
+                        unsafe { begin(isa, run, reduction, columns.len(), &mut self.lanes) };
+                    } else {
+                        // SAFETY: the run has as many cells as there are accumulators.
+                        unsafe { merge(isa, run, reduction, &mut self.lanes[columns]) };
+                    }
+                }
+            }
+            widen(isa, reduction, &self.lanes, &mut self.totals);
+        }
+        let totals = combine_rows(reduction, &mut self.totals, piece.width);
+        out.extend_with(totals.len(), |i| totals[i].clone());
+    }
+}
+
+/// # Safety
+/// `run` has `len` cells.
+#[inline(always)]
+unsafe fn begin<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, len: usize, accumulators: &mut Buffer<R::Lane>) {
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            accumulators.extend_with(
+                len,
+                #[inline(always)]
+                // SAFETY: `i < len`.
+                |i| reduction.lift(unsafe { run.at(i) }),
+            );
+        },
+    );
+}
+
+/// # Safety
+/// `run` has as many cells as there are accumulators.
+#[inline(always)]
+unsafe fn merge<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, accumulators: &mut [R::Lane]) {
+    isa.vectorize(
+        #[inline(always)]
+        move || {
+            let (whole, rest) = accumulators.as_chunks_mut::<LANES>();
+            for (i, lanes) in whole.iter_mut().enumerate() {
+                // SAFETY: these lanes have accumulators, so they are inside the run.
+                *lanes = reduction.merge_lanes(lanes::cloned(lanes), unsafe { lifted(run, reduction, i * LANES) });
+            }
+            for (i, lane) in rest.iter_mut().enumerate() {
+                // SAFETY: this cell has an accumulator, so it is inside the run.
+                *lane = reduction.merge(lane.clone(), reduction.lift(unsafe { run.at(whole.len() * LANES + i) }));
+            }
+        },
+    );
+}
+
+/// Combines each lane with its total, or starts the totals if there are none.
+#[inline(never)]
+fn widen<T, R: Reduction<T>>(isa: Isa, reduction: &R, lanes: &[R::Lane], totals: &mut Buffer<R::Total>) {
+    isa.vectorize(
+        #[inline(always)]
+        move || {
+            if totals.is_empty() {
+                totals.extend_with(lanes.len(), #[inline(always)] |i| reduction.widen(lanes[i].clone()));
+            } else {
+                for (total, lane) in totals.iter_mut().zip(lanes) {
+                    *total = reduction.combine(total.clone(), reduction.widen(lane.clone()));
+                }
+            }
+        },
+    );
+}

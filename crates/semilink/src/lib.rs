@@ -1,0 +1,4 @@
+//! x
+pub use semilink_algebra::semiring;
+pub use semilink_dense::*;
+pub use semilink_kernel::Context;
