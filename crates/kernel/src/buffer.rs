@@ -10,7 +10,7 @@ use crate::{ResourceError, check_memory, memory};
 
 const CACHE_LINE: usize = 64;
 
-/// Below this, alignment costs the allocator more than it saves a kernel.
+/// Below this many bytes, alignment is not worth its padding.
 const ALIGNED_FROM: usize = 512;
 
 /// A vector of fixed capacity that starts on a cache line, is never zeroed first, and reports a
@@ -20,6 +20,8 @@ pub struct Buffer<T> {
     len: usize,
     capacity: usize,
     allocation: Layout,
+    /// Bytes of the allocation that lie before `start`.
+    skipped: usize,
 }
 
 // SAFETY: a buffer owns its values, as a `Vec` does.
@@ -41,17 +43,21 @@ impl<T> Buffer<T> {
 
     fn allocate(capacity: usize) -> Result<Self, Layout> {
         let plain = Layout::array::<T>(capacity).expect("the size was checked");
-        let allocation = match plain.size() {
-            0 => return Ok(Self { start: NonNull::dangling(), len: 0, capacity, allocation: plain }),
-            ALIGNED_FROM.. => plain.align_to(CACHE_LINE).expect("the size was checked"),
-            _ => plain,
+        // Aligned by hand: glibc's aligned allocations are slow, and map fresh pages each time.
+        let slack = match plain.size() {
+            0 => return Ok(Self { start: NonNull::dangling(), len: 0, capacity, allocation: plain, skipped: 0 }),
+            ALIGNED_FROM.. => CACHE_LINE - 1,
+            _ => 0,
         };
+        let allocation = Layout::from_size_align(plain.size() + slack, plain.align()).expect("the size was checked");
         // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc(allocation) }).ok_or(allocation)?;
+        let base = NonNull::new(unsafe { alloc::alloc(allocation) }).ok_or(allocation)?;
         if allocation.size() >= 2 * memory::HUGE_PAGE {
-            memory::advise_huge_pages(start.as_ptr(), allocation.size());
+            memory::advise_huge_pages(base.as_ptr(), allocation.size());
         }
-        Ok(Self { start: start.cast(), len: 0, capacity, allocation })
+        let skipped = base.addr().get().wrapping_neg() & slack;
+        // SAFETY: `skipped <= slack`. It is a multiple of the alignment of `T`, as `base` is.
+        Ok(Self { start: unsafe { base.add(skipped) }.cast(), len: 0, capacity, allocation, skipped })
     }
 
     /// The values `f(0)`, …, `f(len - 1)`.
@@ -148,7 +154,7 @@ impl<T> From<Vec<T>> for Buffer<T> {
         let (len, capacity) = (values.len(), values.capacity());
         let start = NonNull::new(values.as_mut_ptr()).expect("a vector's pointer is not null");
         let allocation = Layout::array::<T>(capacity).expect("the vector has this layout");
-        Self { start, len, capacity, allocation }
+        Self { start, len, capacity, allocation, skipped: 0 }
     }
 }
 
@@ -174,8 +180,8 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         self.clear();
         if self.allocation.size() != 0 {
-            // SAFETY: the global allocator gave `start` for exactly this layout.
-            unsafe { alloc::dealloc(self.start().cast(), self.allocation) }
+            // SAFETY: the global allocator gave this address for exactly this layout.
+            unsafe { alloc::dealloc(self.start().cast::<u8>().sub(self.skipped), self.allocation) }
         }
     }
 }

@@ -46,6 +46,23 @@ pub fn zip<A, B, U, const N: usize>(a: [A; N], b: [B; N], mut f: impl FnMut(A, B
     )
 }
 
+/// Merges a power of two of lanes, up to 16, by halving.
+#[inline(always)]
+pub fn fold_pairwise<T: Clone, const N: usize>(mut lanes: [T; N], merge: impl Fn(T, T) -> T) -> T {
+    macro_rules! halve {
+        ($($half:literal)*) => {$(
+            if $half < N {
+                for lane in 0..$half {
+                    lanes[lane] = merge(lanes[lane].clone(), lanes[$half + lane].clone());
+                }
+            }
+        )*};
+    }
+    debug_assert!(N.is_power_of_two() && N <= 16);
+    halve!(8 4 2 1);
+    lanes[0].clone()
+}
+
 /// Like `clone`, but certain to be inlined.
 #[inline(always)]
 pub fn cloned<T: Clone, const N: usize>(lanes: &[T; N]) -> [T; N] {
@@ -68,6 +85,30 @@ pub unsafe fn load<T: Clone, const N: usize>(source: *const T) -> [T; N] {
     )
 }
 
+/// Goes in the body of every loop over lanes. It emits nothing, but stops the compiler from
+/// vectorising across iterations as well, with gathers, which is ten times slower.
+#[inline(always)]
+pub fn keep_loop() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}
+
+/// Keeps accumulators in memory at this point. The compiler vectorises reliably from a store of
+/// whole lanes, but for lanes carried around a loop it may pick any width and order.
+#[inline(always)]
+pub fn keep_in_memory<T>(lanes: &mut T) {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("/* {} */", in(reg) std::ptr::from_mut(lanes).cast::<u8>(), options(nostack, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    std::hint::black_box(lanes);
+}
+
 /// Arithmetic on exactly one vector register of floats: `N` is `C::VECTOR_BYTES / size_of::<Self>()`.
 pub trait FloatLanes: Copy {
     /// `a + b`.
@@ -82,14 +123,17 @@ pub trait FloatLanes: Copy {
     fn greater<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
 }
 
+const X86: bool = cfg!(target_arch = "x86_64");
+
 macro_rules! float_lanes {
     ($float:ty, $vector:ident) => {
         impl FloatLanes for $float {
             float_lanes!(@method $vector, add(a, b) => a + b);
             float_lanes!(@method $vector, mul(a, b) => a * b);
             float_lanes!(@method $vector, mul_add(a, b, c) => a.mul_add(b, c));
-            float_lanes!(@method $vector, lesser(a, b) => a.simd_lt(b).select(a, b));
-            float_lanes!(@method $vector, greater(a, b) => a.simd_gt(b).select(a, b));
+            // On x86, `min` and `max` are exactly this choice, in one instruction.
+            float_lanes!(@method $vector, lesser(a, b) => if X86 { a.min(b) } else { a.simd_lt(b).select(a, b) });
+            float_lanes!(@method $vector, greater(a, b) => if X86 { a.max(b) } else { a.simd_gt(b).select(a, b) });
         }
     };
     (@method $vector:ident, $name:ident($first:ident $(, $rest:ident)*) => $result:expr) => {
@@ -107,9 +151,16 @@ macro_rules! float_lanes {
 float_lanes!(f32, f32s);
 float_lanes!(f64, f64s);
 
-/// Asks for the cache line at `address`, which need not be valid.
+/// Asks for the cache lines of `count` values from `start`, which need not be valid.
 #[inline(always)]
-pub fn prefetch<T>(address: *const T) {
+pub fn prefetch<T>(start: *const T, count: usize) {
+    for offset in (0..count * size_of::<T>()).step_by(64) {
+        prefetch_line(start.wrapping_byte_add(offset));
+    }
+}
+
+#[inline(always)]
+fn prefetch_line<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of the x86-64 baseline, and a prefetch never faults.
     unsafe {

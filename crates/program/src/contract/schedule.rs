@@ -23,7 +23,7 @@ pub struct Schedule {
 impl Schedule {
     pub(super) fn analytic(extent: Extent, value_bytes: usize, left_depth_stride: isize) -> Self {
         let value_bytes = value_bytes.max(4);
-        let depth = even_block(extent.depth, (2048 / value_bytes).max(64), 1);
+        let depth = even_block(extent.depth, (4096 / value_bytes).max(64), 1);
         let cols = even_block(extent.cols, l2_cache_bytes() / 2 / (depth.get() * value_bytes), extent.panel);
         let rows = even_block(extent.rows, 8 * TILE_ROWS, TILE_ROWS);
         Self { depth_block: depth, col_block: cols, row_block: rows, pack_left: left_depth_stride.unsigned_abs() > 1 }

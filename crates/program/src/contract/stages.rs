@@ -11,6 +11,9 @@ use super::matrix::Matrix;
 use super::nest::Stages;
 use super::tile::{Job, TILE_ROWS, Tiles};
 
+/// How far packing looks ahead. Its rows are too short for the CPU to see them coming.
+const ROWS_AHEAD: usize = 8;
+
 /// A loaded block of one operand, cut into panels: of rows on the left, of columns on the right.
 struct Block<T> {
     range: Range<usize>,
@@ -48,6 +51,7 @@ impl<T: Element> Block<T> {
                             unsafe {
                                 let out = packed.add(start + (step - depth.start) * width);
                                 if source.col_stride == 1 {
+                                    lanes::prefetch(source.address(step + ROWS_AHEAD, cols.start), valid);
                                     copy(source.row(step, cols.start, valid), out);
                                 } else {
                                     (0..valid).for_each(|i| out.add(i).write(source.at(step, cols.start + i).clone()));
@@ -78,7 +82,10 @@ unsafe fn copy<T: Clone>(values: &[T], out: *mut T) {
     let (whole, rest) = values.as_chunks::<8>();
     // SAFETY: both loops stay below `values.len()`.
     unsafe {
-        whole.iter().enumerate().for_each(|(i, chunk)| out.cast::<[T; 8]>().add(i).write(lanes::cloned(chunk)));
+        for (i, chunk) in whole.iter().enumerate() {
+            out.cast::<[T; 8]>().add(i).write(lanes::cloned(chunk));
+            lanes::keep_loop();
+        }
         rest.iter().enumerate().for_each(|(i, value)| out.add(whole.len() * 8 + i).write(value.clone()));
     }
 }
@@ -114,6 +121,15 @@ impl<'a, L: Element, R: Element, S: Semiring<L, R>> TypedStages<'a, L, R, S> {
         // Rows are checked in place only where they are slices.
         let pack_left = pack_left || (Self::GUARDED && a.col_stride != 1);
         Self { a, b, semiring, tiles, panel_width, out: out.get(), pack_left, depth: 0..0, left: Block::new(), right: Block::new(), edge }
+    }
+
+    /// Asks for the cells of the tile after this one, which will start by loading or storing them.
+    fn prefetch_next(&self, top: usize, panel: usize) {
+        let next_col = self.right.range.start + (panel + 1) * self.panel_width;
+        let (top, col) = if next_col < self.right.range.end { (top, next_col) } else { (top + TILE_ROWS, self.right.range.start) };
+        for row in top..top + TILE_ROWS {
+            lanes::prefetch(self.out.wrapping_add(row * self.b.cols + col), self.panel_width);
+        }
     }
 }
 
@@ -171,6 +187,7 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Stages for TypedStages<'_, L, R,
             (job.out, job.out_stride) = (self.edge.as_mut_ptr(), width);
         }
 
+        self.prefetch_next(top, panel);
         let plain = !Self::GUARDED || (self.left.plain[row_tile] && self.right.plain[panel]);
         let mut vectors_left = width / self.tiles.width;
         while vectors_left > 0 {

@@ -142,7 +142,9 @@ impl<M: Element, V: Element, S: Steps<M, V>> Task<'_, M, V, S> {
                 a = steps.step(cpu, a, lanes::cloned(m), lanes::cloned(v));
             }
             let add = |left, right| steps.add(left, right);
-            total = lanes::zip(lanes::zip(a, b, add), lanes::zip(c, d, add), add).into_iter().fold(total, add);
+            let mut sums = lanes::zip(lanes::zip(a, b, add), lanes::zip(c, d, add), add);
+            lanes::keep_in_memory(&mut sums);
+            total = lanes::fold_pairwise(sums, add);
         }
         row_rest.iter().zip(vector_rest).fold(total, |total, (m, v)| steps.add(total, steps.mul(m.clone(), v.clone())))
     }
@@ -158,6 +160,7 @@ impl<M: Element, V: Element, S: Steps<M, V>> Task<'_, M, V, S> {
             let values: [V; N] = lanes::from_fn(|_| value.clone());
             for (sums, m) in whole.iter_mut().zip(column) {
                 *sums = steps.step(cpu, lanes::cloned(sums), lanes::cloned(m), lanes::cloned(&values));
+                lanes::keep_loop();
             }
             for (sum, m) in rest.iter_mut().zip(column_rest) {
                 *sum = steps.add(sum.clone(), steps.mul(m.clone(), value.clone()));

@@ -88,6 +88,7 @@ impl<C: Cpu, const VECTORS: usize, const WIDTH: usize, const QUICK: bool> Regist
                     });
                 });
                 (offset, right) = (offset + left_step, right.wrapping_add(right_stride));
+                lanes::keep_loop();
             }
         }
         unrolled!(i < TILE_ROWS, {

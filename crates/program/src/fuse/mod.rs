@@ -18,7 +18,7 @@ pub use evaluate::{evaluate, evaluate_into};
 pub(crate) use leaf::Values;
 pub use nodes::{Binary, Constant, Unary};
 use semilink_algebra::Element;
-use semilink_kernel::{Buffer, Isa};
+use semilink_kernel::{Buffer, Isa, lanes};
 pub use walk::Walk;
 
 use crate::Layout;
@@ -115,6 +115,7 @@ pub(crate) unsafe fn write_run<R: Run>(isa: Isa, run: R, len: usize, out: *mut R
                 // SAFETY: `i + LANES <= len`, and each cell is read before it is written.
                 unsafe { out.add(i).cast::<[R::Item; LANES]>().write(run.lanes(i)) };
                 i += LANES;
+                lanes::keep_loop();
             }
             // The mask tells the compiler that this loop is too short to vectorise again.
             for i in whole..whole + (len & (LANES - 1)) {

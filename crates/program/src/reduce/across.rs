@@ -4,28 +4,26 @@ use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
 use super::along::lifted;
-use super::plan::{Piece, Plan, TASK};
-use super::{SHORT, combine_rows};
+use super::plan::{Piece, Plan};
+use super::combine_rows;
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Rows merged in the narrow type before it is widened.
 const GROUP: usize = 32;
 
+/// Axes up to this length are added wholly in the wide type.
+const SHORT: usize = 64;
+
 /// One accumulator of each width per column.
 pub(super) struct Columns<Lane, Total> {
     lanes: Buffer<Lane>,
-    /// With a single column, this holds the total of each block instead.
-    pub totals: Buffer<Total>,
+    totals: Buffer<Total>,
 }
 
 impl<Lane: Clone, Total: Clone> Columns<Lane, Total> {
     pub fn new(plan: &Plan) -> Self {
-        let (lanes, totals) = match (plan.inner, plan.len) {
-            (1, ..=BLOCK) => (0, 0),
-            (1, _) => (0, TASK / BLOCK),
-            _ => (plan.accumulators(), plan.accumulators()),
-        };
-        Self { lanes: Buffer::scratch(lanes), totals: Buffer::scratch(totals) }
+        let len = if plan.inner > 1 { plan.accumulators() } else { 0 };
+        Self { lanes: Buffer::scratch(len), totals: Buffer::scratch(len) }
     }
 
     /// Appends the total of each column of `piece` to `out`.
@@ -91,6 +89,7 @@ unsafe fn merge<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, 
             for (i, lanes) in whole.iter_mut().enumerate() {
                 // SAFETY: these lanes have accumulators, so they are inside the run.
                 *lanes = reduction.merge_lanes(lanes::cloned(lanes), unsafe { lifted(run, reduction, i * LANES) });
+                lanes::keep_loop();
             }
             for (i, lane) in rest.iter_mut().enumerate() {
                 // SAFETY: this cell has an accumulator, so it is inside the run.

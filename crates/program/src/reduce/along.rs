@@ -5,7 +5,6 @@ use std::ops::Range;
 use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
-use super::{SHORT, combine_rows};
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Appends the total of each of `rows`, which have `len <= BLOCK` cells each.
@@ -24,20 +23,45 @@ pub(super) fn short_rows<C: Cursor, R: Reduction<C::Item>>(
     }
 }
 
-/// The total of consecutive cells: of each block, and of those pairwise.
-pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(
-    isa: Isa,
-    cursor: &mut C,
-    reduction: &R,
-    cells: Range<usize>,
-    blocks: &mut Buffer<R::Total>,
-) -> R::Total {
-    blocks.clear();
-    for block in parallel::chunks(cells, BLOCK) {
-        // SAFETY: the run has `block.len()` cells, which is not zero.
-        unsafe { each_row(isa, cursor.run(block.start, block.len()), reduction, 1, block.len(), blocks) };
+/// Cells merged in the narrow type, as a tree, before they are widened.
+const GROUP: usize = 8 * LANES;
+
+/// One total for each lane, within as few cache lines as possible.
+#[repr(align(64))]
+struct Totals<T>([T; LANES]);
+
+/// Appends the total of a stretch of consecutive cells.
+pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(isa: Isa, cursor: &mut C, reduction: &R, cells: Range<usize>, out: &mut Buffer<R::Total>) {
+    let rest = cells.end - cells.len() % BLOCK..cells.end;
+    // Groups take turns at two sets of totals, so that none waits for the last one's store.
+    let mut sets: [Option<Totals<R::Total>>; 2] = [None, None];
+    isa.vectorize(
+        #[inline(always)]
+        || {
+            for start in (cells.start..rest.start).step_by(BLOCK) {
+                let run = cursor.run(start, BLOCK);
+                for number in 0..BLOCK / GROUP {
+                    // SAFETY: the run has `BLOCK` cells.
+                    let more = widened(reduction, unsafe { group(run, reduction, number * GROUP) });
+                    match &mut sets[number % 2] {
+                        Some(totals) => totals.add(reduction, more),
+                        none => *none = Some(Totals(more)),
+                    }
+                }
+            }
+        },
+    );
+    if !rest.is_empty() {
+        // SAFETY: the run has `rest.len()` cells, which is not zero.
+        unsafe { each_row(isa, cursor.run(rest.start, rest.len()), reduction, 1, rest.len(), out) };
     }
-    combine_rows(reduction, blocks, 1)[0].clone()
+    if let [Some(even), Some(odd)] = sets {
+        let blocks = reduction.combine(even.total(reduction), odd.total(reduction));
+        match out.last_mut() {
+            Some(total) if !rest.is_empty() => *total = reduction.combine(blocks, total.clone()),
+            _ => out.push(blocks),
+        }
+    }
 }
 
 /// # Safety
@@ -94,55 +118,60 @@ pub(super) unsafe fn lifted<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R
     )
 }
 
+#[inline(always)]
+fn widened<T, R: Reduction<T>>(reduction: &R, lanes: [R::Lane; LANES]) -> [R::Total; LANES] {
+    lanes::map(lanes, #[inline(always)] |lane| reduction.widen(lane))
+}
+
+impl<Total: Clone> Totals<Total> {
+    #[inline(always)]
+    fn add<T>(&mut self, reduction: &impl Reduction<T, Total = Total>, more: [Total; LANES]) {
+        self.0 = lanes::zip(lanes::cloned(&self.0), more, #[inline(always)] |total, more| reduction.combine(total, more));
+        lanes::keep_in_memory(self);
+    }
+
+    #[inline(always)]
+    fn total<T>(self, reduction: &impl Reduction<T, Total = Total>) -> Total {
+        lanes::fold_pairwise(self.0, #[inline(always)] |left, right| reduction.combine(left, right))
+    }
+}
+
+/// # Safety
+/// `start..start + GROUP` is inside the run.
+#[inline(always)]
+unsafe fn group<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize) -> [R::Lane; LANES] {
+    macro_rules! tree {
+        ($i:literal) => {
+            // SAFETY: `$i < GROUP / LANES`.
+            unsafe { lifted(run, reduction, start + $i * LANES) }
+        };
+        (($left:tt $right:tt)) => {
+            reduction.merge_lanes(tree!($left), tree!($right))
+        };
+    }
+    tree!((((0 1) (2 3)) ((4 5) (6 7))))
+}
+
 /// # Safety
 /// `start..start + len` is inside the run, and `len >= LANES`.
 #[inline(always)]
 unsafe fn in_lanes<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize, len: usize) -> R::Total {
-    macro_rules! load {
-        ($i:expr) => {
-            // SAFETY: every use below has checked that `$i + LANES <= len`.
-            unsafe { lifted(run, reduction, start + $i) }
-        };
-    }
-    macro_rules! widen {
-        ($lanes:expr) => {
-            lanes::map($lanes, #[inline(always)] |lane| reduction.widen(lane))
-        };
-    }
-    let (mut first, mut done) = (load!(0), LANES);
-    if len > SHORT {
-        // Four accumulators hide the latency of the operator.
-        let (mut second, mut third, mut fourth) = (load!(LANES), load!(2 * LANES), load!(3 * LANES));
-        done = 4 * LANES;
-        while done + 4 * LANES <= len {
-            first = reduction.merge_lanes(first, load!(done));
-            second = reduction.merge_lanes(second, load!(done + LANES));
-            third = reduction.merge_lanes(third, load!(done + 2 * LANES));
-            fourth = reduction.merge_lanes(fourth, load!(done + 3 * LANES));
-            done += 4 * LANES;
+    // SAFETY: `done` cells have been merged at each point, and no read passes `len`.
+    unsafe {
+        let (mut totals, mut done) = (Totals(widened(reduction, lifted(run, reduction, start))), LANES);
+        lanes::keep_in_memory(&mut totals);
+        while done + GROUP <= len {
+            totals.add(reduction, widened(reduction, group(run, reduction, start + done)));
+            done += GROUP;
         }
-        first = reduction.merge_lanes(reduction.merge_lanes(first, second), reduction.merge_lanes(third, fourth));
+        while done + LANES <= len {
+            totals.add(reduction, widened(reduction, lifted(run, reduction, start + done)));
+            done += LANES;
+        }
+        let total = totals.total(reduction);
+        match len % LANES {
+            0 => total,
+            rest => reduction.combine(total, one_by_one(run, reduction, start + len - rest, rest)),
+        }
     }
-    let mut totals = widen!(first);
-    while done + LANES <= len {
-        totals = lanes::zip(totals, widen!(load!(done)), #[inline(always)] |total, more| reduction.combine(total, more));
-        done += LANES;
-    }
-    let mut total = across_lanes(reduction, totals);
-    if done < len {
-        // SAFETY: `done..len` is the rest of the row.
-        total = reduction.combine(total, unsafe { one_by_one(run, reduction, start + done, (len - done) % LANES) });
-    }
-    total
-}
-
-#[inline(always)]
-fn across_lanes<T, R: Reduction<T>>(reduction: &R, totals: [R::Total; LANES]) -> R::Total {
-    #[inline(always)]
-    fn halve<T, R: Reduction<T>, const HALF: usize>(reduction: &R, totals: &[R::Total]) -> [R::Total; HALF] {
-        lanes::from_fn(#[inline(always)] |i| reduction.combine(totals[i].clone(), totals[HALF + i].clone()))
-    }
-    let eight = halve::<T, R, 8>(reduction, &totals);
-    let [total] = halve(reduction, &halve::<T, R, 2>(reduction, &halve::<T, R, 4>(reduction, &eight)));
-    total
 }

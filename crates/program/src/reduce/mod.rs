@@ -20,9 +20,6 @@ use semilink_kernel::{Buffer, Filler, Isa, Unfilled, parallel};
 use crate::Strided;
 use crate::fuse::{Node, Walk};
 
-/// Axes up to this length are added wholly in the wide type.
-const SHORT: usize = 64;
-
 /// Reduces `node` over `axes`, or over all of them. `keep_dims` leaves them in, with length 1.
 ///
 /// `reduction` must be associative and commutative.
@@ -104,7 +101,7 @@ impl<'a, N: Node, R: Reduction<N::Item>> Worker<'a, N, R> {
             along::short_rows(isa, cursor, *reduction, plan.len, pieces, totals);
         } else {
             for Piece { start, rows, .. } in pieces.map(|piece| plan.piece(piece)) {
-                totals.push(along::stretch(isa, cursor, *reduction, start..start + rows, &mut columns.totals));
+                along::stretch(isa, cursor, *reduction, start..start + rows, totals);
             }
         }
         totals

@@ -10,7 +10,7 @@ use crate::layout::distinct_axes;
 use crate::{Dims, Layout};
 
 /// The cells in a task, roughly.
-pub(super) const TASK: usize = 16 * BLOCK;
+const TASK: usize = 16 * BLOCK;
 
 /// The most columns accumulated at once, so that the accumulators stay in the L1 cache.
 const STRIP: usize = 4 * BLOCK;
