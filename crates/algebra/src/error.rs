@@ -66,6 +66,11 @@ pub enum Error {
     #[non_exhaustive]
     Duplicate { place: String, first: usize, second: usize },
 
+    /// A sparse or keyed array has no entry at the place asked for.
+    #[error("there is no entry at {place}")]
+    #[non_exhaustive]
+    Absent { place: String },
+
     /// The exact result of an integer reduction does not fit in 64 bits.
     #[error("the exact {operation} does not fit in a 64-bit integer")]
     #[non_exhaustive]
@@ -131,6 +136,10 @@ impl Error {
 
     pub fn duplicate(place: String, first: usize, second: usize) -> Self {
         Self::Duplicate { place, first, second }
+    }
+
+    pub fn absent(place: String) -> Self {
+        Self::Absent { place }
     }
 
     pub fn overflow(operation: &'static str) -> Self {

@@ -16,7 +16,7 @@ pub use axes::{Axes, Columnwise, Rowwise};
 pub use expr::{Expr, Operand};
 #[doc(hidden)]
 pub use semilink_algebra as algebra;
-pub use tensor::Tensor;
+pub use tensor::{Tensor, debug_first};
 
 mod sealed {
     pub trait Sealed<T> {}

@@ -203,10 +203,15 @@ impl<T: PartialEq> PartialEq for Tensor<T> {
 
 impl<T: fmt::Debug> fmt::Debug for Tensor<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 100;
         write!(f, "Tensor{:?} ", self.shape())?;
-        let mut list = f.debug_list();
-        list.entries(self.iter().take(SHOWN));
-        if self.len() > SHOWN { list.finish_non_exhaustive() } else { list.finish() }
+        debug_first(f, self.iter())
     }
+}
+
+/// Lists the first hundred items.
+pub fn debug_first(f: &mut fmt::Formatter<'_>, items: impl ExactSizeIterator<Item: fmt::Debug>) -> fmt::Result {
+    const SHOWN: usize = 100;
+    let (mut list, all_shown) = (f.debug_list(), items.len() <= SHOWN);
+    list.entries(items.take(SHOWN));
+    if all_shown { list.finish() } else { list.finish_non_exhaustive() }
 }
