@@ -1,0 +1,215 @@
+//! The entries of a sparse or keyed array, of any value type.
+
+use std::fmt;
+use std::sync::Arc;
+
+use semilink_algebra::op::{First, Last, Max, Min};
+use semilink_algebra::reduction::Sum;
+use semilink_algebra::{Element, Error, Result, Set};
+use semilink_program::{AnyTensor, DType, Order, Scalar, Typed, with_dtype, with_tensor};
+use semilink_sparse::csr::Grouping;
+use semilink_sparse::{Cells, Csr, Pattern};
+
+use crate::Duplicates;
+
+/// Text as a value.
+pub type Text = Arc<str>;
+
+/// The type of an array's values, where it is known only at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueType {
+    /// `bool`.
+    Bool,
+    /// `i32`.
+    I32,
+    /// `i64`.
+    I64,
+    /// `f32`.
+    F32,
+    /// `f64`.
+    F64,
+    /// `Complex<f64>`.
+    C128,
+    /// `Arc<str>`.
+    Text,
+    /// `Set<Arc<str>>`.
+    Set,
+}
+
+const NUMBERS: [(DType, ValueType); 6] = [
+    (DType::Bool, ValueType::Bool),
+    (DType::I32, ValueType::I32),
+    (DType::I64, ValueType::I64),
+    (DType::F32, ValueType::F32),
+    (DType::F64, ValueType::F64),
+    (DType::C128, ValueType::C128),
+];
+
+#[doc(hidden)]
+impl From<DType> for ValueType {
+    fn from(dtype: DType) -> Self {
+        NUMBERS.into_iter().find(|pair| pair.0 == dtype).expect("every number type is listed").1
+    }
+}
+
+#[doc(hidden)]
+impl ValueType {
+    pub fn number(self) -> Option<DType> {
+        NUMBERS.into_iter().find(|pair| pair.1 == self).map(|pair| pair.0)
+    }
+
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "text" | "str" => Some(Self::Text),
+            "set" => Some(Self::Set),
+            _ => DType::from_name(name).map(Self::from),
+        }
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.number().map_or(if *self == Self::Text { "text" } else { "set" }, DType::name))
+    }
+}
+
+/// One value of any type.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "one variant per kind of value")]
+pub enum Item {
+    Number(Scalar),
+    Text(Text),
+    Set(Set<Text>),
+}
+
+/// Compressed rows of any value type.
+#[derive(Clone)]
+pub enum AnyCells {
+    /// Numbers, as a vector that fills its buffer. Dense kernels can work on it as it is.
+    Numbers(Pattern, AnyTensor),
+    /// Text.
+    Text(Csr<Text>),
+    /// Sets of text.
+    Sets(Csr<Set<Text>>),
+}
+
+impl<T: Typed> From<Csr<T>> for AnyCells {
+    fn from(cells: Csr<T>) -> Self {
+        Self::Numbers(cells.pattern().clone(), cells.value_vector().into())
+    }
+}
+
+impl Cells for AnyCells {
+    fn pattern(&self) -> &Pattern {
+        match self {
+            Self::Numbers(pattern, _) => pattern,
+            Self::Text(cells) => cells.pattern(),
+            Self::Sets(cells) => cells.pattern(),
+        }
+    }
+
+    fn with_pattern(&self, pattern: Pattern) -> Self {
+        match self {
+            Self::Numbers(_, values) => Self::Numbers(pattern, values.clone()),
+            Self::Text(cells) => Self::Text(cells.with_pattern(pattern)),
+            Self::Sets(cells) => Self::Sets(cells.with_pattern(pattern)),
+        }
+    }
+
+    fn gather(&self, pattern: Pattern, entries: &[usize]) -> Result<Self> {
+        Ok(match self {
+            Self::Numbers(_, values) => with_dtype!(values.dtype(), T => self.numbers::<T>()?.gather(pattern, entries)?.into()),
+            Self::Text(cells) => Self::Text(cells.gather(pattern, entries)?),
+            Self::Sets(cells) => Self::Sets(cells.gather(pattern, entries)?),
+        })
+    }
+}
+
+impl AnyCells {
+    /// One number for each entry of `pattern`.
+    pub fn from_numbers(pattern: Pattern, values: &AnyTensor) -> Result<Self> {
+        assert_eq!(values.shape(), [pattern.nnz()]);
+        Ok(Self::Numbers(pattern, values.to_packed(Order::RowMajor)?))
+    }
+
+    /// The type of the values.
+    pub fn value_type(&self) -> ValueType {
+        match self {
+            Self::Numbers(_, values) => values.dtype().into(),
+            Self::Text(_) => ValueType::Text,
+            Self::Sets(_) => ValueType::Set,
+        }
+    }
+
+    /// The value of an entry.
+    pub fn item(&self, entry: usize) -> Item {
+        match self {
+            Self::Numbers(_, values) => Item::Number(values.at(entry)),
+            Self::Text(cells) => Item::Text(cells.values()[entry].clone()),
+            Self::Sets(cells) => Item::Set(cells.values()[entry].clone()),
+        }
+    }
+
+    /// The values as a vector. Fails, naming `operation`, unless they are numbers.
+    pub fn number_vector(&self, operation: impl fmt::Display) -> Result<&AnyTensor> {
+        match self {
+            Self::Numbers(_, values) => Ok(values),
+            _ => Err(Error::undefined(operation, self.value_type())),
+        }
+    }
+
+    /// The entries converted to `T`. Fails unless they are numbers.
+    pub fn numbers<T: Typed>(&self) -> Result<Csr<T>> {
+        let values = self.number_vector(format_args!("a conversion to {}", T::DTYPE))?.to_typed::<T>()?;
+        Ok(Csr::new(self.pattern().clone(), values.into_parts().0))
+    }
+
+    /// The entries as sets, where text is a set of one. Fails on numbers.
+    pub fn sets(&self) -> Result<Csr<Set<Text>>> {
+        match self {
+            Self::Numbers(..) => Err(Error::undefined("a conversion to sets", self.value_type())),
+            Self::Text(cells) => cells.map(|text| Set::from([text.clone()])),
+            Self::Sets(cells) => Ok(cells.clone()),
+        }
+    }
+
+    /// One entry for each cell of `grouping`, with the number of times that it is listed.
+    pub fn counts(grouping: &Grouping) -> Result<Self> {
+        grouping.merge(|_| true, &Sum).map(Self::from)
+    }
+
+    /// One entry for each cell of `grouping`, from a vector with a value for each mention.
+    pub fn merge_numbers(grouping: &Grouping, values: &AnyTensor, rule: Option<Duplicates>) -> Result<Self> {
+        let values = values.to_packed(Order::RowMajor)?;
+        match rule {
+            Some(Duplicates::Sum) => with_tensor!(&values, values => {
+                let values = &values.buffer()[..];
+                grouping.merge(|i| values[i], &Sum).map(Self::from)
+            }),
+            Some(rule @ (Duplicates::Min | Duplicates::Max)) => with_dtype!(values.dtype(), [Bool, I32, I64, F32, F64],
+                T => merge_ordered(grouping, values.to_typed::<T>()?.buffer(), rule).map(Self::from),
+                _ => Err(Error::undefined("the least or greatest of duplicates", values.dtype()))),
+            _ => with_tensor!(&values, values => merge_by_place(grouping, values.buffer(), rule).map(Self::from)),
+        }
+    }
+
+    /// Like [`merge_numbers`](Self::merge_numbers), for text.
+    pub fn merge_text(grouping: &Grouping, values: &[Text], rule: Option<Duplicates>) -> Result<Self> {
+        match rule {
+            Some(Duplicates::Sum) => Err(Error::undefined("the sum of duplicates", ValueType::Text)),
+            Some(rule @ (Duplicates::Min | Duplicates::Max)) => merge_ordered(grouping, values, rule).map(Self::Text),
+            _ => merge_by_place(grouping, values, rule).map(Self::Text),
+        }
+    }
+}
+
+fn merge_ordered<T: Element + PartialOrd>(grouping: &Grouping, values: &[T], rule: Duplicates) -> Result<Csr<T>> {
+    let value = |i: usize| values[i].clone();
+    if rule == Duplicates::Min { grouping.merge(value, &Min) } else { grouping.merge(value, &Max) }
+}
+
+fn merge_by_place<T: Element>(grouping: &Grouping, values: &[T], rule: Option<Duplicates>) -> Result<Csr<T>> {
+    let value = |i: usize| values[i].clone();
+    if rule == Some(Duplicates::Last) { grouping.merge(value, &Last) } else { grouping.merge(value, &First) }
+}

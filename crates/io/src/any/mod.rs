@@ -1,0 +1,64 @@
+//! Arrays whose kind, key types and value type are known only at run time.
+
+mod cells;
+mod convert;
+mod labels;
+
+pub use cells::{AnyCells, Item, Text, ValueType};
+pub use convert::{FileKey, FileValue};
+pub use labels::{AnyLabels, Label};
+use semilink_program::AnyTensor;
+use semilink_sparse::Labelled;
+
+/// A sparse or keyed matrix or vector. A vector's rows are [`AnyLabels::Absent`].
+pub type AnySparse = Labelled<AnyLabels, AnyLabels, AnyCells>;
+
+/// An array as a file holds it: dense, sparse or keyed, of a type that is known only at run time.
+///
+/// `try_into` makes it a typed array, and `from` makes one of a typed array, without a copy.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum AnyArray {
+    #[doc(hidden)]
+    Dense(AnyTensor),
+    #[doc(hidden)]
+    Sparse(AnySparse),
+}
+
+impl AnyArray {
+    /// The length of each axis.
+    pub fn shape(&self) -> Vec<u64> {
+        match self {
+            Self::Dense(tensor) => tensor.shape().iter().map(|&side| side as u64).collect(),
+            Self::Sparse(array) => array.shape(),
+        }
+    }
+
+    /// The type of the values.
+    pub fn value_type(&self) -> ValueType {
+        match self {
+            Self::Dense(tensor) => tensor.dtype().into(),
+            Self::Sparse(array) => array.cells().value_type(),
+        }
+    }
+
+    /// What kind of array it is, such as "keyed matrix".
+    #[doc(hidden)]
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Dense(_) => "tensor",
+            Self::Sparse(array) => match (array.rows().has_keys() || array.cols().has_keys(), array.shape().len()) {
+                (true, 1) => "keyed vector",
+                (true, _) => "keyed matrix",
+                (false, 1) => "sparse vector",
+                (false, _) => "sparse matrix",
+            },
+        }
+    }
+}
+
+impl std::fmt::Debug for AnyArray {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} of {}, shape {}", self.kind(), self.value_type(), semilink_algebra::ShapeText(&self.shape()))
+    }
+}

@@ -1,0 +1,91 @@
+//! Writing JSON.
+
+use std::fmt::{self, Write as _};
+use std::io::Write;
+
+use semilink_program::{AnyTensor, Scalar};
+
+use crate::error::Result;
+use crate::{AnyArray, AnySparse, Item, Label, NumberText};
+
+/// Prints an [`Item`], a number or text as JSON.
+pub struct JsonText<T>(pub T);
+
+impl fmt::Display for JsonText<&str> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        for c in self.0.chars() {
+            match c {
+                '"' | '\\' => write!(f, "\\{c}")?,
+                // More than JSON requires, so that no escape sequence reaches a terminal.
+                c if c.is_control() => write!(f, "\\u{:04x}", u32::from(c))?,
+                c => f.write_char(c)?,
+            }
+        }
+        f.write_char('"')
+    }
+}
+
+impl fmt::Display for JsonText<Scalar> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.0, self.0.cast::<f64>()) {
+            (Scalar::Bool(truth), _) => truth.fmt(f),
+            (Scalar::C128(value), _) => write!(f, "[{}, {}]", Self(value.re.into()), Self(value.im.into())),
+            (_, f64::INFINITY) => f.write_str(r#""Infinity""#),
+            (_, f64::NEG_INFINITY) => f.write_str(r#""-Infinity""#),
+            (_, float) if float.is_nan() => f.write_str(r#""NaN""#),
+            (number, _) => NumberText(number).fmt(f),
+        }
+    }
+}
+
+impl fmt::Display for JsonText<&Item> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Item::Number(number) => JsonText(*number).fmt(f),
+            Item::Text(text) => JsonText(&**text).fmt(f),
+            Item::Set(set) => match set.members() {
+                Some(members) => write!(f, "[{}]", members.iter().map(|text| JsonText(&**text).to_string()).collect::<Vec<_>>().join(", ")),
+                None => f.write_str(r#""universe""#),
+            },
+        }
+    }
+}
+
+pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
+    match array {
+        AnyArray::Dense(tensor) => write_dense(out, tensor)?,
+        AnyArray::Sparse(array) => write_sparse(out, array)?,
+    }
+    Ok(writeln!(out)?)
+}
+
+fn write_dense(out: &mut impl Write, tensor: &AnyTensor) -> Result<()> {
+    fn nested(out: &mut impl Write, shape: &[usize], cells: &mut impl Iterator<Item = Scalar>) -> Result<()> {
+        let Some((&len, inner)) = shape.split_first() else {
+            return Ok(write!(out, "{}", JsonText(cells.next().expect("there is a cell for each index")))?);
+        };
+        out.write_all(b"[")?;
+        for i in 0..len {
+            out.write_all(if i == 0 { b"" } else { b", " })?;
+            nested(out, inner, cells)?;
+        }
+        Ok(out.write_all(b"]")?)
+    }
+    nested(out, tensor.shape(), &mut tensor.iter())
+}
+
+fn write_sparse(out: &mut impl Write, array: &AnySparse) -> Result<()> {
+    write!(out, r#"{{"shape": {:?}, "entries": ["#, array.shape())?;
+    for (entry, (row, col)) in array.pattern().cells().enumerate() {
+        out.write_all(if entry == 0 { b"[" } else { b", [" })?;
+        for label in array.rows().get(row).into_iter().chain(array.cols().get(col)) {
+            match label {
+                Label::Integer(integer) => write!(out, "{integer}, ")?,
+                Label::Text(text) => write!(out, "{}, ", JsonText(text))?,
+            }
+        }
+        write!(out, "{}]", JsonText(&array.cells().item(entry)))?;
+    }
+    Ok(out.write_all(b"]}")?)
+}

@@ -1,0 +1,126 @@
+//! Numbers as text.
+
+use std::fmt;
+
+use semilink_algebra::Number;
+use semilink_program::{AnyTensor, C128, DType, Scalar, Typed, with_dtype};
+
+use crate::Error;
+use crate::error::Result;
+
+/// A number type that can be read from text, exactly or else to the nearest float.
+pub(crate) trait Parse: Typed {
+    fn parse(text: &str) -> Option<Self>;
+}
+
+/// `text` as a number of type `dtype`, if it is one.
+pub fn parse_number(text: &str, dtype: DType) -> Option<Scalar> {
+    with_dtype!(dtype, T => T::parse(text.trim()).map(Scalar::from))
+}
+
+pub(crate) fn truth(text: &str) -> Option<bool> {
+    [("true", true), ("false", false)].into_iter().find(|(word, _)| text.eq_ignore_ascii_case(word)).map(|(_, truth)| truth)
+}
+
+/// Whether `text` is digits, perhaps after a sign.
+pub(crate) fn is_integer(text: &str) -> bool {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+impl Parse for bool {
+    fn parse(text: &str) -> Option<Self> {
+        truth(text).or_else(|| i64::parse(text).filter(|number| matches!(number, 0 | 1)).map(Number::cast))
+    }
+}
+
+impl Parse for i64 {
+    /// `3.0` and `1e3` count, as long as a float holds them exactly.
+    #[inline]
+    fn parse(text: &str) -> Option<Self> {
+        text.parse().ok().or_else(|| {
+            let float = f64::parse(text)?;
+            (float.fract() == 0.0 && float.abs() < 2f64.powi(53)).then_some(float as i64)
+        })
+    }
+}
+
+impl Parse for i32 {
+    fn parse(text: &str) -> Option<Self> {
+        i64::parse(text)?.try_into().ok()
+    }
+}
+
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl Parse for $float {
+            #[inline]
+            fn parse(text: &str) -> Option<Self> {
+                // A finite number that is out of range must not turn into infinity.
+                text.parse().ok().filter(|float: &Self| !float.is_infinite() || !text.contains(|c: char| c.is_ascii_digit()))
+            }
+        }
+    )*};
+}
+
+floats!(f32, f64);
+
+impl Parse for C128 {
+    /// As Python writes it: `2j`, `1-2j` or `(1-2j)`.
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).filter(|text| text.ends_with('j')).unwrap_or(text);
+        let Some(parts) = text.strip_suffix('j') else { return f64::parse(text).map(Self::from) };
+        let sign = parts.rmatch_indices(['+', '-']).map(|(at, _)| at).find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E']));
+        let (re, im) = sign.map_or(("0", parts), |at| parts.split_at(at));
+        Some(Self::new(f64::parse(re)?, f64::parse(im)?))
+    }
+}
+
+/// The error for text that [`Parse`] refused.
+pub(crate) fn not_a(text: &str, dtype: DType) -> Error {
+    if C128::parse(text).is_none() && !is_integer(text) && text.parse::<f64>().is_err() {
+        return Error::bad_value(text, "a number");
+    }
+    let error = Error::bad_value(text, format!("a number that {dtype} can hold"));
+    if dtype < DType::F64 && f64::parse(text).is_some() { error.with_help(r#"read the values with dtype="float64", which may round them"#) } else { error }
+}
+
+/// Gives numbers the type that was asked for. They may be rounded, but not otherwise changed.
+pub(crate) fn convert(numbers: AnyTensor, dtype: Option<DType>) -> Result<AnyTensor> {
+    let Some(dtype) = dtype.filter(|&dtype| dtype != numbers.dtype()) else { return Ok(numbers) };
+    let converted = numbers.cast(dtype)?;
+    let kept = |&(before, after): &(Scalar, Scalar)| {
+        let (old, new) = (before.cast::<C128>(), after.cast::<C128>());
+        match dtype {
+            _ if dtype.is_integral() => old == new && new.re.abs() < 2f64.powi(63) || before.dtype().is_integral() && before.cast::<i64>() == after.cast(),
+            DType::C128 => true,
+            _ => old.im == 0.0 && old.re.is_finite() == new.re.is_finite(),
+        }
+    };
+    let changed = numbers.iter().zip(converted.iter()).find(|pair| !kept(pair));
+    changed.map_or(Ok(converted), |(value, _)| Err(not_a(&NumberText(value).to_string(), dtype)))
+}
+
+/// Prints a number with the fewest digits that read back as the same one.
+pub struct NumberText(pub Scalar);
+
+fn float<F: zmij::Float + Number>(f: &mut fmt::Formatter<'_>, value: F) -> fmt::Result {
+    if value.cast::<f64>().is_nan() { f.write_str("nan") } else { f.write_str(zmij::Buffer::new().format(value)) }
+}
+
+impl fmt::Display for NumberText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Scalar::Bool(truth) => f.write_str(if truth { "True" } else { "False" }),
+            Scalar::I32(_) | Scalar::I64(_) => f.write_str(itoa::Buffer::new().format(self.0.cast::<i64>())),
+            Scalar::F32(value) => float(f, value),
+            Scalar::F64(value) => float(f, value),
+            Scalar::C128(value) => {
+                float(f, value.re)?;
+                f.write_str(if value.im.is_sign_negative() && !value.im.is_nan() { "" } else { "+" })?;
+                float(f, value.im)?;
+                f.write_str("j")
+            }
+        }
+    }
+}
