@@ -37,6 +37,13 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<AnyArray> {
     }
 }
 
+/// Reads a text file, in any encoding that a file of columns may have.
+#[cfg(any(feature = "csv", feature = "matrix-market"))]
+pub fn read_text(path: &Path) -> Result<String> {
+    let file = File::open(path).map_err(|error| open_error(path, error));
+    file.and_then(|file| crate::decode::text(file, None, &ReadOptions::new())).map_err(|error| error.in_file(path))
+}
+
 fn left_out(format: Format) -> Error {
     Error::unsupported(format!("this build has no support for the format {format:?}"))
 }
@@ -67,28 +74,29 @@ fn open_error(path: &Path, error: io::Error) -> Error {
 /// The file is replaced only once the new one is complete, so a failure leaves the old one whole.
 pub fn write(path: impl AsRef<Path>, array: impl Into<AnyArray>, options: &WriteOptions) -> Result<()> {
     let (path, array) = (path.as_ref(), array.into());
-    let unknown = || Error::unsupported("the name does not say which format to write").with_help("end it in .csv, .tsv, .edges, .mtx, .npy or .json");
-    let format = options.format.or(Format::of_path(path)).ok_or_else(unknown);
-    format.and_then(|format| replace(path, &|file| write_stream(file, &array, &options.clone().format(format)))).map_err(|error| error.in_file(path))
+    let options = options.clone().format(options.format.map_or_else(|| Format::for_writing(path), Ok)?);
+    replace_file(path, |file| write_stream(file, &array, &options)).map_err(|error: Error| error.in_file(path))
 }
 
-fn replace(path: &Path, contents: &dyn Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
+/// Gives `path` the contents that a closure writes, or leaves it as it was if that fails.
+pub fn replace_file<E: From<Error>>(path: &Path, contents: impl FnOnce(&mut dyn Write) -> std::result::Result<(), E>) -> std::result::Result<(), E> {
+    let failed = |error: io::Error| Error::from(error).in_file(path);
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         // A pipe or a device cannot be replaced.
-        return contents(&mut File::create(path)?);
+        return contents(&mut File::create(path).map_err(failed)?);
     }
     if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only").into());
+        return Err(failed(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only")).into());
     }
     // A symbolic link stays one, and its target is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut temporary = tempfile::Builder::new().prefix(".semilink-").make_in(folder_of(&target), |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new().prefix(".semilink-").make_in(folder_of(&target), |path| File::create_new(path)).map_err(failed)?;
     if let Some(old) = old {
-        temporary.as_file().set_permissions(old.permissions())?;
+        temporary.as_file().set_permissions(old.permissions()).map_err(failed)?;
     }
     contents(temporary.as_file_mut())?;
-    temporary.persist(&target).map_err(|failure| failure.error)?;
+    temporary.persist(&target).map_err(|failure| failed(failure.error))?;
     Ok(())
 }
 

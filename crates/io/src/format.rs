@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use crate::Error;
+
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +36,13 @@ impl Format {
             "json" => Self::Json,
             _ => return None,
         })
+    }
+
+    /// The format that the extension of `path` names.
+    #[doc(hidden)]
+    pub fn for_writing(path: &Path) -> Result<Self, Error> {
+        let unknown = || Error::unsupported("the name does not say which format to write").in_file(path);
+        Self::of_path(path).ok_or_else(|| unknown().with_help("end it in .csv, .tsv, .edges, .mtx, .npy or .json"))
     }
 
     pub(crate) fn of_path(path: &Path) -> Option<Self> {

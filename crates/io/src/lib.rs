@@ -24,7 +24,9 @@ mod suggest;
 
 pub use any::{AnyArray, AnyCells, AnyLabels, AnySparse, FileKey, FileValue, Item, Label, Text, ValueType};
 pub use error::{Error, ErrorKind};
-pub use file::{read, write, write_stream};
+#[cfg(any(feature = "csv", feature = "matrix-market"))]
+pub use file::read_text;
+pub use file::{read, replace_file, write, write_stream};
 pub use format::Format;
 pub use json::JsonText;
 pub use number::{NumberText, parse_number};

@@ -24,7 +24,8 @@ impl Pattern {
         Ok((Self::new(self.rows(), offsets, indices), entries))
     }
 
-    pub(super) fn filtered(&self, keep: &dyn Fn(usize) -> bool) -> Result<(Self, Vec<usize>)> {
+    /// The entries whose number satisfies `keep`.
+    pub fn filtered(&self, keep: &dyn Fn(usize) -> bool) -> Result<(Self, Vec<usize>)> {
         let (mut offsets, mut entries) = (Buffer::with_capacity(self.rows() + 1)?, Vec::new());
         offsets.push(0);
         for row in 0..self.rows() {

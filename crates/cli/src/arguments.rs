@@ -1,0 +1,77 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use semilink_lang::functions::FUNCTIONS;
+use semilink_lang::is_name;
+
+/// Array algebra over any semiring, from dense tensors to tables with text keys.
+#[derive(Parser)]
+#[command(name = "semilink", version, after_help = list_functions())]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// The most threads to use [default: one per core]
+    #[arg(long, global = true, env = "SEMILINK_THREADS", value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Evaluate a program given on the command line
+    #[command(after_help = "Example:\n  semilink eval 'sum(relu(a*b + c), axis=0)' a=a.npy b=b.npy c=c.npy")]
+    Eval {
+        /// Statements, separated by `;` or line breaks. The last one's value is the result
+        #[arg(allow_hyphen_values = true)]
+        source: String,
+        #[command(flatten)]
+        job: Job,
+    },
+    /// Run a script
+    Run {
+        /// A file of statements. The last one's value is the result
+        script: PathBuf,
+        #[command(flatten)]
+        job: Job,
+    },
+}
+
+#[derive(Args)]
+pub struct Job {
+    /// Variables to read from files first
+    #[arg(value_name = "NAME=FILE", value_parser = parse_binding)]
+    pub bindings: Vec<(String, PathBuf)>,
+
+    /// Write the result to a file: .csv, .tsv, .edges, .mtx, .npy or .json
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+
+    /// How to write the result [default: table, or what the extension of FILE says]
+    #[arg(long)]
+    pub format: Option<OutputFormat>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OutputFormat {
+    /// Aligned and shortened, for reading
+    Table,
+    /// Every value, as CSV
+    Csv,
+    /// Every value, as JSON
+    Json,
+}
+
+fn parse_binding(text: &str) -> Result<(String, PathBuf), String> {
+    match text.split_once('=') {
+        Some((name, path)) if is_name(name) && !path.is_empty() => Ok((name.to_owned(), path.into())),
+        _ => Err("expected NAME=FILE, as in a=data.npy; a program with spaces needs quotes around it".to_owned()),
+    }
+}
+
+fn list_functions() -> String {
+    let names: Vec<_> = FUNCTIONS.iter().map(|function| function.name).collect();
+    format!("Functions:\n  {}", names.chunks(12).map(|line| line.join(" ")).collect::<Vec<_>>().join("\n  "))
+}

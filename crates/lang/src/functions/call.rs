@@ -1,0 +1,100 @@
+//! Matching arguments to parameters.
+
+use semilink_io::closest;
+
+use super::Function;
+use crate::{Error, ErrorKind, Result, Value};
+
+/// The arguments of one call.
+pub struct Call<'a> {
+    function: &'a Function,
+    values: Vec<Option<Value>>,
+    /// How many were given by position, or `None` once one has been given by name.
+    positional: Option<usize>,
+    pub(super) warnings: Vec<Error>,
+}
+
+impl Function {
+    /// Starts a call.
+    pub fn call(&self) -> Call<'_> {
+        Call { function: self, values: vec![None; self.parameters.len()], positional: Some(0), warnings: Vec::new() }
+    }
+}
+
+impl Call<'_> {
+    fn misuse(&self, message: String) -> Error {
+        Error::wrong_type(message).with_help(format!("call it as {}", self.function.signature()))
+    }
+
+    /// Adds an argument, and returns the name of its parameter.
+    pub fn push(&mut self, keyword: Option<&str>, value: Value) -> Result<&'static str> {
+        let Function { name, parameters, .. } = self.function;
+        let slot = match (keyword, self.positional) {
+            (Some(keyword), _) => parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
+                let near = closest(keyword, parameters.iter().map(|parameter| parameter.name));
+                let help = near.map_or(format!("call it as {}", self.function.signature()), |near| format!("did you mean `{near}`?"));
+                Error::new(ErrorKind::Name, format!("`{name}` has no parameter `{keyword}`")).with_help(help)
+            })?,
+            (None, None) => return Err(self.misuse("an argument without a name follows one with a name".to_owned())),
+            (None, Some(count)) if parameters.get(count).is_some_and(|parameter| !parameter.keyword_only) => count,
+            (None, Some(count)) => {
+                let error = self.misuse(format!("`{name}` takes {count} argument{} without a name", if count == 1 { "" } else { "s" }));
+                return Err(error.with_any_help(matches!(*name, "min" | "max").then(|| {
+                    format!("to compare element by element use {name}imum(A, B); to reduce along an axis, {name}(A, axis=...)")
+                })));
+            }
+        };
+        self.positional = self.positional.filter(|_| keyword.is_none()).map(|count| count + 1);
+        match self.values[slot].replace(value) {
+            Some(_) => Err(self.misuse(format!("`{}` is given twice", parameters[slot].name))),
+            None => Ok(parameters[slot].name),
+        }
+    }
+
+    /// Runs the function, and appends the warnings that it raises.
+    pub fn run(mut self, warnings: &mut Vec<Error>) -> Result<Value> {
+        let mut pairs = self.function.parameters.iter().zip(&self.values);
+        if let Some((missing, _)) = pairs.find(|(parameter, value)| parameter.default.is_none() && value.is_none()) {
+            return Err(self.misuse(format!("`{}` needs the argument `{}`", self.function.name, missing.name)));
+        }
+        let result = (self.function.run)(&mut self);
+        warnings.append(&mut self.warnings);
+        result
+    }
+
+    /// Takes an argument. One that was not given is `None`.
+    pub(super) fn value(&mut self, name: &'static str) -> Value {
+        let slot = self.function.parameters.iter().position(|parameter| parameter.name == name).expect("the table lists this parameter");
+        self.values[slot].take().unwrap_or(Value::None)
+    }
+
+    /// Takes an argument and converts it. An error points at it.
+    pub(super) fn required<T>(&mut self, name: &'static str, convert: impl FnOnce(Value) -> Result<T>) -> Result<T> {
+        convert(self.value(name)).map_err(|error| error.in_parameter(name))
+    }
+
+    /// Like [`required`](Self::required), unless the argument is missing or `None`.
+    pub(super) fn optional<T>(&mut self, name: &'static str, convert: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
+        self.required(name, |value| (!matches!(value, Value::None)).then(|| convert(&value)).transpose())
+    }
+}
+
+/// The choice that a word names.
+pub(super) fn choose<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T> {
+    let help = || format!("it can be {}", choices.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(" or "));
+    let word = value.to_text().map_err(|error| error.with_help(help()))?;
+    let choice = choices.iter().find(|(name, _)| *name == &*word).map(|&(_, choice)| choice);
+    choice.ok_or_else(|| Error::bad_value(format!("{word:?} is not a choice here")).with_help(help()))
+}
+
+pub(super) fn to_count(value: &Value) -> Result<usize> {
+    let integer = value.to_integer()?;
+    usize::try_from(integer).map_err(|_| Error::bad_value(format!("expected 0 or more, but got {integer}")))
+}
+
+pub(super) fn to_value_type(value: &Value) -> Result<semilink_io::ValueType> {
+    let name = value.to_text()?;
+    semilink_io::ValueType::from_name(&name).ok_or_else(|| {
+        Error::bad_value(format!("there is no type {name:?}")).with_help("the types are bool, int32, int64, float32, float64, complex128, text and set")
+    })
+}

@@ -1,0 +1,97 @@
+//! `read` and `write`.
+
+use semilink_io::{Column, Comments, Duplicates, Format, ReadOptions, WriteOptions};
+
+use super::call::{choose, to_count, to_value_type};
+use super::{Call, functions};
+use crate::{Error, Result, Value};
+
+functions! {
+    /// Reads CSV, TSV, an edge list, Matrix Market or `.npy`. With `row` and `col` a text file is a
+    /// keyed matrix, with `row` and `value` a keyed vector, and with neither `col` nor `value` a
+    /// table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
+    read(path, row = "None", col = "None", value = "None";
+        header = "None", keys = "\"text\"", dtype = "None", duplicates = "None", comments = "None", delimiter = "None",
+        decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None")
+    r#"read("examples/routes.csv", row="origin", col="destination", value="miles")["BOS", "JFK"]"# => "186",
+    read;
+
+    /// Writes an array in the format that the extension or `format` names. The old file is replaced
+    /// only once the new one is complete. Text that a spreadsheet would run as a formula gets an
+    /// apostrophe in front, which `read` takes off again, unless `verbatim=True`.
+    write(path, a; format = "None", verbatim = "False")
+    r#"write("pair.npy", [1.5, 2]); read("pair.npy")"# => "[1.5, 2.0]",
+    write;
+}
+
+fn to_format(value: &Value) -> Result<Format> {
+    let name = value.to_text()?;
+    Format::from_name(&name).ok_or_else(|| Error::bad_value(format!("there is no format {name:?}")).with_help("the formats are csv, tsv, edges, mtx, npy and json"))
+}
+
+fn to_column(value: &Value) -> Result<Column> {
+    match value {
+        Value::Text(name) => Ok(Column::from(&**name)),
+        _ => to_count(value).map(Column::from).map_err(|error| error.with_help("give a column by its name in quotes, or by its position from 0")),
+    }
+}
+
+fn to_character(value: &Value) -> Result<u8> {
+    match *value.to_text()?.as_bytes() {
+        [character] => Ok(character),
+        _ => Err(Error::bad_value("expected a single ASCII character")),
+    }
+}
+
+fn to_comments(value: &Value) -> Result<Comments> {
+    match value.to_truth() {
+        Ok(true) => Ok(Comments::Anywhere(b'#')),
+        Ok(false) => Ok(Comments::Never),
+        Err(_) => to_character(value).map(Comments::Anywhere),
+    }
+}
+
+fn read(call: &mut Call<'_>) -> Result<Value> {
+    use Duplicates::*;
+    let mut options = ReadOptions::new();
+    macro_rules! set {
+        ($($name:literal, $setter:ident, $convert:expr;)*) => {$(
+            if let Some(setting) = call.optional($name, $convert)? {
+                options = options.$setter(setting);
+            }
+        )*};
+    }
+    set! {
+        "row", row, to_column;
+        "col", col, to_column;
+        "value", value, to_column;
+        "header", header, Value::to_truth;
+        "keys", integer_keys, |value| choose(value, &[("text", false), ("int", true)]);
+        "dtype", dtype, to_value_type;
+        "duplicates", duplicates, |value| choose(value, &[("sum", Sum), ("min", Min), ("max", Max), ("first", First), ("last", Last)]);
+        "comments", comments, to_comments;
+        "delimiter", delimiter, to_character;
+        "decimal", decimal_comma, |value| choose(value, &[(".", false), (",", true)]);
+        "missing", missing, |value| value.one_or_many(|marker| Ok(marker.to_text()?.to_string()));
+        "skip", skip, to_count;
+        "format", format, to_format;
+    }
+    if let Some(encoding) = call.optional("encoding", Value::to_text)? {
+        options = options.encoding(&encoding);
+    }
+    call.required("path", |path| Ok(semilink_io::read(&*path.to_text()?, &options)?.into()))
+}
+
+fn write(call: &mut Call<'_>) -> Result<Value> {
+    let mut options = WriteOptions::new().verbatim(call.optional("verbatim", Value::to_truth)?.unwrap_or(false));
+    if let Some(format) = call.optional("format", to_format)? {
+        options = options.format(format);
+    }
+    // Libraries differ on which comes first, and text is never the array, so both orders work.
+    let (path, array) = match (call.value("path"), call.value("a")) {
+        (Value::Text(path), array) | (array, Value::Text(path)) => (path, array),
+        (other, _) => return Err(other.expected("a path in quotes").in_parameter("path")),
+    };
+    semilink_io::write(&*path, crate::output::to_array(array)?, &options)?;
+    Ok(Value::None)
+}

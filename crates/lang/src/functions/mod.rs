@@ -1,0 +1,111 @@
+//! The table of functions. A function is added here once, with its signature, help and example,
+//! and every front end and the reference are made from it.
+
+mod call;
+mod element_wise;
+mod files;
+mod products;
+mod reductions;
+mod structure;
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+pub use call::Call;
+
+use crate::{Result, Value};
+
+/// A function of the language.
+pub struct Function {
+    /// Its name.
+    pub name: &'static str,
+    /// Those that may be given by position come first.
+    pub parameters: &'static [Parameter],
+    /// What it does, in Markdown.
+    pub help: &'static str,
+    /// A program that uses it, and its result as JSON. A test runs it.
+    pub example: (&'static str, &'static str),
+    run: fn(&mut Call<'_>) -> Result<Value>,
+}
+
+/// A parameter of a function.
+pub struct Parameter {
+    /// Its name.
+    pub name: &'static str,
+    /// Its default as source text, unless it is required.
+    pub default: Option<&'static str>,
+    /// Whether it must be given by name.
+    pub keyword_only: bool,
+}
+
+/// Lists functions as `name(positional; keyword_only) help, example => result, code;`.
+macro_rules! functions {
+    ($(
+        $(#[doc = $help:literal])+
+        $name:ident($($positional:ident $(= $default:literal)?),* $(; $($keyword:ident = $keyword_default:literal),+)?)
+        $example:literal => $result:literal,
+        $run:expr;
+    )*) => {
+        pub(super) const FUNCTIONS: &[super::Function] = &[$(super::Function {
+            name: stringify!($name),
+            parameters: &[
+                $(super::Parameter { name: stringify!($positional), default: functions!(@optional $($default)?), keyword_only: false },)*
+                $($(super::Parameter { name: stringify!($keyword), default: Some($keyword_default), keyword_only: true },)+)?
+            ],
+            help: concat!($($help, "\n"),+),
+            example: ($example, $result),
+            run: $run,
+        }),*];
+    };
+    (@optional) => { None };
+    (@optional $default:literal) => { Some($default) };
+}
+use functions;
+
+const GROUPS: [(&str, &[Function]); 5] = [
+    ("Files", files::FUNCTIONS),
+    ("Shape and structure", structure::FUNCTIONS),
+    ("Element-wise", element_wise::FUNCTIONS),
+    ("Reductions", reductions::FUNCTIONS),
+    ("Products", products::FUNCTIONS),
+];
+
+/// Every function, by name.
+pub static FUNCTIONS: LazyLock<Vec<&'static Function>> = LazyLock::new(|| {
+    let mut functions: Vec<_> = GROUPS.iter().flat_map(|(_, functions)| *functions).collect();
+    functions.sort_by_key(|function| function.name);
+    functions
+});
+
+/// The function with this name.
+pub fn find(name: &str) -> Option<&'static Function> {
+    FUNCTIONS.binary_search_by_key(&name, |function| function.name).ok().map(|i| FUNCTIONS[i])
+}
+
+impl Function {
+    /// Its name and parameters, as Python would show them.
+    pub fn signature(&self) -> String {
+        let mut parts = Vec::new();
+        for (i, parameter) in self.parameters.iter().enumerate() {
+            if parameter.keyword_only && (i == 0 || !self.parameters[i - 1].keyword_only) {
+                parts.push("*".to_owned());
+            }
+            parts.push(parameter.default.map_or(parameter.name.to_owned(), |default| format!("{}={default}", parameter.name)));
+        }
+        format!("{}({})", self.name, parts.join(", "))
+    }
+}
+
+/// The function reference, in Markdown.
+pub fn reference() -> String {
+    let mut page = "# Functions\n\nThis page is made from the table in `crates/lang/src/functions`, and a test runs its examples.\nResults are shown as `--format json` prints them.\n".to_owned();
+    for (title, functions) in GROUPS {
+        let _ = write!(page, "\n## {title}\n");
+        for function in functions {
+            let help: Vec<_> = function.help.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
+            let (example, result) = function.example;
+            let _ = write!(page, "\n### {}\n\n`{}`\n\n{}\n\n```\n{example}\n# {result}\n```\n", function.name, function.signature(), help.join("\n"));
+        }
+    }
+    page
+}

@@ -1,0 +1,171 @@
+//! Running statements.
+
+use std::collections::HashMap;
+
+use semilink_io::closest;
+use semilink_program::formula::BinaryKind;
+
+use crate::error::Span;
+use crate::functions::{self, FUNCTIONS};
+use crate::syntax::{Argument, Expr, ExprKind, Infix, Postfix, Statement, parse};
+use crate::{Error, ErrorKind, Items, Result, Value, ops};
+
+const CONSTANTS: [(&str, f64); 3] = [("inf", f64::INFINITY), ("nan", f64::NAN), ("pi", std::f64::consts::PI)];
+
+/// The variables of a running program, and the warnings that it has raised.
+#[derive(Default)]
+pub struct Interpreter {
+    variables: HashMap<String, Value>,
+    warnings: Vec<Error>,
+}
+
+/// A program that has been parsed.
+pub struct Program(Vec<Statement>);
+
+impl Program {
+    /// Fails on the first syntax error.
+    pub fn parse(source: &str) -> Result<Self> {
+        parse(source).map(Self)
+    }
+}
+
+impl Interpreter {
+    /// Gives a variable a value.
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.variables.insert(name.to_owned(), value);
+    }
+
+    /// Runs a program and returns the value of its last statement, computed in full.
+    pub fn run(&mut self, program: &Program) -> Result<Value> {
+        let Some((last, earlier)) = program.0.split_last() else { return Ok(Value::None) };
+        for statement in earlier {
+            self.execute(statement)?;
+        }
+        match self.execute(last)? {
+            Value::Dense(formula) => formula.evaluate().map(Value::from).map_err(|error| Error::from(error).at(&last.value.span)),
+            value => Ok(value),
+        }
+    }
+
+    /// The warnings raised since the last call.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    fn execute(&mut self, Statement { target, value }: &Statement) -> Result<Value> {
+        let Some(target) = target else { return self.evaluate(value) };
+        let result = match target.update {
+            Some(infix) => {
+                let (old, operand) = (self.look_up(&target.name).map_err(|error| error.at(&target.span))?, self.evaluate(value)?);
+                self.apply(infix, old, operand, &(target.span.start..value.span.end))?
+            }
+            None => self.evaluate(value)?,
+        };
+        self.set(&target.name, result.clone());
+        Ok(result)
+    }
+
+    fn evaluate(&mut self, expr: &Expr) -> Result<Value> {
+        self.evaluate_kind(&expr.kind, &expr.span).map_err(|error| error.at(&expr.span))
+    }
+
+    fn evaluate_all<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Result<Items> {
+        Items::new(exprs.into_iter().map(|expr| self.evaluate(expr)).collect::<Result<_>>()?)
+    }
+
+    fn evaluate_kind(&mut self, kind: &ExprKind, span: &Span) -> Result<Value> {
+        match kind {
+            ExprKind::Constant(value) => Ok(value.clone()),
+            ExprKind::Name(name) => self.look_up(name),
+            ExprKind::List(items) => self.evaluate_all(items).map(Value::List),
+            ExprKind::Tuple(items) => self.evaluate_all(items).map(Value::Tuple),
+            ExprKind::Dict(pairs) => {
+                let names = pairs.iter().map(|(name, _)| self.evaluate(name)?.to_text().map_err(|error| error.at(&name.span))).collect::<Result<_>>()?;
+                Ok(Value::Dict(names, self.evaluate_all(pairs.iter().map(|(_, value)| value))?))
+            }
+            ExprKind::Slice(parts) => {
+                let parts = parts.iter().map(|part| part.as_ref().map_or(Ok(Value::None), |part| self.evaluate(part)));
+                Items::new(parts.collect::<Result<_>>()?).map(Value::Slice)
+            }
+            ExprKind::Prefix(None, operand) => self.evaluate(operand),
+            ExprKind::Prefix(Some(kind), operand) => ops::unary(*kind, self.evaluate(operand)?),
+            ExprKind::Infix(first, rest) => self.chain(first, rest),
+            ExprKind::Postfix(first, steps) => steps.iter().try_fold(self.evaluate(first)?, |value, (step, span)| {
+                let result = match step {
+                    Postfix::Transpose => ops::transpose(value),
+                    Postfix::Index(indices) => self.evaluate_all(indices).and_then(|indices| ops::index(value, &indices)),
+                };
+                result.map_err(|error| error.at(span))
+            }),
+            ExprKind::Call { name, name_span, arguments } => self.call(name, name_span, arguments, span),
+        }
+    }
+
+    fn chain(&mut self, first: &Expr, rest: &[(Infix, Expr)]) -> Result<Value> {
+        let (mut left, mut all_hold) = (self.evaluate(first)?, None);
+        for (infix, operand) in rest {
+            let (right, span) = (self.evaluate(operand)?, first.span.start..operand.span.end);
+            if matches!(infix, Infix::ElementWise(kind) if kind.is_comparison()) {
+                let holds = self.apply(*infix, std::mem::replace(&mut left, right.clone()), right, &span)?;
+                all_hold = Some(match all_hold {
+                    Some(earlier) => ops::binary(BinaryKind::And, earlier, holds)?,
+                    None => holds,
+                });
+            } else {
+                left = self.apply(*infix, left, right, &span)?;
+            }
+        }
+        Ok(all_hold.unwrap_or(left))
+    }
+
+    fn apply(&mut self, infix: Infix, left: Value, right: Value, span: &Span) -> Result<Value> {
+        self.placed(span, |warnings| match infix {
+            Infix::ElementWise(kind) => ops::binary(kind, left, right),
+            Infix::Product(semiring) => ops::product(semiring, left, right, warnings),
+        })
+    }
+
+    /// Runs an operation, and gives its error or warnings a place.
+    fn placed(&mut self, span: &Span, operation: impl FnOnce(&mut Vec<Error>) -> Result<Value>) -> Result<Value> {
+        let mut warnings = Vec::new();
+        let result = operation(&mut warnings);
+        self.warnings.extend(warnings.into_iter().map(|warning| warning.at(span)));
+        result.map_err(|error| error.at(span))
+    }
+
+    fn call(&mut self, name: &str, name_span: &Span, arguments: &[Argument], span: &Span) -> Result<Value> {
+        let function = functions::find(name).ok_or_else(|| {
+            let help = match closest(name, FUNCTIONS.iter().map(|function| function.name)) {
+                _ if self.variables.contains_key(name) => format!("`{name}` is a variable: index it with square brackets"),
+                Some(near) => format!("did you mean `{near}`?"),
+                None => "`semilink --help` lists the functions".to_owned(),
+            };
+            Error::new(ErrorKind::Name, format!("there is no function `{name}`")).with_help(help).at(name_span)
+        })?;
+        let mut call = function.call();
+        let mut spans = Vec::new();
+        for Argument { keyword, value, span } in arguments {
+            let value = self.evaluate(value)?;
+            spans.push((call.push(keyword.as_deref(), value).map_err(|error| error.at(span))?, span));
+        }
+        self.placed(span, |warnings| {
+            call.run(warnings).map_err(|error| match spans.iter().find(|(parameter, _)| Some(*parameter) == error.parameter()) {
+                Some((_, span)) => error.at(span),
+                None => error,
+            })
+        })
+    }
+
+    fn look_up(&self, name: &str) -> Result<Value> {
+        let constant = || CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| Value::Literal(constant.1.into()));
+        self.variables.get(name).cloned().or_else(constant).ok_or_else(|| {
+            let known = self.variables.keys().map(String::as_str).chain(CONSTANTS.map(|constant| constant.0)).chain(["True", "False", "None"]);
+            let help = match (functions::find(name), closest(name, known)) {
+                (Some(function), _) => format!("it is a function: call it as {}", function.signature()),
+                (None, Some(near)) => format!("did you mean `{near}`?"),
+                (None, None) => format!("assign it first, or bind it to a file with {name}=FILE; text needs quotes"),
+            };
+            Error::new(ErrorKind::Name, format!("unknown name `{name}`")).with_help(help)
+        })
+    }
+}

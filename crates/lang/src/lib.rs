@@ -1,0 +1,18 @@
+//! Semilink's language: Python's expression syntax, assignment, and the infix semiring product.
+//!
+//! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
+
+#![forbid(unsafe_code)]
+
+mod error;
+pub mod functions;
+mod interpreter;
+pub mod ops;
+pub mod output;
+mod syntax;
+mod value;
+
+pub use error::{Error, ErrorKind, Result, Source};
+pub use interpreter::{Interpreter, Program};
+pub use syntax::is_name;
+pub use value::{Items, Value};

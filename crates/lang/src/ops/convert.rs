@@ -1,0 +1,128 @@
+//! From one kind of array, or type of value, to another.
+
+use semilink_io::{AnyCells, AnyLabels, AnySparse, Label, NumberText, Text, ValueType, parse_number};
+use semilink_kernel::Buffer;
+use semilink_program::formula::Formula;
+use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype};
+use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
+
+use crate::value::Operand;
+use crate::{Error, Result, Value};
+
+pub fn has_keys(array: &AnySparse) -> bool {
+    array.rows().has_keys() || array.cols().has_keys()
+}
+
+pub fn is_vector(array: &AnySparse) -> bool {
+    matches!(array.rows(), AnyLabels::Absent)
+}
+
+/// Fails on a keyed array, which cannot meet one that is indexed by position.
+pub fn require_positions(array: &AnySparse) -> Result<()> {
+    if has_keys(array) {
+        let error = Error::wrong_type("a keyed array cannot be combined with one that has no keys");
+        return Err(error.with_help("to go by the order of the keys, use sparse(A) or dense(A)"));
+    }
+    Ok(())
+}
+
+/// Where label number `i` lies on its axis. A key lies at its place in the order of the keys.
+pub fn position(labels: &AnyLabels, i: usize) -> u64 {
+    if let AnyLabels::Positions(positions) = labels { positions.at(i) } else { i as u64 }
+}
+
+/// The narrowest type, from `dtype` up, that holds `number` as it is or merely rounded.
+pub fn type_holding(dtype: DType, number: Scalar) -> DType {
+    let holds = |dtype| with_dtype!(dtype, T => Scalar::from(number.cast::<T>()).cast::<semilink_program::C128>() == number.cast());
+    match dtype.promote_literal(number.dtype()) {
+        _ if holds(dtype) => dtype,
+        DType::I32 => DType::I64,
+        promoted => promoted,
+    }
+}
+
+/// A tensor with `fill` where there is no entry.
+pub fn to_dense(array: &AnySparse, fill: Scalar) -> Result<AnyTensor> {
+    let dtype = type_holding(array.cells().number_vector("`dense`")?.dtype(), fill);
+    let (row_at, col_at) = (|i| position(array.rows(), i), |i| position(array.cols(), i));
+    with_dtype!(dtype, T => Ok(array.cells().numbers::<T>()?.to_dense(&array.shape(), &row_at, &col_at, fill.cast())?.into()))
+}
+
+/// The cells that are not `fill`: all of them, without one.
+pub fn to_sparse(tensor: &AnyTensor, fill: Option<Scalar>) -> Result<AnySparse> {
+    let fill = fill.filter(|&fill| type_holding(tensor.dtype(), fill) == tensor.dtype());
+    let cells: AnyCells = with_dtype!(tensor.dtype(), T => Csr::from_dense(&tensor.to_typed::<T>()?, fill.map(Scalar::cast).as_ref())?.into());
+    let whole = |len| AnyLabels::Positions(Positions::whole(len));
+    let rows = if tensor.shape().len() == 1 { AnyLabels::Absent } else { whole(cells.pattern().rows()) };
+    Ok(Labelled::new(rows, whole(cells.pattern().cols()), cells)?)
+}
+
+/// The same entries at the positions of their keys.
+pub fn without_keys(array: &AnySparse) -> Result<AnySparse> {
+    let numbered = |labels: &AnyLabels| if labels.has_keys() { AnyLabels::Positions(Positions::whole(labels.count())) } else { labels.clone() };
+    Ok(Labelled::new(numbered(array.rows()), numbered(array.cols()), array.cells().clone())?)
+}
+
+/// `True` at every entry.
+pub fn pattern_of(cells: &AnyCells) -> Result<AnyCells> {
+    Ok(Csr::new(cells.pattern().clone(), Buffer::filled(cells.pattern().nnz(), true)?).into())
+}
+
+/// The values as a formula. Fails, naming `operation`, unless they are numbers.
+pub fn values_of(cells: &AnyCells, operation: impl std::fmt::Display) -> Result<Formula> {
+    Ok(cells.number_vector(operation)?.clone().into())
+}
+
+pub fn with_values(pattern: &Pattern, values: Formula) -> Result<AnyCells> {
+    Ok(AnyCells::from_numbers(pattern.clone(), &values.evaluate()?)?)
+}
+
+/// For each entry, the key or position that has the entry's value as its number in `labels`.
+pub fn labels_as_values(numbers: &Csr<u32>, labels: &AnyLabels) -> Result<AnyCells> {
+    if let AnyLabels::Text(keys) = labels {
+        let keys: Vec<Text> = keys.iter().map(Text::from).collect();
+        return Ok(AnyCells::Text(numbers.map(|&i| keys[i as usize].clone())?));
+    }
+    let integer = |i: u32| if let Some(Label::Integer(integer)) = labels.get(i as usize) { integer } else { 0 };
+    if let Some(&last) = numbers.values().iter().max() {
+        Value::integer(integer(last))?;
+    }
+    Ok(numbers.map(|&i| integer(i) as i64)?.into())
+}
+
+/// The values in another type. Text is parsed, and must be a number that the type holds.
+pub fn cast(value: Value, to: ValueType) -> Result<Value> {
+    if let (Value::Text(text), Some(dtype)) = (&value, to.number()) {
+        return Ok(Value::Dense(parse(text, dtype)?.into()));
+    }
+    match (value.into_operand()?, to.number()) {
+        (Operand::Dense(formula), Some(dtype)) => Ok(Value::Dense(formula.cast(dtype)?)),
+        (Operand::Dense(_), None) => Err(Error::wrong_type("a tensor holds only numbers").with_help("make it sparse first, with sparse(T)")),
+        (Operand::Sparse(array), _) => Ok(Value::Sparse(array.with_cells(cast_cells(array.cells(), to)?)?)),
+    }
+}
+
+fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
+    let pattern = cells.pattern();
+    match (cells, to.number()) {
+        _ if cells.value_type() == to => Ok(cells.clone()),
+        (AnyCells::Numbers(_, values), Some(dtype)) => Ok(AnyCells::from_numbers(pattern.clone(), &values.cast(dtype)?)?),
+        (AnyCells::Numbers(_, values), None) => {
+            let text = Buffer::from_fn(pattern.nnz(), |i| Text::from(NumberText(values.at(i)).to_string()))?;
+            cast_cells(&AnyCells::Text(Csr::new(pattern.clone(), text)), to)
+        }
+        (AnyCells::Text(text), Some(dtype)) => {
+            let values: AnyTensor = with_dtype!(dtype, T => {
+                let values = text.values().iter().map(|text| Ok(parse(text, dtype)?.cast::<T>())).collect::<Result<Vec<_>>>()?;
+                Strided::vector(Buffer::from(values).into()).into()
+            });
+            Ok(AnyCells::from_numbers(pattern.clone(), &values)?)
+        }
+        (AnyCells::Text(_), None) => Ok(AnyCells::Sets(cells.sets()?)),
+        (AnyCells::Sets(_), _) => Err(Error::wrong_type(format!("sets cannot be converted to {to}"))),
+    }
+}
+
+fn parse(text: &str, dtype: DType) -> Result<Scalar> {
+    parse_number(text, dtype).ok_or_else(|| Error::bad_value(format!("{text:?} is not a number that {dtype} can hold")))
+}

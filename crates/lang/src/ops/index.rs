@@ -1,0 +1,117 @@
+//! `A[...]` and `A.T`.
+
+use semilink_algebra::Error as ArrayError;
+use semilink_io::{AnyLabels, AnySparse};
+use semilink_program::{AnyTensor, Index, resolve_position};
+use semilink_sparse::{Cells, Labelled};
+
+use super::convert::is_vector;
+use super::selector::{ByPosition, Selection, explain_unknown};
+use crate::{Error, Items, Result, Value};
+
+/// The axes in reverse. A vector stays as it is.
+pub fn transpose(value: Value) -> Result<Value> {
+    match value {
+        Value::Sparse(array) | Value::Ranked(array) => Ok(Value::Sparse(if is_vector(&array) { array } else { array.transpose()? })),
+        dense => dense.into_tensor().map(|tensor| tensor.view(tensor.layout().transposed()).into()),
+    }
+}
+
+/// The part of `value` that `indices` select.
+pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
+    // `A[argmin(A)]` has one tuple for an index.
+    let indices = if let [Value::Tuple(items)] = indices { items } else { indices };
+    match (value, indices) {
+        (Value::Sparse(array) | Value::Ranked(array), _) => index_sparse(&array, &one_per_axis(indices, array.shape().len())?),
+        (Value::Dict(names, items), [name]) => {
+            let name = name.to_text()?;
+            names.iter().rposition(|known| *known == name).map(|i| items[i].clone()).ok_or_else(|| Error::bad_value(format!("there is no item {name:?}")))
+        }
+        (Value::List(items), [index]) => index_items(&items, index, Value::List),
+        (Value::Tuple(items), [index]) => index_items(&items, index, Value::Tuple),
+        (dense, _) => {
+            let tensor = dense.into_tensor()?;
+            index_dense(&tensor, &one_per_axis(indices, tensor.shape().len())?).map(Value::from)
+        }
+    }
+}
+
+/// Writes out `...` and the axes left at the end as `:`.
+fn one_per_axis(indices: &[Value], rank: usize) -> Result<Vec<Value>> {
+    let is_ellipsis = |index: &Value| matches!(index, Value::Ellipsis);
+    let given = indices.iter().filter(|index| !matches!(index, Value::None | Value::Ellipsis)).count();
+    let missing = rank.checked_sub(given).ok_or_else(|| ArrayError::index_count("indexing", given, rank))?;
+    let mut indices = indices.to_vec();
+    let place = indices.iter().position(is_ellipsis).map_or(indices.len()..indices.len(), |place| place..place + 1);
+    indices.splice(place, vec![Value::Slice(Items::new(vec![Value::None; 3])?); missing]);
+    if indices.iter().any(is_ellipsis) { Err(Error::bad_value("an index can have only one `...`")) } else { Ok(indices) }
+}
+
+fn index_items(items: &[Value], index: &Value, wrap: fn(Items) -> Value) -> Result<Value> {
+    let len = items.len() as u64;
+    let positions = match ByPosition::of(index)? {
+        ByPosition::Index(Index::At(position)) => return Ok(items[resolve_position(position, 0, len)? as usize].clone()),
+        ByPosition::Index(Index::NewAxis) => return Err(index.expected("a position or a slice")),
+        ByPosition::Index(slice) => slice.span(0, len).map(|span| (0..span.count).map(|i| span.at(i)).collect())?,
+        ByPosition::List(list) => list.into_iter().map(|position| resolve_position(position, 0, len)).collect::<semilink_algebra::Result<Vec<_>>>()?,
+    };
+    Items::new(positions.into_iter().map(|position| items[position as usize].clone()).collect()).map(wrap)
+}
+
+fn index_dense(tensor: &AnyTensor, indices: &[Value]) -> Result<AnyTensor> {
+    let (mut slices, mut lists, mut axis) = (Vec::new(), Vec::new(), 0);
+    for index in indices {
+        slices.push(match ByPosition::of(index)? {
+            ByPosition::Index(index) => index,
+            ByPosition::List(list) => {
+                lists.push((axis, list));
+                Index::from(..)
+            }
+        });
+        axis += usize::from(!matches!(slices.last(), Some(Index::At(_))));
+    }
+    let view = tensor.view(tensor.layout().sliced(&slices)?);
+    Ok(lists.into_iter().try_fold(view, |tensor, (axis, list)| tensor.take(axis, &list))?)
+}
+
+fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
+    let is_new = |index: &Value| matches!(index, Value::None);
+    let (row_index, col_index) = match indices {
+        [Value::None, index] | [index, Value::None] if is_vector(array) => {
+            let Value::Sparse(vector) = index_sparse(array, std::slice::from_ref(index))? else { return Err(index.expected("a range or a list beside None")) };
+            let row = Labelled::new(AnyLabels::Stretchable, vector.cols().clone(), vector.cells().clone())?;
+            return Ok(Value::Sparse(if is_new(&indices[0]) { row } else { row.transpose()? }));
+        }
+        _ if indices.iter().any(is_new) => return Err(Error::bad_value("a sparse or keyed array has at most two axes")),
+        [index] => (None, index),
+        _ => (Some(&indices[0]), &indices[1]),
+    };
+    let rows = row_index.map_or(Ok(Selection::One(Some(0), String::new())), |index| Selection::of(index, array.rows(), 0))?;
+    let cols = Selection::of(col_index, array.cols(), indices.len() - 1)?;
+
+    if let (Selection::One(row, row_text), Selection::One(col, col_text)) = (&rows, &cols) {
+        let entry = row.zip(*col).and_then(|(row, col)| array.pattern().find(row as usize, col as usize));
+        return entry.map(|entry| array.cells().item(entry).into()).ok_or_else(|| {
+            let place = if is_vector(array) { format!("[{col_text}]") } else { format!("[{row_text}, {col_text}]") };
+            let help = row_index.and_then(|index| explain_unknown(index, array.rows())).or_else(|| explain_unknown(col_index, array.cols()));
+            Error::from(ArrayError::absent(place)).with_any_help(help)
+        });
+    }
+
+    let resolve = |selection, all: &AnyLabels| match selection {
+        Selection::All => (all.clone(), None),
+        Selection::One(number, _) => (AnyLabels::Absent, Some(Vec::from_iter(number))),
+        Selection::Many(labels, numbers) => (labels, Some(numbers)),
+    };
+    let ((rows, row_numbers), (cols, col_numbers)) = (resolve(rows, array.rows()), resolve(cols, array.cols()));
+    let (mut pattern, entries) = array.pattern().extracted(row_numbers.as_deref(), col_numbers.as_deref())?;
+    // A single label that the array lacks selects an empty row or column.
+    if matches!(rows, AnyLabels::Absent) && pattern.rows() == 0 {
+        pattern = pattern.with_rows_at(&[], 1)?;
+    }
+    if matches!(cols, AnyLabels::Absent) && pattern.cols() == 0 {
+        pattern = pattern.with_cols_at(&[], 1)?;
+    }
+    let part = Labelled::new(rows, cols, array.cells().gather(pattern, &entries)?)?;
+    Ok(Value::Sparse(if matches!(part.cols(), AnyLabels::Absent) { part.transpose()? } else { part }))
+}

@@ -1,0 +1,19 @@
+//! The operations on values, for every kind of array. Operators and functions both come here.
+
+mod combine;
+pub(crate) mod convert;
+mod element_wise;
+mod index;
+mod product;
+pub(crate) mod rank;
+pub(crate) mod reduce;
+mod selector;
+mod semiring;
+
+pub(crate) use combine::{Coverage, Operator};
+pub(crate) use element_wise::combine;
+pub use element_wise::{binary, unary};
+pub use index::{index, transpose};
+pub use product::product;
+pub(crate) use product::via;
+pub use semiring::SemiringKind;

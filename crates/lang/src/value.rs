@@ -1,0 +1,261 @@
+//! What an expression evaluates to.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use semilink_algebra::Set;
+use semilink_io::{AnyArray, AnySparse, Item, Label, Text};
+use semilink_kernel::{Buffer, check_memory};
+use semilink_program::formula::Formula;
+use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
+
+use crate::{Error, Result};
+
+/// A value of the language. Cloning one never copies an array.
+#[derive(Clone)]
+pub enum Value {
+    /// `None`.
+    None,
+    /// A number written in the source, which takes the type of the array that it meets.
+    Literal(Scalar),
+    /// A tensor, or a typed number as one of rank 0. It may not have been computed yet.
+    Dense(Formula),
+    /// A sparse or keyed array.
+    Sparse(AnySparse),
+    /// The same, but shown from its greatest value down.
+    Ranked(AnySparse),
+    /// Text.
+    Text(Text),
+    /// A set of text.
+    Set(Set<Text>),
+    /// `[a, b]`.
+    List(Items),
+    /// `(a, b)`.
+    Tuple(Items),
+    /// `{"name": a}`: the names, and as many values.
+    Dict(Arc<[Text]>, Items),
+    /// `start:stop:step`, as three items.
+    Slice(Items),
+    /// `...`.
+    Ellipsis,
+    /// What `prefix` gives.
+    Prefix(Text),
+    /// What `position` gives: one item that selects by position.
+    Positions(Items),
+}
+
+/// The values inside another.
+#[derive(Clone)]
+pub struct Items {
+    values: Arc<[Value]>,
+    depth: usize,
+    /// All the values inside, at any depth.
+    total: usize,
+}
+
+impl Items {
+    /// NumPy's highest rank. It bounds every recursion over a value.
+    const DEEPEST: usize = 64;
+
+    /// Fails if they nest too deep, or are more than memory could hold unshared.
+    pub fn new(values: Vec<Value>) -> Result<Self> {
+        let inner = || values.iter().filter_map(Value::items);
+        let depth = 1 + inner().map(|items| items.depth).max().unwrap_or(0);
+        let total = inner().fold(values.len(), |total, items| total.saturating_add(items.total));
+        if depth > Self::DEEPEST {
+            return Err(Error::bad_value(format!("lists nest more than {} deep", Self::DEEPEST)));
+        }
+        check_memory(total as u128, size_of::<Scalar>())?;
+        Ok(Self { values: values.into(), depth, total })
+    }
+}
+
+impl Deref for Items {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.values
+    }
+}
+
+impl From<AnyTensor> for Value {
+    fn from(tensor: AnyTensor) -> Self {
+        Self::Dense(tensor.into())
+    }
+}
+
+impl From<AnyArray> for Value {
+    fn from(array: AnyArray) -> Self {
+        match array {
+            AnyArray::Dense(tensor) => tensor.into(),
+            AnyArray::Sparse(array) => Self::Sparse(array),
+            _ => unreachable!("there are no other kinds"),
+        }
+    }
+}
+
+impl From<Item> for Value {
+    fn from(item: Item) -> Self {
+        match item {
+            Item::Number(number) => Self::Dense(number.into()),
+            Item::Text(text) => Self::Text(text),
+            Item::Set(set) => Self::Set(set),
+        }
+    }
+}
+
+/// A value as an array.
+pub(crate) enum Operand {
+    Dense(Formula),
+    Sparse(AnySparse),
+}
+
+impl Value {
+    /// A count or a position. Fails above `i64::MAX`.
+    pub(crate) fn integer(integer: i128) -> Result<Self> {
+        let too_large = |_| Error::bad_value(format!("{integer} does not fit in a 64-bit signed integer"));
+        i64::try_from(integer).map(|integer| Self::Literal(integer.into())).map_err(too_large)
+    }
+
+    pub(crate) fn label(label: Label<'_>) -> Result<Self> {
+        match label {
+            Label::Integer(integer) => Self::integer(integer),
+            Label::Text(text) => Ok(Self::Text(text.into())),
+        }
+    }
+
+    pub(crate) fn tuple(items: impl IntoIterator<Item = Result<Self>>) -> Result<Self> {
+        Items::new(items.into_iter().collect::<Result<_>>()?).map(Self::Tuple)
+    }
+
+    fn items(&self) -> Option<&Items> {
+        match self {
+            Self::List(items) | Self::Tuple(items) | Self::Dict(_, items) | Self::Slice(items) | Self::Positions(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// What kind of value it is, with its article.
+    pub(crate) fn describe(&self) -> String {
+        match self {
+            Self::None => "None",
+            Self::Literal(Scalar::Bool(_)) => "a truth value",
+            Self::Literal(Scalar::I64(_)) => "an integer",
+            Self::Literal(_) => "a number",
+            Self::Dense(formula) if formula.shape().is_empty() => return format!("a number of type {}", formula.dtype()),
+            Self::Dense(formula) => return format!("a tensor of {}", formula.dtype()),
+            Self::Sparse(array) | Self::Ranked(array) => return format!("a {}", AnyArray::Sparse(array.clone()).kind()),
+            Self::Text(_) => "text",
+            Self::Set(_) => "a set",
+            Self::List(_) => "a list",
+            Self::Tuple(_) => "a tuple",
+            Self::Dict(..) => "a dict",
+            Self::Slice(_) | Self::Ellipsis | Self::Prefix(_) | Self::Positions(_) => "a selector",
+        }
+        .to_owned()
+    }
+
+    pub(crate) fn expected(&self, what: &str) -> Error {
+        Error::wrong_type(format!("expected {what}, but got {}", self.describe()))
+    }
+
+    /// The number, if this is one.
+    pub fn as_scalar(&self) -> Result<Option<Scalar>> {
+        Ok(match self {
+            Self::Literal(number) => Some(*number),
+            Self::Dense(formula) if formula.shape().is_empty() => formula.clone().evaluate()?.as_scalar(),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn as_integer(&self) -> Result<Option<i128>> {
+        Ok(self.as_scalar()?.filter(|number| matches!(number.dtype(), DType::I32 | DType::I64)).map(|number| number.cast::<i64>().into()))
+    }
+
+    pub(crate) fn to_integer(&self) -> Result<i128> {
+        self.as_integer()?.ok_or_else(|| self.expected("an integer"))
+    }
+
+    pub(crate) fn to_text(&self) -> Result<Text> {
+        if let Self::Text(text) = self { Ok(text.clone()) } else { Err(self.expected("text in quotes")) }
+    }
+
+    pub(crate) fn to_truth(&self) -> Result<bool> {
+        if let Some(Scalar::Bool(truth)) = self.as_scalar()? { Ok(truth) } else { Err(self.expected("True or False")) }
+    }
+
+    /// The items of a list, a tuple or a dense vector.
+    pub(crate) fn as_sequence(&self) -> Result<Option<Vec<Self>>> {
+        Ok(match self {
+            Self::List(items) | Self::Tuple(items) => Some(items.to_vec()),
+            Self::Dense(formula) if formula.shape().len() == 1 => Some(formula.clone().evaluate()?.iter().map(Self::Literal).collect()),
+            _ => None,
+        })
+    }
+
+    /// The items of a sequence, or else the value alone.
+    pub(crate) fn one_or_many<T>(&self, convert: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        self.as_sequence()?.unwrap_or_else(|| vec![self.clone()]).iter().map(convert).collect()
+    }
+
+    /// Numbers, and nested lists of them, become tensors.
+    pub(crate) fn into_operand(self) -> Result<Operand> {
+        match self {
+            Self::Literal(number) => Ok(Operand::Dense(number.into())),
+            Self::Dense(formula) => Ok(Operand::Dense(formula)),
+            Self::Sparse(array) | Self::Ranked(array) => Ok(Operand::Sparse(array)),
+            Self::List(_) | Self::Tuple(_) => Ok(Operand::Dense(self.stack()?.into())),
+            _ => Err(self.expected("an array or a number")),
+        }
+    }
+
+    /// The value as a finished array.
+    pub fn into_array(self) -> Result<AnyArray> {
+        Ok(match self.into_operand()? {
+            Operand::Dense(formula) => AnyArray::Dense(formula.evaluate()?),
+            Operand::Sparse(array) => AnyArray::Sparse(array),
+        })
+    }
+
+    /// The value as a finished tensor.
+    pub(crate) fn into_tensor(self) -> Result<AnyTensor> {
+        match self.into_operand()? {
+            Operand::Dense(formula) => Ok(formula.evaluate()?),
+            Operand::Sparse(array) => Err(Self::Sparse(array).expected("a tensor").with_help("make it one with dense(A)")),
+        }
+    }
+
+    fn stack(&self) -> Result<AnyTensor> {
+        let mut cells = Vec::new();
+        let shape = self.flatten(&mut cells)?;
+        let dtype = cells.iter().map(|cell| cell.dtype()).reduce(DType::promote).unwrap_or(DType::F64);
+        with_dtype!(dtype, T => Ok(Strided::packed(Buffer::from_fn(cells.len(), |i| cells[i].cast::<T>())?, &shape, Order::RowMajor)?.into()))
+    }
+
+    /// Appends the numbers inside, and returns their shape.
+    fn flatten(&self, cells: &mut Vec<Scalar>) -> Result<Vec<usize>> {
+        match self {
+            Self::Literal(number) => {
+                cells.push(*number);
+                Ok(Vec::new())
+            }
+            Self::Dense(formula) => {
+                let tensor = formula.clone().evaluate()?;
+                check_memory(cells.len() as u128 + tensor.layout().cells() as u128, size_of::<Scalar>())?;
+                cells.extend(tensor.iter());
+                Ok(tensor.shape().to_vec())
+            }
+            Self::List(items) | Self::Tuple(items) => {
+                let mut inner = None;
+                for item in items.iter() {
+                    let shape = item.flatten(cells)?;
+                    if inner.replace(shape.clone()).is_some_and(|previous| previous != shape) {
+                        return Err(Error::bad_value("the items of this list differ in shape").with_help("give every row as many numbers"));
+                    }
+                }
+                Ok([vec![items.len()], inner.unwrap_or_default()].concat())
+            }
+            _ => Err(Error::wrong_type(format!("a tensor holds numbers, but this list has {}", self.describe()))),
+        }
+    }
+}
