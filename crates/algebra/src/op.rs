@@ -64,7 +64,8 @@ impl<L, R, U: Element, F: Fn(L, R) -> U + Sync> BinaryOp<L, R> for F {
 }
 
 macro_rules! operators {
-    ($($(#[$doc:meta])* $name:ident: $trait:ident [$($generics:tt)*] ($($arg:tt: $input:ty),+) -> $output:ty $body:block)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $trait:ident [$($generics:tt)*]
+        ($($arg:tt: $input:ty),+) -> $output:ty $body:block)*) => {$(
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default)]
         pub struct $name;

@@ -68,7 +68,11 @@ pub fn finish_checked<T, R: Reduction<T>>(reduction: &R, total: R::Total) -> Res
 
 /// The total of `value(i)` over a non-empty range, in order, and pairwise if it is long.
 #[inline]
-pub fn total_of<T, R: Reduction<T>>(reduction: &R, range: std::ops::Range<usize>, value: &impl Fn(usize) -> T) -> R::Total {
+pub fn total_of<T, R: Reduction<T>>(
+    reduction: &R,
+    range: std::ops::Range<usize>,
+    value: &impl Fn(usize) -> T,
+) -> R::Total {
     if range.len() > 256 {
         let middle = range.start + range.len() / 2;
         let left = total_of(reduction, range.start..middle, value);

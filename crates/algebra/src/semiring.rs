@@ -1,7 +1,7 @@
 //! Semirings: the ⊕ and ⊗ of a product.
 
-use semilink_kernel::lanes::{self, FloatLanes};
 use semilink_kernel::Cpu;
+use semilink_kernel::lanes::{self, FloatLanes};
 
 use crate::number::inlined;
 pub use crate::tropical::{MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes};
@@ -56,7 +56,13 @@ pub trait Semiring<L, R = L>: Sync {
     /// `mul_add_lanes` on exactly one vector register, for operands that are all plain.
     #[doc(hidden)]
     #[inline(always)]
-    fn quick_step<C: Cpu, const N: usize>(&self, _cpu: C, sums: [Self::Output; N], left: [L; N], right: [R; N]) -> [Self::Output; N] {
+    fn quick_step<C: Cpu, const N: usize>(
+        &self,
+        _cpu: C,
+        sums: [Self::Output; N],
+        left: [L; N],
+        right: [R; N],
+    ) -> [Self::Output; N] {
         self.mul_add_lanes(sums, left, right)
     }
 

@@ -47,7 +47,8 @@ selective! {
 
 /// `$plain` must exclude every value on which `$pick`, which ignores a NaN term, could go wrong.
 macro_rules! float_semiring {
-    ($float:ty, $name:ident, $add:ident, $pick:ident, $mul_lanes:ident, $mul:ident, $zero:expr, $one:expr, |$value:ident| $plain:expr) => {
+    ($float:ty, $name:ident, $add:ident, $pick:ident, $mul_lanes:ident, $mul:ident,
+        $zero:expr, $one:expr, |$value:ident| $plain:expr) => {
         impl Semiring<$float> for $name {
             type Output = $float;
             const KERNELS: Kernels = Kernels::Guarded;
@@ -65,7 +66,13 @@ macro_rules! float_semiring {
             }
 
             #[inline(always)]
-            fn quick_step<C: Cpu, const N: usize>(&self, cpu: C, sums: [$float; N], left: [$float; N], right: [$float; N]) -> [$float; N] {
+            fn quick_step<C: Cpu, const N: usize>(
+                &self,
+                cpu: C,
+                sums: [$float; N],
+                left: [$float; N],
+                right: [$float; N],
+            ) -> [$float; N] {
                 FloatLanes::$pick(cpu, FloatLanes::$mul_lanes(cpu, left, right), sums)
             }
         }
@@ -112,7 +119,8 @@ macro_rules! integer_semirings {
         integer_semiring!($integer => $wide, MinTimes, Min, saturating_mul, $wide::MAX, Some($integer::MAX));
         integer_semiring!($integer => $wide, MaxTimes, Max, saturating_mul, 0, Some(0));
         // An unsigned type's least value is 0, which is this semiring's one and must not absorb.
-        integer_semiring!($integer => i64, MaxPlus, Max, saturating_add, i64::MIN, ($integer::MIN != 0).then_some($integer::MIN));
+        integer_semiring!($integer => i64, MaxPlus, Max, saturating_add, i64::MIN,
+            ($integer::MIN != 0).then_some($integer::MIN));
     )*};
 }
 

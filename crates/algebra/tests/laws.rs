@@ -119,8 +119,14 @@ fn pair_semirings_are_lawful_ones_on_the_pattern() {
         assert_eq!(AnyPair.mul(a, "text"), OrAnd.mul(true, true));
         assert_eq!(PlusPair.mul(a, b), PlusTimes.mul(true, true));
     });
-    check_monoid(CustomMonoid::new(Semiring::<f64>::zero(&AnyPair), |a, b| Semiring::<f64>::add(&AnyPair, a, b)), any::<bool>());
-    check_monoid(CustomMonoid::new(Semiring::<f64>::zero(&PlusPair), |a, b| Semiring::<f64>::add(&PlusPair, a, b)), any::<i64>());
+    check_monoid(
+        CustomMonoid::new(Semiring::<f64>::zero(&AnyPair), |a, b| Semiring::<f64>::add(&AnyPair, a, b)),
+        any::<bool>(),
+    );
+    check_monoid(
+        CustomMonoid::new(Semiring::<f64>::zero(&PlusPair), |a, b| Semiring::<f64>::add(&PlusPair, a, b)),
+        any::<i64>(),
+    );
 }
 
 #[test]

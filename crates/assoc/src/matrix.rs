@@ -107,7 +107,10 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
     /// The same entries at the positions of their keys, without a copy.
     pub fn to_sparse(&self) -> Sparse<T> {
         let (rows, cols) = (Positions::whole(self.rows().len()), Positions::whole(self.cols().len()));
-        Sparse::from_labelled(Labelled::new(rows, cols, self.0.cells().clone()).expect("every key has an entry, so nothing is relabelled"))
+        Sparse::from_labelled(
+            Labelled::new(rows, cols, self.0.cells().clone())
+                .expect("every key has an entry, so nothing is relabelled"),
+        )
     }
 
     /// Rows and columns exchanged. It panics where [`try_transpose`](Self::try_transpose) fails.
@@ -124,12 +127,20 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
     /// The product `C[i, j] = ⊕ₖ self[i, k] ⊗ other[k, j]`, over the keys `k` where both have
     /// entries. It panics where [`try_matmul`](Self::try_matmul) fails.
     #[track_caller]
-    pub fn matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(&self, other: &Assoc<C, D, U>, semiring: S) -> Assoc<R, D, S::Output> {
+    pub fn matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(
+        &self,
+        other: &Assoc<C, D, U>,
+        semiring: S,
+    ) -> Assoc<R, D, S::Output> {
         self.try_matmul(other, semiring).or_panic()
     }
 
     /// Like [`matmul`](Self::matmul). Fails past the memory limit, or if cancelled.
-    pub fn try_matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(&self, other: &Assoc<C, D, U>, semiring: S) -> Result<Assoc<R, D, S::Output>> {
+    pub fn try_matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(
+        &self,
+        other: &Assoc<C, D, U>,
+        semiring: S,
+    ) -> Result<Assoc<R, D, S::Output>> {
         self.0.contract(&other.0, |left, right, inner| left.product(right, inner, &semiring)).map(Assoc)
     }
 
@@ -157,7 +168,11 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
 
     reduction_methods!(axis [D: KeyedDirection<R, C>] D => vector_of);
 
-    fn reduce_axis_with<D: KeyedDirection<R, C>, F: Reduction<T>>(&self, _: D, reduction: F) -> Result<AssocVector<D::Key, F::Output>> {
+    fn reduce_axis_with<D: KeyedDirection<R, C>, F: Reduction<T>>(
+        &self,
+        _: D,
+        reduction: F,
+    ) -> Result<AssocVector<D::Key, F::Output>> {
         let kept = D::kept(self.rows(), self.cols()).clone();
         Labelled::new(Unit, kept, self.0.cells().reduce_axis(D::ROWWISE, &reduction)?).map(AssocVector)
     }

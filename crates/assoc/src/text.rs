@@ -49,7 +49,11 @@ impl Collector<str> for Interner {
     fn push(&mut self, key: &str) {
         let Self { distinct, known, hasher, numbers } = self;
         let text = |&number: &u32| distinct.get(number as usize);
-        let number = match known.entry(hasher.hash_one(key), |number| text(number) == key, |number| hasher.hash_one(text(number))) {
+        let number = match known.entry(
+            hasher.hash_one(key),
+            |number| text(number) == key,
+            |number| hasher.hash_one(text(number)),
+        ) {
             Entry::Occupied(entry) => *entry.get(),
             Entry::Vacant(entry) => {
                 // If this wraps, `Keys::from_collector` refuses the lot.

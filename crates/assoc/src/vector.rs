@@ -22,17 +22,27 @@ impl<K: Key + ?Sized, T: Element> AssocVector<K, T> {
 
     /// Like [`from_pairs`](Self::from_pairs), merging the values of a key that is given more than
     /// once by `rule`, in the order given.
-    pub fn from_pairs_with<V: Element>(pairs: impl IntoIterator<Item = (impl Borrow<K>, V)>, rule: impl Reduction<V, Output = T>) -> Result<Self> {
+    pub fn from_pairs_with<V: Element>(
+        pairs: impl IntoIterator<Item = (impl Borrow<K>, V)>,
+        rule: impl Reduction<V, Output = T>,
+    ) -> Result<Self> {
         Self::build(pairs, true, |grouping, values| grouping.merge(|i| values[i].clone(), &rule))
     }
 
-    fn build<V>(pairs: impl IntoIterator<Item = (impl Borrow<K>, V)>, may_repeat: bool, cells: impl FnOnce(&Grouping, &[V]) -> Result<Csr<T>>) -> Result<Self> {
+    fn build<V>(
+        pairs: impl IntoIterator<Item = (impl Borrow<K>, V)>,
+        may_repeat: bool,
+        cells: impl FnOnce(&Grouping, &[V]) -> Result<Csr<T>>,
+    ) -> Result<Self> {
         let (mut keys, mut values) = (K::Collector::default(), Vec::new());
         for (key, value) in pairs {
             keys.push(key.borrow());
             values.push(value);
         }
-        Labelled::build((Unit, vec![0; values.len()]), Keys::from_collector(keys)?, may_repeat, |grouping| cells(grouping, &values)).map(Self)
+        Labelled::build((Unit, vec![0; values.len()]), Keys::from_collector(keys)?, may_repeat, |grouping| {
+            cells(grouping, &values)
+        })
+        .map(Self)
     }
 
     /// The keys.

@@ -44,7 +44,8 @@ fn tell(severity: &str, error: &Error, source: Source<'_>) {
 /// Whether the reader of standard output has had enough, as `head` does.
 fn is_closed_pipe(error: &Error) -> bool {
     let ErrorKind::File(error) = error.kind() else { return false };
-    error.path().is_none() && matches!(error.kind(), semilink_io::ErrorKind::System(error) if error.kind() == io::ErrorKind::BrokenPipe)
+    error.path().is_none()
+        && matches!(error.kind(), semilink_io::ErrorKind::System(error) if error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn run(source: Source<'_>, job: &Job) -> Result<()> {

@@ -108,15 +108,18 @@ macro_rules! element_wise {
             /// # Panics
             /// Where [`try_zip`](Self::try_zip) fails.
             #[track_caller]
-            pub fn zip<U, B: Operand<U>, F: BinaryOp<T, U>>($($borrow)? self, other: B, op: F) -> Expr<Binary<F, $node, B::Node>> {
+            pub fn zip<U, B: Operand<U>, F: BinaryOp<T, U>>($($borrow)? self, other: B, op: F)
+                -> Expr<Binary<F, $node, B::Node>> {
                 self.try_zip(other, op).or_panic()
             }
 
             /// Like [`zip`](Self::zip), and the fallible form of every operator: `a + b` is
             /// `a.try_zip(b, Plus)`. Fails if the shapes do not match.
-            pub fn try_zip<U, B: Operand<U>, F: BinaryOp<T, U>>($($borrow)? self, other: B, op: F) -> Result<Expr<Binary<F, $node, B::Node>>> {
+            pub fn try_zip<U, B: Operand<U>, F: BinaryOp<T, U>>($($borrow)? self, other: B, op: F)
+                -> Result<Expr<Binary<F, $node, B::Node>>> {
                 let (left, right) = (self.into_expr(), other.into_expr());
-                Ok(Expr { shape: broadcast_shapes(&left.shape, &right.shape)?, node: Binary(op, left.node, right.node) })
+                let shape = broadcast_shapes(&left.shape, &right.shape)?;
+                Ok(Expr { shape, node: Binary(op, left.node, right.node) })
             }
 
             /// `max(x, 0)` of each value. NaN stays NaN.
@@ -141,13 +144,19 @@ macro_rules! element_wise {
 
             /// The lesser of each pair, or NaN if either is. It panics as [`zip`](Self::zip) does.
             #[track_caller]
-            pub fn minimum<B: Operand<T>>($($borrow)? self, other: B) -> Expr<Binary<Min, $node, B::Node>> where T: PartialOrd {
+            pub fn minimum<B: Operand<T>>($($borrow)? self, other: B) -> Expr<Binary<Min, $node, B::Node>>
+            where
+                T: PartialOrd,
+            {
                 self.zip(other, Min)
             }
 
             /// The greater of each pair, or NaN if either is. It panics as [`zip`](Self::zip) does.
             #[track_caller]
-            pub fn maximum<B: Operand<T>>($($borrow)? self, other: B) -> Expr<Binary<Max, $node, B::Node>> where T: PartialOrd {
+            pub fn maximum<B: Operand<T>>($($borrow)? self, other: B) -> Expr<Binary<Max, $node, B::Node>>
+            where
+                T: PartialOrd,
+            {
                 self.zip(other, Max)
             }
         }

@@ -21,7 +21,11 @@ impl<T: Element> Tensor<T> {
 
     /// Like [`matmul`](Self::matmul). Fails unless both are vectors or matrices whose inner
     /// lengths agree, past the memory limit, or if cancelled.
-    pub fn try_matmul<U: Element, S: Semiring<T, U>>(&self, other: &Tensor<U>, semiring: S) -> Result<Tensor<S::Output>> {
+    pub fn try_matmul<U: Element, S: Semiring<T, U>>(
+        &self,
+        other: &Tensor<U>,
+        semiring: S,
+    ) -> Result<Tensor<S::Output>> {
         contract::matmul(&self.0, &other.0, &semiring, None).map(Tensor)
     }
 }

@@ -24,7 +24,8 @@ macro_rules! reduction_methods {
             prod try_prod () $crate::algebra::reduction::Prod => T::Wide where T: $crate::algebra::Number);
         $crate::reduction_methods!(@total
             /// The values merged by a monoid, in any order and grouping: its identity of none.
-            reduce try_reduce (monoid: impl $crate::algebra::Monoid<T>) $crate::algebra::reduction::Fold(monoid) => T where);
+            reduce try_reduce (monoid: impl $crate::algebra::Monoid<T>)
+            $crate::algebra::reduction::Fold(monoid) => T where);
         $crate::reduction_methods!(@extreme "least" min try_min Min MinOrZero);
         $crate::reduction_methods!(@extreme "greatest" max try_max Max MaxOrZero);
     };
@@ -37,10 +38,12 @@ macro_rules! reduction_methods {
             $crate::algebra::reduction::MinOrZero => T where T: PartialOrd + Default);
         $crate::reduction_methods!(@axis [$($form)*] max max_axis try_max_axis ()
             $crate::algebra::reduction::MaxOrZero => T where T: PartialOrd + Default);
-        $crate::reduction_methods!(@axis [$($form)*] reduce reduce_axis try_reduce_axis (monoid: impl $crate::algebra::Monoid<T>)
+        $crate::reduction_methods!(@axis [$($form)*] reduce reduce_axis try_reduce_axis
+            (monoid: impl $crate::algebra::Monoid<T>)
             $crate::algebra::reduction::Fold(monoid) => T where);
     };
-    (@total $(#[$doc:meta])* $name:ident $try:ident ($($arg:ident: $type:ty)?) $reduction:expr => $output:ty where $($bound:tt)*) => {
+    (@total $(#[$doc:meta])* $name:ident $try:ident ($($arg:ident: $type:ty)?)
+        $reduction:expr => $output:ty where $($bound:tt)*) => {
         $(#[$doc])*
         ///
         /// # Panics
@@ -85,7 +88,8 @@ macro_rules! reduction_methods {
 
         #[doc = concat!("Like [`", stringify!($name), "`](Self::", stringify!($name), ").")]
         /// Fails on a missing axis, on integer overflow, past the memory limit, or if cancelled.
-        pub fn $try<$($generics)*>(&self, axis: $axis $(, $arg: $type)?) -> $crate::algebra::Result<$result!($output)> where $($bound)* {
+        pub fn $try<$($generics)*>(&self, axis: $axis $(, $arg: $type)?)
+            -> $crate::algebra::Result<$result!($output)> where $($bound)* {
             self.reduce_axis_with(axis, $reduction)
         }
     };

@@ -29,11 +29,16 @@ pub(crate) fn text(input: impl Read, size: Option<u64>, options: &ReadOptions) -
 }
 
 fn not_text() -> Error {
-    Error::unsupported("this is not a text file").with_help("the formats that can be read are CSV, TSV, edge lists, Matrix Market and .npy; unpack or export it first")
+    Error::unsupported("this is not a text file").with_help(
+        "the formats that can be read are CSV, TSV, edge lists, Matrix Market and .npy; unpack or export it first",
+    )
 }
 
 fn decode(mut bytes: Vec<u8>, label: Option<&str>) -> Result<String> {
-    let named = label.map(|label| Encoding::for_label(label.as_bytes()).ok_or_else(|| Error::unsupported(format!("there is no encoding {label:?}"))));
+    let named = label.map(|label| {
+        Encoding::for_label(label.as_bytes())
+            .ok_or_else(|| Error::unsupported(format!("there is no encoding {label:?}")))
+    });
     let (marked, mark_len) = Encoding::for_bom(&bytes).unzip();
     bytes.drain(..mark_len.unwrap_or(0));
     let known = marked.or(named.transpose()?).or_else(|| unmarked_utf16(&bytes));
@@ -51,7 +56,9 @@ fn decode(mut bytes: Vec<u8>, label: Option<&str>) -> Result<String> {
     if damaged {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
         let error = Error::malformed(format!("this is not valid {}", encoding.name()));
-        return Err(error.at_line(line).with_help(r#"mend the line, or name the encoding, as in encoding="windows-1252""#));
+        return Err(error
+            .at_line(line)
+            .with_help(r#"mend the line, or name the encoding, as in encoding="windows-1252""#));
     }
     Ok(text.into_owned())
 }
@@ -59,7 +66,8 @@ fn decode(mut bytes: Vec<u8>, label: Option<&str>) -> Result<String> {
 /// Mostly ASCII text in UTF-16 has a zero in every other byte.
 fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
     let (pairs, _) = bytes[..bytes.len().min(4096)].as_chunks::<2>();
-    let mostly = |zero: usize| 2 * pairs.iter().filter(|pair| pair[zero] == 0 && pair[1 - zero] != 0).count() > pairs.len();
+    let mostly =
+        |zero: usize| 2 * pairs.iter().filter(|pair| pair[zero] == 0 && pair[1 - zero] != 0).count() > pairs.len();
     if mostly(1) { Some(UTF_16LE) } else { mostly(0).then_some(UTF_16BE) }
 }
 

@@ -27,7 +27,11 @@ pub enum ErrorKind {
     System(io::Error),
 
     /// A row has another number of fields than the first.
-    #[error("this row has {found} field{}, but {expected} {} expected", if *found == 1 { "" } else { "s" }, if *expected == 1 { "was" } else { "were" })]
+    #[error(
+        "this row has {found} field{}, but {expected} {} expected",
+        if *found == 1 { "" } else { "s" },
+        if *expected == 1 { "was" } else { "were" }
+    )]
     #[non_exhaustive]
     RaggedRow { expected: usize, found: usize },
 

@@ -19,14 +19,17 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<AnyArray> {
     let file = File::open(path).map_err(|error| open_error(path, error))?;
     let size = file.metadata().ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len());
     let mut input = BufReader::new(file);
-    let format = options.format.or(Format::of_contents(input.fill_buf()?)).or(Format::of_path(path)).unwrap_or(Format::Edges);
+    let format =
+        options.format.or(Format::of_contents(input.fill_buf()?)).or(Format::of_path(path)).unwrap_or(Format::Edges);
     if matches!(format, Format::MatrixMarket | Format::Npy) && options.needs_columns() {
         return Err(Error::unsupported("this format has no columns to choose, name or split")
             .with_help("only format=, dtype=, duplicates= and encoding= apply to it"));
     }
     match format {
         #[cfg(feature = "csv")]
-        Format::Csv | Format::Tsv | Format::Edges => crate::delimited::read(&crate::decode::text(input, size, options)?, format, options),
+        Format::Csv | Format::Tsv | Format::Edges => {
+            crate::delimited::read(&crate::decode::text(input, size, options)?, format, options)
+        }
         #[cfg(feature = "matrix-market")]
         Format::MatrixMarket => crate::matrix_market::read(&crate::decode::text(input, size, options)?, options),
         #[cfg(feature = "npy")]
@@ -61,10 +64,13 @@ fn open_error(path: &Path, error: io::Error) -> Error {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     // Short names differ from each other by little, so the extension must not count towards the length.
     let stem = path.file_stem().unwrap_or_default().len();
-    let similar = closest(&name, names.iter().map(String::as_str)).filter(|other| 3 * strsim::damerau_levenshtein(&name, other) <= stem);
+    let similar = closest(&name, names.iter().map(String::as_str))
+        .filter(|other| 3 * strsim::damerau_levenshtein(&name, other) <= stem);
     Error::from(error).with_help(match (similar, std::env::current_dir()) {
         (Some(similar), _) => format!("did you mean {:?}?", path.with_file_name(similar)),
-        (None, Ok(folder)) if path.is_relative() => format!("check the path, which is relative to {}", folder.display()),
+        (None, Ok(folder)) if path.is_relative() => {
+            format!("check the path, which is relative to {}", folder.display())
+        }
         _ => "check the path".to_owned(),
     })
 }
@@ -79,7 +85,10 @@ pub fn write(path: impl AsRef<Path>, array: impl Into<AnyArray>, options: &Write
 }
 
 /// Gives `path` the contents that a closure writes, or leaves it as it was if that fails.
-pub fn replace_file<E: From<Error>>(path: &Path, contents: impl FnOnce(&mut dyn Write) -> std::result::Result<(), E>) -> std::result::Result<(), E> {
+pub fn replace_file<E: From<Error>>(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> std::result::Result<(), E>,
+) -> std::result::Result<(), E> {
     let failed = |error: io::Error| Error::from(error).in_file(path);
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -91,7 +100,10 @@ pub fn replace_file<E: From<Error>>(path: &Path, contents: impl FnOnce(&mut dyn 
     }
     // A symbolic link stays one, and its target is replaced.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let mut temporary = tempfile::Builder::new().prefix(".semilink-").make_in(folder_of(&target), |path| File::create_new(path)).map_err(failed)?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".semilink-")
+        .make_in(folder_of(&target), |path| File::create_new(path))
+        .map_err(failed)?;
     if let Some(old) = old {
         temporary.as_file().set_permissions(old.permissions()).map_err(failed)?;
     }
@@ -105,7 +117,9 @@ pub fn write_stream(stream: &mut dyn Write, array: &AnyArray, options: &WriteOpt
     let mut out = BufWriter::with_capacity(1 << 16, stream);
     match options.format.unwrap_or(Format::Csv) {
         #[cfg(feature = "csv")]
-        format @ (Format::Csv | Format::Tsv | Format::Edges) => crate::delimited::write(&mut out, array, format, options.verbatim)?,
+        format @ (Format::Csv | Format::Tsv | Format::Edges) => {
+            crate::delimited::write(&mut out, array, format, options.verbatim)?
+        }
         #[cfg(feature = "matrix-market")]
         Format::MatrixMarket => crate::matrix_market::write(&mut out, array)?,
         #[cfg(feature = "npy")]

@@ -51,7 +51,8 @@ impl Format {
 
     /// The format that a file's first bytes announce.
     pub(crate) fn of_contents(start: &[u8]) -> Option<Self> {
-        let banner = start.trim_ascii_start().get(..14).is_some_and(|word| word.eq_ignore_ascii_case(b"%%MatrixMarket"));
+        let banner =
+            start.trim_ascii_start().get(..14).is_some_and(|word| word.eq_ignore_ascii_case(b"%%MatrixMarket"));
         if start.starts_with(NPY_MAGIC) { Some(Self::Npy) } else { banner.then_some(Self::MatrixMarket) }
     }
 }

@@ -45,7 +45,11 @@ impl fmt::Display for JsonText<&Item> {
             Item::Number(number) => JsonText(*number).fmt(f),
             Item::Text(text) => JsonText(&**text).fmt(f),
             Item::Set(set) => match set.members() {
-                Some(members) => write!(f, "[{}]", members.iter().map(|text| JsonText(&**text).to_string()).collect::<Vec<_>>().join(", ")),
+                Some(members) => write!(
+                    f,
+                    "[{}]",
+                    members.iter().map(|text| JsonText(&**text).to_string()).collect::<Vec<_>>().join(", ")
+                ),
                 None => f.write_str(r#""universe""#),
             },
         }

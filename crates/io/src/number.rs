@@ -19,7 +19,10 @@ pub fn parse_number(text: &str, dtype: DType) -> Option<Scalar> {
 }
 
 pub(crate) fn truth(text: &str) -> Option<bool> {
-    [("true", true), ("false", false)].into_iter().find(|(word, _)| text.eq_ignore_ascii_case(word)).map(|(_, truth)| truth)
+    [("true", true), ("false", false)]
+        .into_iter()
+        .find(|(word, _)| text.eq_ignore_ascii_case(word))
+        .map(|(_, truth)| truth)
 }
 
 /// Whether `text` is digits, perhaps after a sign.
@@ -57,7 +60,8 @@ macro_rules! floats {
             #[inline]
             fn parse(text: &str) -> Option<Self> {
                 // A finite number that is out of range must not turn into infinity.
-                text.parse().ok().filter(|float: &Self| !float.is_infinite() || !text.contains(|c: char| c.is_ascii_digit()))
+                let has_digits = || text.contains(|c: char| c.is_ascii_digit());
+                text.parse().ok().filter(|float: &Self| !float.is_infinite() || !has_digits())
             }
         }
     )*};
@@ -68,9 +72,14 @@ floats!(f32, f64);
 impl Parse for C128 {
     /// As Python writes it: `2j`, `1-2j` or `(1-2j)`.
     fn parse(text: &str) -> Option<Self> {
-        let text = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).filter(|text| text.ends_with('j')).unwrap_or(text);
+        let text = text
+            .strip_prefix('(')
+            .and_then(|text| text.strip_suffix(')'))
+            .filter(|text| text.ends_with('j'))
+            .unwrap_or(text);
         let Some(parts) = text.strip_suffix('j') else { return f64::parse(text).map(Self::from) };
-        let sign = parts.rmatch_indices(['+', '-']).map(|(at, _)| at).find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E']));
+        let sign =
+            parts.rmatch_indices(['+', '-']).map(|(at, _)| at).find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E']));
         let (re, im) = sign.map_or(("0", parts), |at| parts.split_at(at));
         Some(Self::new(f64::parse(re)?, f64::parse(im)?))
     }
@@ -82,7 +91,11 @@ pub(crate) fn not_a(text: &str, dtype: DType) -> Error {
         return Error::bad_value(text, "a number");
     }
     let error = Error::bad_value(text, format!("a number that {dtype} can hold"));
-    if dtype < DType::F64 && f64::parse(text).is_some() { error.with_help(r#"read the values with dtype="float64", which may round them"#) } else { error }
+    if dtype < DType::F64 && f64::parse(text).is_some() {
+        error.with_help(r#"read the values with dtype="float64", which may round them"#)
+    } else {
+        error
+    }
 }
 
 /// Gives numbers the type that was asked for. They may be rounded, but not otherwise changed.
@@ -92,7 +105,10 @@ pub(crate) fn convert(numbers: AnyTensor, dtype: Option<DType>) -> Result<AnyTen
     let kept = |&(before, after): &(Scalar, Scalar)| {
         let (old, new) = (before.cast::<C128>(), after.cast::<C128>());
         match dtype {
-            _ if dtype.is_integral() => old == new && new.re.abs() < 2f64.powi(63) || before.dtype().is_integral() && before.cast::<i64>() == after.cast(),
+            _ if dtype.is_integral() => {
+                old == new && new.re.abs() < 2f64.powi(63)
+                    || before.dtype().is_integral() && before.cast::<i64>() == after.cast()
+            }
             DType::C128 => true,
             _ => old.im == 0.0 && old.re.is_finite() == new.re.is_finite(),
         }

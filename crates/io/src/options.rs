@@ -1,6 +1,8 @@
 //! How to read or write a file.
 
-use crate::{Format, ValueType};
+use semilink_program::DType;
+
+use crate::{Error, Format, ValueType};
 
 /// A column of a text file: a name from its header, or a position from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -120,6 +122,14 @@ impl ReadOptions {
         skip: usize => skip;
         /// Values that count as absent, as an empty cell does. Keys are never affected.
         missing: impl IntoIterator<Item = impl Into<String>> => missing.into_iter().map(Into::into).collect();
+    }
+
+    /// The type asked for, for a file that holds only numbers.
+    pub(crate) fn number_type(&self) -> Result<Option<DType>, Error> {
+        let number = |dtype: ValueType| {
+            dtype.number().ok_or_else(|| Error::unsupported(format!("numbers cannot be read as {dtype}")))
+        };
+        self.dtype.map(number).transpose()
     }
 
     /// Whether an option is set that only a file of columns can use.

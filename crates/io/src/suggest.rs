@@ -6,6 +6,7 @@ pub fn closest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
     let given = given.trim().to_lowercase();
     let allowed = (given.chars().count() / 3).min(3);
     let near = candidates.into_iter().filter(|candidate| candidate.len().max(given.len()) <= LONGEST);
-    let scored = near.map(|candidate| (strsim::damerau_levenshtein(&given, &candidate.trim().to_lowercase()), candidate));
+    let scored =
+        near.map(|candidate| (strsim::damerau_levenshtein(&given, &candidate.trim().to_lowercase()), candidate));
     scored.filter(|&(distance, _)| distance <= allowed).min().map(|(_, candidate)| candidate)
 }

@@ -111,7 +111,8 @@ fn buffers_are_aligned_and_limited() {
     assert_eq!(error.unwrap_err().to_string(), "an array of 3.0 MiB is past the memory limit of 1.0 MiB");
     let unlimited = Context::default().with_memory_limit(usize::MAX);
     assert!(unlimited.run(|| Buffer::<u64>::with_capacity(usize::MAX)).is_err());
-    let refused = unlimited.run(|| Buffer::<u8>::with_capacity(1 << 62).map(|buffer| std::hint::black_box(buffer).capacity()));
+    let refused =
+        unlimited.run(|| Buffer::<u8>::with_capacity(1 << 62).map(|buffer| std::hint::black_box(buffer).capacity()));
     assert!(matches!(refused, Err(ResourceError::OutOfMemory { .. })));
 }
 

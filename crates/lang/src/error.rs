@@ -125,12 +125,17 @@ fn excerpt(source: Source<'_>, span: &Span) -> String {
     let rest = rest.lines().next().unwrap_or_default();
     let (marked, after) = rest.split_at(span.len().min(rest.len()));
     let column = before.chars().count();
-    let shown = |text: &str, skip: usize| printable(&text.chars().skip(skip).take(CONTEXT).collect::<String>().replace('\t', " ")).into_owned();
+    let shown = |text: &str, skip: usize| {
+        printable(&text.chars().skip(skip).take(CONTEXT).collect::<String>().replace('\t', " ")).into_owned()
+    };
     let after = if marked.chars().count() > CONTEXT { "" } else { after };
     let (before, marked, after) = (shown(before, column.saturating_sub(CONTEXT)), shown(marked, 0), shown(after, 0));
     let (margin, marks) = (" ".repeat(number.to_string().len()), "^".repeat(marked.width().max(1)));
     let (name, indent) = (printable(source.name), " ".repeat(before.width()));
-    format!("\n{margin}--> {name}:{number}:{}\n{number} | {before}{marked}{after}\n{margin} | {indent}{marks}", column + 1)
+    format!(
+        "\n{margin}--> {name}:{number}:{}\n{number} | {before}{marked}{after}\n{margin} | {indent}{marks}",
+        column + 1
+    )
 }
 
 impl fmt::Display for Error {
@@ -145,11 +150,19 @@ impl From<semilink_algebra::Error> for Error {
     fn from(error: semilink_algebra::Error) -> Self {
         use semilink_algebra::Error::*;
         let help = match &error {
-            ShapeMismatch { .. } => Some("lengths must be equal from the last axis back, or 1 in a tensor; see .T, reshape and v[:, None]"),
-            InnerMismatch { .. } => Some("the last axis on the left must be as long as the first on the right; is a .T missing?"),
+            ShapeMismatch { .. } => {
+                Some("lengths must be equal from the last axis back, or 1 in a tensor; see .T, reshape and v[:, None]")
+            }
+            InnerMismatch { .. } => {
+                Some("the last axis on the left must be as long as the first on the right; is a .T missing?")
+            }
             Overflow { .. } => Some(r#"for a rounded result, convert first with astype(A, "float64")"#),
-            Type { types, .. } if types == "bool" || types == "text" => Some(r#"convert it first, as in astype(A, "int64")"#),
-            Type { operation, .. } if operation == "alignment" => Some(r#"read both with the same keys=, or drop the keys with sparse(A)"#),
+            Type { types, .. } if types == "bool" || types == "text" => {
+                Some(r#"convert it first, as in astype(A, "int64")"#)
+            }
+            Type { operation, .. } if operation == "alignment" => {
+                Some(r#"read both with the same keys=, or drop the keys with sparse(A)"#)
+            }
             Absent { .. } => Some("get(A, ..., default) gives a default instead"),
             _ => None,
         };

@@ -42,7 +42,9 @@ impl Interpreter {
             self.execute(statement)?;
         }
         match self.execute(last)? {
-            Value::Dense(formula) => formula.evaluate().map(Value::from).map_err(|error| Error::from(error).at(&last.value.span)),
+            Value::Dense(formula) => {
+                formula.evaluate().map(Value::from).map_err(|error| Error::from(error).at(&last.value.span))
+            }
             value => Ok(value),
         }
     }
@@ -56,7 +58,8 @@ impl Interpreter {
         let Some(target) = target else { return self.evaluate(value) };
         let result = match target.update {
             Some(infix) => {
-                let (old, operand) = (self.look_up(&target.name).map_err(|error| error.at(&target.span))?, self.evaluate(value)?);
+                let (old, operand) =
+                    (self.look_up(&target.name).map_err(|error| error.at(&target.span))?, self.evaluate(value)?);
                 self.apply(infix, old, operand, &(target.span.start..value.span.end))?
             }
             None => self.evaluate(value)?,
@@ -80,7 +83,10 @@ impl Interpreter {
             ExprKind::List(items) => self.evaluate_all(items).map(Value::List),
             ExprKind::Tuple(items) => self.evaluate_all(items).map(Value::Tuple),
             ExprKind::Dict(pairs) => {
-                let names = pairs.iter().map(|(name, _)| self.evaluate(name)?.to_text().map_err(|error| error.at(&name.span))).collect::<Result<_>>()?;
+                let names = pairs
+                    .iter()
+                    .map(|(name, _)| self.evaluate(name)?.to_text().map_err(|error| error.at(&name.span)))
+                    .collect::<Result<_>>()?;
                 Ok(Value::Dict(names, self.evaluate_all(pairs.iter().map(|(_, value)| value))?))
             }
             ExprKind::Slice(parts) => {
@@ -93,7 +99,9 @@ impl Interpreter {
             ExprKind::Postfix(first, steps) => steps.iter().try_fold(self.evaluate(first)?, |value, (step, span)| {
                 let result = match step {
                     Postfix::Transpose => ops::transpose(value),
-                    Postfix::Index(indices) => self.evaluate_all(indices).and_then(|indices| ops::index(value, &indices)),
+                    Postfix::Index(indices) => {
+                        self.evaluate_all(indices).and_then(|indices| ops::index(value, &indices))
+                    }
                 };
                 result.map_err(|error| error.at(span))
             }),
@@ -136,7 +144,9 @@ impl Interpreter {
     fn call(&mut self, name: &str, name_span: &Span, arguments: &[Argument], span: &Span) -> Result<Value> {
         let function = functions::find(name).ok_or_else(|| {
             let help = match closest(name, FUNCTIONS.iter().map(|function| function.name)) {
-                _ if self.variables.contains_key(name) => format!("`{name}` is a variable: index it with square brackets"),
+                _ if self.variables.contains_key(name) => {
+                    format!("`{name}` is a variable: index it with square brackets")
+                }
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "`semilink --help` lists the functions".to_owned(),
             };
@@ -149,17 +159,25 @@ impl Interpreter {
             spans.push((call.push(keyword.as_deref(), value).map_err(|error| error.at(span))?, span));
         }
         self.placed(span, |warnings| {
-            call.run(warnings).map_err(|error| match spans.iter().find(|(parameter, _)| Some(*parameter) == error.parameter()) {
-                Some((_, span)) => error.at(span),
-                None => error,
+            call.run(warnings).map_err(|error| {
+                match spans.iter().find(|(parameter, _)| Some(*parameter) == error.parameter()) {
+                    Some((_, span)) => error.at(span),
+                    None => error,
+                }
             })
         })
     }
 
     fn look_up(&self, name: &str) -> Result<Value> {
-        let constant = || CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| Value::Literal(constant.1.into()));
+        let constant =
+            || CONSTANTS.iter().find(|constant| constant.0 == name).map(|constant| Value::Literal(constant.1.into()));
         self.variables.get(name).cloned().or_else(constant).ok_or_else(|| {
-            let known = self.variables.keys().map(String::as_str).chain(CONSTANTS.map(|constant| constant.0)).chain(["True", "False", "None"]);
+            let known = self
+                .variables
+                .keys()
+                .map(String::as_str)
+                .chain(CONSTANTS.map(|constant| constant.0))
+                .chain(["True", "False", "None"]);
             let help = match (functions::find(name), closest(name, known)) {
                 (Some(function), _) => format!("it is a function: call it as {}", function.signature()),
                 (None, Some(near)) => format!("did you mean `{near}`?"),

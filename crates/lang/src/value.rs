@@ -130,7 +130,11 @@ impl Value {
 
     fn items(&self) -> Option<&Items> {
         match self {
-            Self::List(items) | Self::Tuple(items) | Self::Dict(_, items) | Self::Slice(items) | Self::Positions(items) => Some(items),
+            Self::List(items)
+            | Self::Tuple(items)
+            | Self::Dict(_, items)
+            | Self::Slice(items)
+            | Self::Positions(items) => Some(items),
             _ => None,
         }
     }
@@ -142,9 +146,13 @@ impl Value {
             Self::Literal(Scalar::Bool(_)) => "a truth value",
             Self::Literal(Scalar::I64(_)) => "an integer",
             Self::Literal(_) => "a number",
-            Self::Dense(formula) if formula.shape().is_empty() => return format!("a number of type {}", formula.dtype()),
+            Self::Dense(formula) if formula.shape().is_empty() => {
+                return format!("a number of type {}", formula.dtype());
+            }
             Self::Dense(formula) => return format!("a tensor of {}", formula.dtype()),
-            Self::Sparse(array) | Self::Ranked(array) => return format!("a {}", AnyArray::Sparse(array.clone()).kind()),
+            Self::Sparse(array) | Self::Ranked(array) => {
+                return format!("a {}", AnyArray::Sparse(array.clone()).kind());
+            }
             Self::Text(_) => "text",
             Self::Set(_) => "a set",
             Self::List(_) => "a list",
@@ -169,7 +177,10 @@ impl Value {
     }
 
     pub(crate) fn as_integer(&self) -> Result<Option<i128>> {
-        Ok(self.as_scalar()?.filter(|number| matches!(number.dtype(), DType::I32 | DType::I64)).map(|number| number.cast::<i64>().into()))
+        Ok(self
+            .as_scalar()?
+            .filter(|number| matches!(number.dtype(), DType::I32 | DType::I64))
+            .map(|number| number.cast::<i64>().into()))
     }
 
     pub(crate) fn to_integer(&self) -> Result<i128> {
@@ -188,7 +199,9 @@ impl Value {
     pub(crate) fn as_sequence(&self) -> Result<Option<Vec<Self>>> {
         Ok(match self {
             Self::List(items) | Self::Tuple(items) => Some(items.to_vec()),
-            Self::Dense(formula) if formula.shape().len() == 1 => Some(formula.clone().evaluate()?.iter().map(Self::Literal).collect()),
+            Self::Dense(formula) if formula.shape().len() == 1 => {
+                Some(formula.clone().evaluate()?.iter().map(Self::Literal).collect())
+            }
             _ => None,
         })
     }
@@ -221,7 +234,9 @@ impl Value {
     pub(crate) fn into_tensor(self) -> Result<AnyTensor> {
         match self.into_operand()? {
             Operand::Dense(formula) => Ok(formula.evaluate()?),
-            Operand::Sparse(array) => Err(Self::Sparse(array).expected("a tensor").with_help("make it one with dense(A)")),
+            Operand::Sparse(array) => {
+                Err(Self::Sparse(array).expected("a tensor").with_help("make it one with dense(A)"))
+            }
         }
     }
 
@@ -229,7 +244,10 @@ impl Value {
         let mut cells = Vec::new();
         let shape = self.flatten(&mut cells)?;
         let dtype = cells.iter().map(|cell| cell.dtype()).reduce(DType::promote).unwrap_or(DType::F64);
-        with_dtype!(dtype, T => Ok(Strided::packed(Buffer::from_fn(cells.len(), |i| cells[i].cast::<T>())?, &shape, Order::RowMajor)?.into()))
+        with_dtype!(dtype, T => {
+            let values = Buffer::from_fn(cells.len(), |i| cells[i].cast::<T>())?;
+            Ok(Strided::packed(values, &shape, Order::RowMajor)?.into())
+        })
     }
 
     /// Appends the numbers inside, and returns their shape.
@@ -250,7 +268,8 @@ impl Value {
                 for item in items.iter() {
                     let shape = item.flatten(cells)?;
                     if inner.replace(shape.clone()).is_some_and(|previous| previous != shape) {
-                        return Err(Error::bad_value("the items of this list differ in shape").with_help("give every row as many numbers"));
+                        return Err(Error::bad_value("the items of this list differ in shape")
+                            .with_help("give every row as many numbers"));
                     }
                 }
                 Ok([vec![items.len()], inner.unwrap_or_default()].concat())

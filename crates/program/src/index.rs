@@ -81,11 +81,17 @@ impl Index {
         let len = i128::from(len);
         let (low, high) = if step > 0 { (0, len) } else { (-1, len - 1) };
         let (from, to) = if step > 0 { (low, high) } else { (high, low) };
-        let place = |index: i128, past: i128| (if index < 0 { index + len } else { index }).saturating_add(past).clamp(low, high);
+        let place = |index: i128, past: i128| {
+            (if index < 0 { index + len } else { index }).saturating_add(past).clamp(low, high)
+        };
         let first = start.map_or(from, |start| place(start, 0));
         let stop = end.map_or(to, |end| place(end, if inclusive { step.signum() } else { 0 }));
         let count = (((stop - first) * step.signum()).max(0) as u64).div_ceil(step.unsigned_abs() as u64);
-        Ok(Span { first: if count == 0 { 0 } else { first as u64 }, count, step: if count > 1 { step as i64 } else { 1 } })
+        Ok(Span {
+            first: if count == 0 { 0 } else { first as u64 },
+            count,
+            step: if count > 1 { step as i64 } else { 1 },
+        })
     }
 }
 

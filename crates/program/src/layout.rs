@@ -111,12 +111,20 @@ impl Layout {
 
     /// Whether the cells lie side by side in the given order.
     pub fn is_packed(&self, order: Order) -> bool {
-        let step = |next: isize, (side, stride): (usize, isize)| (side == 1 || stride == next).then(|| next * side as isize);
+        let step =
+            |next: isize, (side, stride): (usize, isize)| (side == 1 || stride == next).then(|| next * side as isize);
         self.cells() == 0
             || match order {
                 Order::RowMajor => self.axes().rev().try_fold(1, step).is_some(),
                 Order::ColumnMajor => self.axes().try_fold(1, step).is_some(),
             }
+    }
+
+    /// Whether this is `shape`, packed row-major: the common case, which needs no planning.
+    #[inline]
+    pub(crate) fn is_row_major_in(&self, shape: &[usize]) -> bool {
+        // Slices this short are compared faster by a loop than by `memcmp`.
+        self.shape.iter().eq(shape) && self.is_packed(Order::RowMajor)
     }
 
     /// Whether broadcasting has made several cells share a place.
@@ -170,7 +178,8 @@ impl Layout {
         if axes.len() != self.rank() {
             return Err(Error::index_count("permute", axes.len(), self.rank()));
         }
-        let (shape, strides) = distinct_axes(axes, self.rank())?.iter().map(|&axis| (self.shape[axis], self.strides[axis])).unzip();
+        let (shape, strides) =
+            distinct_axes(axes, self.rank())?.iter().map(|&axis| (self.shape[axis], self.strides[axis])).unzip();
         Ok(Self { shape, strides, offset: self.offset })
     }
 
@@ -183,7 +192,8 @@ impl Layout {
         let mut view = Self { shape: Dims::new(), strides: Dims::new(), offset: self.offset };
         let mut axes = self.axes().enumerate();
         for &index in indices {
-            let (axis, (side, stride)) = if index == Index::NewAxis { (0, (1, 0)) } else { axes.next().expect("counted above") };
+            let (axis, (side, stride)) =
+                if index == Index::NewAxis { (0, (1, 0)) } else { axes.next().expect("counted above") };
             let span = index.span(axis, side as u64)?;
             view.offset = view.offset.wrapping_add_signed(span.first as isize * stride);
             if !matches!(index, Index::At(_)) {
@@ -227,7 +237,8 @@ impl Layout {
                 1 => cells.checked_div(known)?,
                 _ => return None,
             };
-            (known * rest == cells).then(|| sides.iter().map(|&side| if side == -1 { rest } else { side as usize }).collect())
+            (known * rest == cells)
+                .then(|| sides.iter().map(|&side| if side == -1 { rest } else { side as usize }).collect())
         };
         infer().ok_or_else(|| Error::length(cells, sides.iter().copied()))
     }

@@ -1,4 +1,172 @@
-//! x
-pub use semilink_algebra::semiring;
-pub use semilink_dense::*;
-pub use semilink_kernel::Context;
+//! One array algebra, from dense tensors to hypersparse tables with string keys, over any semiring.
+//!
+//! | Type | Holds | Indexed by |
+//! |---|---|---|
+//! | [`Tensor`] | a value in every cell, at any rank | position; negative counts from the end |
+//! | [`Sparse`], [`SparseVector`] | entries only, with sides up to `u64::MAX` | `u64` positions |
+//! | [`Assoc`], [`AssocVector`] | entries only | any ordered [`Key`], such as text |
+//!
+//! Maps, element-wise operators, the product, reductions and the transpose have the same name and
+//! meaning on all of them.
+//!
+//! # Tensors
+//!
+//! Element-wise operators build an [`Expr`], which runs as one vectorised, threaded loop when it is
+//! evaluated or reduced. Views share their values, and a write copies them only while they do.
+//!
+//! ```
+//! use semilink::{Columnwise, Tensor};
+//!
+//! let a = Tensor::from_vec([2, 3], vec![1.0, -2.0, 3.0, -4.0, 5.0, -6.0]);
+//! let bias = Tensor::from(vec![0.5, 0.5, 0.5]);
+//! let sums = (&a * 2.0 + &bias).relu().sum_axis(Columnwise); // no temporary
+//! assert_eq!(sums.to_vec(), [2.5, 10.5, 6.5]);
+//!
+//! let mut last_column = a.slice((.., -1));
+//! last_column[[0]] = 0.0;
+//! assert_eq!(a[[0, 2]], 3.0);
+//! ```
+//!
+//! # Semirings and keys
+//!
+//! The product `C[i, j] = ⊕ₖ A[i, k] ⊗ B[k, j]` takes its ⊕ and ⊗ from a [`Semiring`]. An absent
+//! entry stands for that semiring's zero.
+//!
+//! ```
+//! use semilink::Assoc;
+//! use semilink::semiring::MinPlus;
+//!
+//! let miles: Assoc<str, str, i64> = Assoc::from_triples([
+//!     ("BOS", "MSP", 1121),
+//!     ("MSP", "HNL", 3967),
+//!     ("BOS", "LAX", 2605),
+//!     ("LAX", "HNL", 2553),
+//! ])?;
+//! assert_eq!(miles.matmul(&miles, MinPlus)[("BOS", "HNL")], 5088);
+//! assert_eq!(&*miles.via(&miles, MinPlus)[("BOS", "HNL")], "MSP");
+//! # Ok::<(), semilink::Error>(())
+//! ```
+//!
+//! A semiring of your own, on your own types, runs through the same kernels:
+//!
+//! ```
+//! use semilink::{Semiring, Sparse};
+//!
+//! /// The length of the shortest paths, and how many there are.
+//! struct CountShortest;
+//!
+//! impl Semiring<u32> for CountShortest {
+//!     type Output = (u32, u32);
+//!
+//!     fn zero(&self) -> (u32, u32) {
+//!         (u32::MAX, 0)
+//!     }
+//!
+//!     fn add(&self, a: (u32, u32), b: (u32, u32)) -> (u32, u32) {
+//!         if a.0 == b.0 { (a.0, a.1 + b.1) } else { a.min(b) }
+//!     }
+//!
+//!     fn mul(&self, a: u32, b: u32) -> (u32, u32) {
+//!         (a + b, 1)
+//!     }
+//! }
+//!
+//! let far = u64::MAX - 1;
+//! let roads = Sparse::from_triples([u64::MAX; 2], [(0, 1, 2), (1, far, 3), (0, 2, 4), (2, far, 1)])?;
+//! assert_eq!(roads.matmul(&roads, CountShortest)[[0, far]], (5, 2));
+//! # Ok::<(), semilink::Error>(())
+//! ```
+//!
+//! # Errors, threads and memory
+//!
+//! A method that can fail has a `try_` twin that returns an [`Error`], and panics with its message.
+//! A [`Context`] sets the threads, the memory limit and a means to cancel.
+//!
+//! ```
+//! use semilink::{Context, Tensor};
+//!
+//! let small = Context::default().with_threads(1).with_memory_limit(1 << 20);
+//! let error = small.run(|| Tensor::try_full([1024, 1024], 0.0f32)).unwrap_err();
+//! assert_eq!(error.to_string(), "an array of 4.0 MiB is past the memory limit of 1.0 MiB");
+//! ```
+//!
+//! # Features
+//!
+//! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
+
+#![forbid(unsafe_code)]
+
+pub use semilink_algebra::{
+    Bounded, Complex, CustomMonoid, Element, Error, Extended, Float, Monoid, Number, Real, Reduction, Result, Semiring,
+    Set,
+};
+pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
+pub use semilink_dense::{Axes, Columnwise, Expr, Operand, Rowwise, Tensor};
+pub use semilink_kernel::{Cancellation, Context, ResourceError};
+pub use semilink_program::fuse::Node;
+pub use semilink_program::{Index, Indices, Order, Position};
+pub use semilink_sparse::{Direction, Sparse, SparseVector};
+
+/// Operators, and the rules that merge duplicate entries. A closure works wherever one of these does.
+///
+/// ```
+/// use semilink::SparseVector;
+/// use semilink::op::{Max, Sum};
+///
+/// let visits = SparseVector::from_pairs_with(10, [(3, 200u8), (7, 1), (3, 90)], Sum)?;
+/// let floor = SparseVector::from_pairs(10, [(7, 5), (9, 5)])?;
+/// assert_eq!(visits.union(&floor, Max).values(), [290, 5, 5]);
+/// assert_eq!(visits.intersect(&floor, |a, b| a < b).values(), [true]);
+/// # Ok::<(), semilink::Error>(())
+/// ```
+pub mod op {
+    pub use semilink_algebra::op::{
+        Abs, And, BinaryOp, Cast, Divide, First, Intersect, Last, Max, Min, Minus, Negate, Or, Plus, Relu, Sqrt, Times,
+        UnaryOp, Union,
+    };
+    pub use semilink_algebra::reduction::{Prod, Sum};
+}
+
+/// The built-in semirings.
+///
+/// ```
+/// use semilink::semiring::{MaxMin, UnionIntersect};
+/// use semilink::{Extended, Set, Tensor};
+///
+/// let text = |words: [&'static str; 2]| Tensor::from(words.map(Extended::Value).to_vec());
+/// assert_eq!(text(["ash", "oak"]).matmul(&text(["fir", "elm"]), MaxMin).to_vec(), [Extended::Value("elm")]);
+///
+/// let sets = Tensor::from(vec![Set::from([1, 2]), Set::universe()]);
+/// let others = Tensor::from(vec![Set::from([2, 3]), Set::from([7])]);
+/// assert_eq!(sets.matmul(&others, UnionIntersect).to_vec(), [Set::from([2, 7])]);
+/// ```
+pub mod semiring {
+    pub use semilink_algebra::semiring::{
+        AnyPair, CustomSemiring, MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes, OrAnd, PlusPair, PlusTimes,
+        Selective, UnionIntersect, Unital,
+    };
+}
+
+/// Reading and writing files.
+///
+/// ```
+/// use semilink::io::{self, ReadOptions};
+/// use semilink::{Assoc, Rowwise};
+///
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+/// let columns = ReadOptions::new().row("origin").col("destination").value("flights");
+/// let flights: Assoc<str, str, i64> = io::read("examples/routes.csv", &columns)?.try_into()?;
+/// assert_eq!(flights.sum_axis(Rowwise)["ATL"], 414_513);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(any(feature = "csv", feature = "matrix-market", feature = "npy"))]
+pub mod io {
+    pub use semilink_io::{
+        AnyArray, Column, Comments, Duplicates, Error, ErrorKind, FileKey, FileValue, Format, ReadOptions, ValueType,
+        WriteOptions, read, write,
+    };
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -29,7 +29,12 @@ fn align_axis<L: Labels>(labels: [&L; 2], patterns: &mut [Pattern], relabel: Rel
 }
 
 /// Gives one axis the labels that suit its entries: all there can be, or only those in use.
-fn settle_axis<L: Labels>(labels: L, pattern: &mut Pattern, used: fn(&Pattern) -> Vec<u32>, relabel: Relabel) -> Result<L> {
+fn settle_axis<L: Labels>(
+    labels: L,
+    pattern: &mut Pattern,
+    used: fn(&Pattern) -> Vec<u32>,
+    relabel: Relabel,
+) -> Result<L> {
     if let Some(whole) = labels.expanded(pattern.nnz()) {
         return align_axis([&labels, &whole], std::slice::from_mut(pattern), relabel);
     }
@@ -99,7 +104,11 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     /// Other entries under the same labels.
     pub fn with_cells<N: Cells>(&self, cells: N) -> Result<Labelled<R, C, N>> {
         let (rows, cols) = (self.rows.clone(), self.cols.clone());
-        if cells.pattern().is_shared_with(self.pattern()) { Ok(Labelled { rows, cols, cells }) } else { Labelled::new(rows, cols, cells) }
+        if cells.pattern().is_shared_with(self.pattern()) {
+            Ok(Labelled { rows, cols, cells })
+        } else {
+            Labelled::new(rows, cols, cells)
+        }
     }
 
     /// Rows and columns exchanged.

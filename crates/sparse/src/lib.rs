@@ -21,6 +21,6 @@ pub use labelled::Labelled;
 pub use labels::{Labels, Merge, Side, Unit};
 pub use matrix::{Direction, Sparse};
 pub use positions::Positions;
+pub use vector::SparseVector;
 #[doc(hidden)]
 pub use {semilink_algebra as algebra, semilink_dense as dense};
-pub use vector::SparseVector;

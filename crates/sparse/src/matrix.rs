@@ -78,14 +78,17 @@ impl<T: Element> Sparse<T> {
     where
         T: PartialEq,
     {
-        let &[rows, cols] = tensor.shape() else { return Err(Error::rank("a sparse matrix", "two axes", tensor.shape())) };
+        let &[rows, cols] = tensor.shape() else {
+            return Err(Error::rank("a sparse matrix", "two axes", tensor.shape()));
+        };
         let cells = Csr::from_dense(tensor.as_strided(), Some(&fill))?;
         Labelled::new(Positions::whole(rows), Positions::whole(cols), cells).map(Self)
     }
 
     /// A dense matrix with `fill` where there is no entry. Fails past the memory limit.
     pub fn to_dense(&self, fill: T) -> Result<Tensor<T>> {
-        let dense = self.0.cells().to_dense(&self.shape(), &|row| self.0.rows().at(row), &|col| self.0.cols().at(col), fill);
+        let dense =
+            self.0.cells().to_dense(&self.shape(), &|row| self.0.rows().at(row), &|col| self.0.cols().at(col), fill);
         dense.map(Tensor::from_strided)
     }
 
@@ -127,19 +130,31 @@ impl<T: Element> Sparse<T> {
 
     /// Like [`matmul`](Self::matmul). Fails if the inner lengths differ, past the memory limit,
     /// or if cancelled.
-    pub fn try_matmul<U: Element, S: Semiring<T, U>>(&self, other: &Sparse<U>, semiring: S) -> Result<Sparse<S::Output>> {
+    pub fn try_matmul<U: Element, S: Semiring<T, U>>(
+        &self,
+        other: &Sparse<U>,
+        semiring: S,
+    ) -> Result<Sparse<S::Output>> {
         self.0.contract(&other.0, |left, right, inner| left.product(right, inner, &semiring)).map(Sparse)
     }
 
     /// For each entry of the product, the `k` whose term wins: the smallest, of a tie. It panics
     /// where [`try_via`](Self::try_via) fails.
     #[track_caller]
-    pub fn via<U: Element>(&self, other: &Sparse<U>, semiring: impl Semiring<T, U, Output: PartialEq> + Selective) -> Sparse<u64> {
+    pub fn via<U: Element>(
+        &self,
+        other: &Sparse<U>,
+        semiring: impl Semiring<T, U, Output: PartialEq> + Selective,
+    ) -> Sparse<u64> {
         self.try_via(other, semiring).or_panic()
     }
 
     /// Like [`via`](Self::via). Fails as [`try_matmul`](Self::try_matmul) does.
-    pub fn try_via<U: Element>(&self, other: &Sparse<U>, semiring: impl Semiring<T, U, Output: PartialEq> + Selective) -> Result<Sparse<u64>> {
+    pub fn try_via<U: Element>(
+        &self,
+        other: &Sparse<U>,
+        semiring: impl Semiring<T, U, Output: PartialEq> + Selective,
+    ) -> Result<Sparse<u64>> {
         let position = |&winner: &u32| self.0.cols().at(winner as usize);
         self.0.contract(&other.0, |left, right, inner| left.via(right, inner, &semiring)?.map(position)).map(Sparse)
     }

@@ -29,7 +29,9 @@ macro_rules! entry_methods {
             }
 
             /// Like [`map`](Self::map). Fails past the memory limit.
-            pub fn try_map<U: $crate::algebra::Element>(&self, f: impl Fn(T) -> U + Sync) -> $crate::algebra::Result<$array<$($key,)* U>> {
+            pub fn try_map<U: $crate::algebra::Element>(
+                &self, f: impl Fn(T) -> U + Sync
+            ) -> $crate::algebra::Result<$array<$($key,)* U>> {
                 self.0.with_cells(self.0.cells().map(|value| f(value.clone()))?).map($array)
             }
 
@@ -64,19 +66,24 @@ macro_rules! entry_methods {
 
             /// Like [`union`](Self::union), and with `Plus` the fallible form of `+`. Fails if
             /// positional shapes differ, past the memory limit, or if cancelled.
-            pub fn try_union(&self, other: &Self, op: impl $crate::algebra::BinaryOp<T, Output = T>) -> $crate::algebra::Result<Self> {
+            pub fn try_union(
+                &self, other: &Self, op: impl $crate::algebra::BinaryOp<T, Output = T>
+            ) -> $crate::algebra::Result<Self> {
                 self.0.combine(&other.0, |left, right| left.union(right, &op, |value| value)).map(Self)
             }
 
             /// The fallible form of `-`: a union in which absent − b is −b.
             pub fn try_sub(&self, other: &Self) -> $crate::algebra::Result<Self> where T: $crate::algebra::Number {
-                self.0.combine(&other.0, |left, right| left.union(right, &$crate::algebra::op::Minus, T::negated)).map(Self)
+                self.0.combine(&other.0,
+                    |left, right| left.union(right, &$crate::algebra::op::Minus, T::negated)).map(Self)
             }
 
             /// Element-wise ⊗: `op` where both have an entry. It panics where
             /// [`try_intersect`](Self::try_intersect) fails.
             #[track_caller]
-            pub fn intersect<U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>>(&self, other: &$array<$($key,)* U>, op: F) -> $array<$($key,)* F::Output> {
+            pub fn intersect<U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>>(
+                &self, other: &$array<$($key,)* U>, op: F
+            ) -> $array<$($key,)* F::Output> {
                 $crate::algebra::OrPanic::or_panic(self.try_intersect(other, op))
             }
 
@@ -92,15 +99,20 @@ macro_rules! entry_methods {
 
             $crate::dense::reduction_methods!(total);
 
-            fn reduce_with<F: $crate::algebra::Reduction<T>>(&self, reduction: F) -> $crate::algebra::Result<F::Output> {
+            fn reduce_with<F: $crate::algebra::Reduction<T>>(
+                &self, reduction: F
+            ) -> $crate::algebra::Result<F::Output> {
                 self.0.cells().reduce_all(&reduction)
             }
         }
 
-        $crate::entry_methods!(@operator $array [$($key: $bound),*] Add add T, |a, b| a.try_union(b, $crate::algebra::op::Plus));
+        $crate::entry_methods!(@operator $array [$($key: $bound),*] Add add T,
+            |a, b| a.try_union(b, $crate::algebra::op::Plus));
         $crate::entry_methods!(@operator $array [$($key: $bound),*] Sub sub T, |a, b| a.try_sub(b));
-        $crate::entry_methods!(@operator $array [$($key: $bound),*] Mul mul T, |a, b| a.try_intersect(b, $crate::algebra::op::Times));
-        $crate::entry_methods!(@operator $array [$($key: $bound),*] Div div T::Quotient, |a, b| a.try_intersect(b, $crate::algebra::op::Divide));
+        $crate::entry_methods!(@operator $array [$($key: $bound),*] Mul mul T,
+            |a, b| a.try_intersect(b, $crate::algebra::op::Times));
+        $crate::entry_methods!(@operator $array [$($key: $bound),*] Div div T::Quotient,
+            |a, b| a.try_intersect(b, $crate::algebra::op::Divide));
 
         impl<$($key: $bound + ?Sized,)* T> Clone for $array<$($key,)* T> {
             fn clone(&self) -> Self {
@@ -115,14 +127,16 @@ macro_rules! entry_methods {
             }
         }
 
-        impl<$($key: $bound + ?Sized,)* T: $crate::algebra::Element + ::std::fmt::Debug> ::std::fmt::Debug for $array<$($key,)* T> {
+        impl<$($key: $bound + ?Sized,)* T: $crate::algebra::Element + ::std::fmt::Debug>
+            ::std::fmt::Debug for $array<$($key,)* T> {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 write!(f, "{}{:?} ", stringify!($array), self.0.shape())?;
                 $crate::dense::debug_first(f, self.iter())
             }
         }
     };
-    (@operator $array:ident [$($key:ident: $bound:path),*] $trait:ident $method:ident $output:ty, |$a:ident, $b:ident| $result:expr) => {
+    (@operator $array:ident [$($key:ident: $bound:path),*] $trait:ident $method:ident $output:ty,
+        |$a:ident, $b:ident| $result:expr) => {
         impl<$($key: $bound + ?Sized,)* T: $crate::algebra::Number> ::std::ops::$trait for &$array<$($key,)* T> {
             type Output = $array<$($key,)* $output>;
 

@@ -42,7 +42,8 @@ impl Positions {
         if listed.len() > NONE as usize {
             return Err(Error::too_large(&[listed.len()]));
         }
-        let numbers = positions.iter().map(|position| listed.partition_point(|other| other < position) as u32).collect();
+        let numbers =
+            positions.iter().map(|position| listed.partition_point(|other| other < position) as u32).collect();
         Ok((Self { len, listed: Some(listed.into()) }, numbers))
     }
 
@@ -70,7 +71,8 @@ impl Positions {
         let Some(listed) = &self.listed else {
             return (Self { len: span.count, listed: None }, (0..span.count).map(|i| span.at(i) as u32).collect());
         };
-        let mut found: Vec<_> = listed.iter().zip(0..).filter_map(|(&position, i)| Some((span.find(position)?, i))).collect();
+        let mut found: Vec<_> =
+            listed.iter().zip(0..).filter_map(|(&position, i)| Some((span.find(position)?, i))).collect();
         if span.step < 0 {
             found.reverse();
         }
@@ -79,7 +81,8 @@ impl Positions {
 
     /// Like [`sliced`](Self::sliced), for a list of positions in any order and with repeats.
     pub fn picked(&self, positions: &[u64]) -> (Self, Vec<u32>) {
-        let found = positions.iter().zip(0..).filter_map(|(&position, place)| Some((place, self.find(position)? as u32)));
+        let found =
+            positions.iter().zip(0..).filter_map(|(&position, place)| Some((place, self.find(position)? as u32)));
         Self::from_found(positions.len() as u64, found.collect())
     }
 
@@ -107,7 +110,9 @@ impl Labels for Positions {
     }
 
     fn merge(&self, other: &Self) -> Result<Option<Merge>> {
-        (self.listed != other.listed).then(|| Merge::by([self.count(), other.count()], |i, j| self.at(i).cmp(&other.at(j)))).transpose()
+        (self.listed != other.listed)
+            .then(|| Merge::by([self.count(), other.count()], |i, j| self.at(i).cmp(&other.at(j))))
+            .transpose()
     }
 
     fn merged(&self, other: &Self, merge: &Merge) -> Self {

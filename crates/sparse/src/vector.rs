@@ -23,11 +23,20 @@ impl<T: Element> SparseVector<T> {
 
     /// Like [`from_pairs`](Self::from_pairs), merging the values of an entry that is given more
     /// than once by `rule`, in the order given.
-    pub fn from_pairs_with<V: Element>(len: u64, pairs: impl IntoIterator<Item = (u64, V)>, rule: impl Reduction<V, Output = T>) -> Result<Self> {
+    pub fn from_pairs_with<V: Element>(
+        len: u64,
+        pairs: impl IntoIterator<Item = (u64, V)>,
+        rule: impl Reduction<V, Output = T>,
+    ) -> Result<Self> {
         Self::build(len, pairs, true, |grouping, values| grouping.merge(|i| values[i].clone(), &rule))
     }
 
-    fn build<V>(len: u64, pairs: impl IntoIterator<Item = (u64, V)>, may_repeat: bool, cells: impl FnOnce(&Grouping, &[V]) -> Result<Csr<T>>) -> Result<Self> {
+    fn build<V>(
+        len: u64,
+        pairs: impl IntoIterator<Item = (u64, V)>,
+        may_repeat: bool,
+        cells: impl FnOnce(&Grouping, &[V]) -> Result<Csr<T>>,
+    ) -> Result<Self> {
         let (positions, values): (Vec<_>, Vec<_>) = pairs.into_iter().collect();
         let (row, cols) = ((Unit, vec![0; values.len()]), Positions::covering(0, len, &positions)?);
         Labelled::build(row, cols, may_repeat, |grouping| cells(grouping, &values)).map(Self)

@@ -119,7 +119,9 @@ impl Cells for AnyCells {
 
     fn gather(&self, pattern: Pattern, entries: &[usize]) -> Result<Self> {
         Ok(match self {
-            Self::Numbers(_, values) => with_dtype!(values.dtype(), T => self.numbers::<T>()?.gather(pattern, entries)?.into()),
+            Self::Numbers(_, values) => {
+                with_dtype!(values.dtype(), T => self.numbers::<T>()?.gather(pattern, entries)?.into())
+            }
             Self::Text(cells) => Self::Text(cells.gather(pattern, entries)?),
             Self::Sets(cells) => Self::Sets(cells.gather(pattern, entries)?),
         })

@@ -108,7 +108,10 @@ fn mismatch<Target>(array: &AnyArray) -> Error {
         AnyArray::Sparse(array) if array.cols().has_keys() => format!(" with {}", array.cols().kind()),
         _ => String::new(),
     };
-    Error::undefined(format_args!("a conversion to {target}"), format_args!("a {} of {}{keys}", array.kind(), array.value_type()))
+    Error::undefined(
+        format_args!("a conversion to {target}"),
+        format_args!("a {} of {}{keys}", array.kind(), array.value_type()),
+    )
 }
 
 impl<T: FileValue + Typed> From<&Tensor<T>> for AnyArray {
@@ -134,7 +137,8 @@ macro_rules! conversions {
             fn from(array: &$array<$($key,)* T>) -> Self {
                 let array = array.as_labelled();
                 let (rows, cols) = (<$rows as Axis>::erase(array.rows()), <$cols as Axis>::erase(array.cols()));
-                Self::Sparse(Labelled::new(rows, cols, <T as Value>::erase(array.cells().clone())).expect("the labels are settled already"))
+                let cells = <T as Value>::erase(array.cells().clone());
+                Self::Sparse(Labelled::new(rows, cols, cells).expect("the labels are settled already"))
             }
         }
 
@@ -143,7 +147,8 @@ macro_rules! conversions {
 
             fn try_from(array: AnyArray) -> Result<Self> {
                 if let AnyArray::Sparse(any) = &array
-                    && let (Some(rows), Some(cols)) = (<$rows as Axis>::restore(any.rows()), <$cols as Axis>::restore(any.cols()))
+                    && let Some(rows) = <$rows as Axis>::restore(any.rows())
+                    && let Some(cols) = <$cols as Axis>::restore(any.cols())
                     && let Some(cells) = <T as Value>::restore(any.cells())?
                 {
                     return Labelled::new(rows, cols, cells).map(Self::from_labelled);

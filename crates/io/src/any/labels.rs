@@ -93,7 +93,9 @@ impl Labels for AnyLabels {
     fn conforms(&self, other: &Self) -> Result<bool> {
         match (self, other) {
             (Self::Absent, _) | (_, Self::Absent) => Ok(self.side() == other.side()),
-            _ if self.kind() != other.kind() => Err(Error::undefined("alignment", format_args!("{} with {}", self.kind(), other.kind()))),
+            _ if self.kind() != other.kind() => {
+                Err(Error::undefined("alignment", format_args!("{} with {}", self.kind(), other.kind())))
+            }
             _ => Ok(self.has_keys() || self.side() == other.side()),
         }
     }

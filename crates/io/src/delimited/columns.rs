@@ -26,8 +26,10 @@ fn is_loosely(field: &str, name: &str) -> bool {
 impl Columns {
     pub fn find(text: &str, top: &Top<'_>, dialect: Dialect, options: &ReadOptions) -> Result<Self> {
         let asked = || [&options.row, &options.col, &options.value].into_iter().flatten();
-        let names: Vec<_> = asked().filter_map(|column| if let Column::Name(name) = column { Some(name) } else { None }).collect();
-        let has_names = |records: &Records<'_>| names.iter().all(|name| records.fields().any(|field| is_loosely(field, name)));
+        let names: Vec<_> =
+            asked().filter_map(|column| if let Column::Name(name) = column { Some(name) } else { None }).collect();
+        let has_names =
+            |records: &Records<'_>| names.iter().all(|name| records.fields().any(|field| is_loosely(field, name)));
 
         let mut records = Records::new(text, top.end, dialect);
         let is_empty = !records.advance()?;
@@ -35,7 +37,11 @@ impl Columns {
             Some(_) => !names.is_empty(),
             None => !records.fields().all(|field| field.trim().is_empty() || looks_numeric(field)),
         });
-        let first = if has_header { Self::header(&records, records.end()) } else { Self { names: None, ..Self::header(&records, top.end) } };
+        let first = if has_header {
+            Self::header(&records, records.end())
+        } else {
+            Self { names: None, ..Self::header(&records, top.end) }
+        };
         if has_header && !has_names(&records) {
             let mut comment = Records::new(top.last_comment.unwrap_or_default(), 0, dialect);
             if comment.advance().unwrap_or(false) && has_names(&comment) {
@@ -47,7 +53,11 @@ impl Columns {
                 }
             }
         }
-        if is_empty && (has_header || asked().next().is_none()) { Err(Error::malformed("the file has no rows")) } else { Ok(first) }
+        if is_empty && (has_header || asked().next().is_none()) {
+            Err(Error::malformed("the file has no rows"))
+        } else {
+            Ok(first)
+        }
     }
 
     fn header(records: &Records<'_>, data_start: usize) -> Self {
@@ -61,16 +71,21 @@ impl Columns {
         let unknown = |column: String, help: String| Error::from(ErrorKind::UnknownColumn { column }).with_help(help);
         match (column, &self.names) {
             (&Column::Position(position), _) if position < self.width || self.width == 0 => Ok(position),
-            (Column::Position(position), _) => {
-                Err(unknown(position.to_string(), format!("the first row has {} (counted from 0); if that is wrong, set delimiter= or skip=", self.width)))
+            (Column::Position(position), _) => Err(unknown(
+                position.to_string(),
+                format!("the first row has {} (counted from 0); if that is wrong, set delimiter= or skip=", self.width),
+            )),
+            (Column::Name(name), None) => {
+                Err(unknown(format!("{name:?}"), "with header=False, give columns by position".to_owned()))
             }
-            (Column::Name(name), None) => Err(unknown(format!("{name:?}"), "with header=False, give columns by position".to_owned())),
             (Column::Name(name), Some(names)) => {
-                let matching = |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&i| test(&names[i])).collect::<Vec<_>>();
+                let matching =
+                    |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&i| test(&names[i])).collect::<Vec<_>>();
                 let exact = matching(&|field| field == name);
                 match (if exact.is_empty() { matching(&|field| is_loosely(field, name)) } else { exact })[..] {
                     [position] => Ok(position),
-                    [a, b, ..] => Err(Error::malformed(format!("columns {a} and {b} are both named {name:?}")).with_help("give the column by position, with header=True")),
+                    [a, b, ..] => Err(Error::malformed(format!("columns {a} and {b} are both named {name:?}"))
+                        .with_help("give the column by position, with header=True")),
                     [] => Err(unknown(format!("{name:?}"), suggest(name, names))),
                 }
             }
@@ -79,7 +94,8 @@ impl Columns {
 
     /// Fails if the current record is short, or has more than empty fields past the last column.
     pub fn check_width(&self, records: &Records<'_>) -> Result<()> {
-        if records.len() >= self.least_width && (self.width..records.len()).all(|i| records.field(i).trim().is_empty()) {
+        if records.len() >= self.least_width && (self.width..records.len()).all(|i| records.field(i).trim().is_empty())
+        {
             return Ok(());
         }
         let help = if records.field(0).starts_with('#') {
@@ -91,7 +107,9 @@ impl Columns {
         } else {
             "give every row all its fields; one that is left empty is absent"
         };
-        Err(Error::from(ErrorKind::RaggedRow { expected: self.width, found: records.len() }).at_line(records.line()).with_help(help))
+        Err(Error::from(ErrorKind::RaggedRow { expected: self.width, found: records.len() })
+            .at_line(records.line())
+            .with_help(help))
     }
 }
 

@@ -27,7 +27,9 @@ impl<'a> Top<'a> {
         for (number, line) in text.split_inclusive('\n').enumerate() {
             if let Some(comment) = mark.and_then(|mark| line.strip_prefix(mark)) {
                 top.last_comment = Some(comment.trim());
-            } else if let Some(&[delimiter]) = line.trim_end_matches(['\r', '\n']).strip_prefix("sep=").map(str::as_bytes) {
+            } else if let Some(&[delimiter]) =
+                line.trim_end_matches(['\r', '\n']).strip_prefix("sep=").map(str::as_bytes)
+            {
                 top.delimiter = Some(delimiter);
             } else if number >= options.skip && !line.trim().is_empty() {
                 break;
@@ -45,17 +47,30 @@ impl<'a> Top<'a> {
         let delimiter = options.delimiter.or(self.delimiter).unwrap_or_else(|| {
             // Where every comma lies between digits, they are likely decimal commas.
             let start = &text.as_bytes()[self.end..text.len().min(self.end + (1 << 16))];
-            let decimal = start.windows(3).filter(|three| three[1] == b',').all(|three| three[0].is_ascii_digit() && three[2].is_ascii_digit());
+            let decimal = start
+                .windows(3)
+                .filter(|three| three[1] == b',')
+                .all(|three| three[0].is_ascii_digit() && three[2].is_ascii_digit());
             let candidates = if decimal { *b"\t;|," } else { *b"\t,;|" };
             // `max_by_key` keeps the last of equals.
-            let (best, score) = candidates.into_iter().rev().map(|delimiter| (delimiter, agreement(&sample(delimiter)))).max_by_key(|pair| pair.1).unwrap_or_default();
+            let (best, score) = candidates
+                .into_iter()
+                .rev()
+                .map(|delimiter| (delimiter, agreement(&sample(delimiter))))
+                .max_by_key(|pair| pair.1)
+                .unwrap_or_default();
             let several_columns = options.col.is_some() || (options.row.is_some() && options.value.is_some());
             let may_be_spaced = format == Format::Edges || (several_columns && score == 0);
             let spaced = sample(WHITESPACE);
             // Tabs mixed with spaces, as in a list typed by hand, are whitespace too.
             let margin = if best == b'\t' && format == Format::Edges { score } else { 2 * score };
             match score {
-                _ if may_be_spaced && agreement(&spaced) > margin && spaced.iter().all(|record| record.len() == spaced[0].len() || score == 0) => WHITESPACE,
+                _ if may_be_spaced
+                    && agreement(&spaced) > margin
+                    && spaced.iter().all(|record| record.len() == spaced[0].len() || score == 0) =>
+                {
+                    WHITESPACE
+                }
                 0 if format == Format::Tsv => b'\t',
                 0 => b',',
                 _ => best,

@@ -18,12 +18,15 @@ use crate::{AnyArray, AnyCells, AnyLabels, Comments, Error, Format, ReadOptions,
 pub(crate) fn read(text: &str, format: Format, options: &ReadOptions) -> Result<AnyArray> {
     let comment = if let Comments::Anywhere(mark) = options.comments { Some(mark) } else { None };
     if [options.delimiter, comment].into_iter().flatten().any(|mark| !mark.is_ascii() || b"\"\r\n".contains(&mark)) {
-        return Err(Error::unsupported("a delimiter or comment mark must be an ASCII character other than a quote or a line break"));
+        return Err(Error::unsupported(
+            "a delimiter or comment mark must be an ASCII character other than a quote or a line break",
+        ));
     }
     let top = Top::of(text, options);
     let dialect = top.dialect(text, format, options);
     let file = File { text, dialect, columns: Columns::find(text, &top, dialect, options)?, options };
-    let [row, col, value] = [&options.row, &options.col, &options.value].map(|column| column.as_ref().map(|column| file.columns.position(column)).transpose());
+    let [row, col, value] = [&options.row, &options.col, &options.value]
+        .map(|column| column.as_ref().map(|column| file.columns.position(column)).transpose());
     match (row?, col?, value?) {
         (row, None, None) => file.read_table(row),
         (row, col, value) => file.read_entries(row, col, value),
@@ -48,8 +51,11 @@ impl KeyColumn {
             (Self::Text(keys), key) => keys.push(key.unwrap_or_default()),
             (Self::Integers(keys), None) => keys.push(number as i64),
             (Self::Integers(keys), Some(key)) => {
-                let help = r#"leave out keys="int" to keep keys as text, or pass header=True if this row is the header"#;
-                keys.push(key.trim().parse().map_err(|_| Error::bad_value(key, "a 64-bit integer key").at_line(records.line()).with_help(help))?);
+                let help =
+                    r#"leave out keys="int" to keep keys as text, or pass header=True if this row is the header"#;
+                keys.push(key.trim().parse().map_err(|_| {
+                    Error::bad_value(key, "a 64-bit integer key").at_line(records.line()).with_help(help)
+                })?);
             }
         }
         Ok(())
@@ -58,7 +64,9 @@ impl KeyColumn {
     fn finish(self) -> Result<(AnyLabels, Vec<u32>)> {
         Ok(match self {
             Self::Text(keys) => Keys::from_collector(keys).map(|(keys, numbers)| (AnyLabels::Text(keys), numbers)),
-            Self::Integers(keys) => Keys::from_collector(keys).map(|(keys, numbers)| (AnyLabels::Integers(keys), numbers)),
+            Self::Integers(keys) => {
+                Keys::from_collector(keys).map(|(keys, numbers)| (AnyLabels::Integers(keys), numbers))
+            }
         }?)
     }
 }
@@ -98,7 +106,8 @@ impl File<'_> {
 
     /// One entry for each record.
     fn read_entries(&self, row: Option<usize>, col: Option<usize>, value: Option<usize>) -> Result<AnyArray> {
-        let (mut rows, mut cols) = (KeyColumn::new(self.options.integer_keys || row.is_none()), KeyColumn::new(self.options.integer_keys));
+        let (mut rows, mut cols) =
+            (KeyColumn::new(self.options.integer_keys || row.is_none()), KeyColumn::new(self.options.integer_keys));
         let (mut cells, mut starts) = (Arena::default(), Vec::new());
         self.for_each_record(|records, number| {
             let lacks_key = [row, col].into_iter().flatten().any(|key| records.field(key).is_empty());
@@ -114,7 +123,11 @@ impl File<'_> {
             }
             Ok(())
         })?;
-        let values = if value.is_some() { self.values(&cells, &starts, || are_mostly_numbers(cells.iter()))? } else { Values::Counted };
+        let values = if value.is_some() {
+            self.values(&cells, &starts, || are_mostly_numbers(cells.iter()))?
+        } else {
+            Values::Counted
+        };
         match col {
             Some(_) => self.build(rows.finish()?, cols.finish()?, values, &starts),
             None => self.build((AnyLabels::Absent, vec![0; starts.len()]), rows.finish()?, values, &starts),
@@ -128,7 +141,9 @@ impl File<'_> {
         let (mut cells, mut starts, mut positions) = (Arena::default(), Vec::new(), Vec::new());
         let height = self.for_each_record(|records, number| {
             if row.is_none_or(|key| !records.field(key).is_empty()) {
-                for position in (0..width).filter(|&position| Some(position) != row && !self.is_absent(records.field(position))) {
+                for position in
+                    (0..width).filter(|&position| Some(position) != row && !self.is_absent(records.field(position)))
+                {
                     rows.push(records, row, number)?;
                     cells.push(records.field(position));
                     positions.push(position);
@@ -167,7 +182,12 @@ impl File<'_> {
                 return Err(Error::malformed(message).with_help("rename one of them, or pass over a title with skip="));
             }
         }
-        self.build(rows.finish()?, (cols, positions.into_iter().map(|position| keys[position]).collect()), values, &starts)
+        self.build(
+            rows.finish()?,
+            (cols, positions.into_iter().map(|position| keys[position]).collect()),
+            values,
+            &starts,
+        )
     }
 
     fn values(&self, cells: &Arena, starts: &[usize], are_numbers: impl Fn() -> bool) -> Result<Values> {
@@ -175,26 +195,51 @@ impl File<'_> {
             return Ok(Values::Text(cells.iter().map(Text::from).collect()));
         }
         let line_of = |cell: usize| line_at(self.text, starts[cell]);
-        let numbers = NumberCells { cells, options: self.options, suspect_points: self.dialect.delimiter == b';', line_of: &line_of };
+        let numbers = NumberCells {
+            cells,
+            options: self.options,
+            suspect_points: self.dialect.delimiter == b';',
+            line_of: &line_of,
+        };
         numbers.read(self.options.dtype.and_then(ValueType::number)).map(Values::Numbers)
     }
 
-    fn build(&self, rows: (AnyLabels, Vec<u32>), cols: (AnyLabels, Vec<u32>), values: Values, starts: &[usize]) -> Result<AnyArray> {
+    fn build(
+        &self,
+        rows: (AnyLabels, Vec<u32>),
+        cols: (AnyLabels, Vec<u32>),
+        values: Values,
+        starts: &[usize],
+    ) -> Result<AnyArray> {
         let (rule, dtype) = (self.options.duplicates, self.options.dtype);
         let as_sets = dtype == Some(ValueType::Set) && rule.is_none();
-        let array = Labelled::build(rows, cols, rule.is_some() || as_sets || matches!(values, Values::Counted), |grouping| match &values {
-            Values::Counted if rule.is_some_and(|rule| rule != crate::Duplicates::Sum) => grouping.merge(|_| 1i64, &semilink_algebra::op::First).map(AnyCells::from),
-            Values::Counted => AnyCells::counts(grouping),
-            Values::Numbers(numbers) => AnyCells::merge_numbers(grouping, numbers, rule),
-            Values::Text(text) if as_sets => grouping.merge(|i| Set::from([text[i].clone()]), &|a: Set<Text>, b| a.union(&b)).map(AnyCells::Sets),
-            Values::Text(text) => AnyCells::merge_text(grouping, text, rule),
-        });
+        let array =
+            Labelled::build(rows, cols, rule.is_some() || as_sets || matches!(values, Values::Counted), |grouping| {
+                match &values {
+                    Values::Counted if rule.is_some_and(|rule| rule != crate::Duplicates::Sum) => {
+                        grouping.merge(|_| 1i64, &semilink_algebra::op::First).map(AnyCells::from)
+                    }
+                    Values::Counted => AnyCells::counts(grouping),
+                    Values::Numbers(numbers) => AnyCells::merge_numbers(grouping, numbers, rule),
+                    Values::Text(text) if as_sets => grouping
+                        .merge(|i| Set::from([text[i].clone()]), &|a: Set<Text>, b| a.union(&b))
+                        .map(AnyCells::Sets),
+                    Values::Text(text) => AnyCells::merge_text(grouping, text, rule),
+                }
+            });
         let array = array.map_err(|error| Error::from_build(error, |entry| line_at(self.text, starts[entry])))?;
         let cells = match (values, dtype) {
             (Values::Counted, Some(dtype)) => {
-                let dtype = dtype.number().ok_or_else(|| Error::unsupported(format!("counts cannot be read as {dtype}")).with_help("name a column with value="))?;
+                let dtype = dtype.number().ok_or_else(|| {
+                    Error::unsupported(format!("counts cannot be read as {dtype}"))
+                        .with_help("name a column with value=")
+                })?;
                 let counts = array.cells().number_vector("counting")?;
-                let counts = if dtype == semilink_program::DType::Bool { counts.cast(dtype)? } else { convert(counts.clone(), Some(dtype))? };
+                let counts = if dtype == semilink_program::DType::Bool {
+                    counts.cast(dtype)?
+                } else {
+                    convert(counts.clone(), Some(dtype))?
+                };
                 AnyCells::from_numbers(array.pattern().clone(), &counts)?
             }
             (_, Some(ValueType::Set)) => AnyCells::Sets(array.cells().sets()?),

@@ -47,7 +47,8 @@ impl<'a> Records<'a> {
         loop {
             let start = self.span.1;
             if let Some(reader) = &mut self.reader {
-                let found = reader.read_record(&mut self.fields).map_err(|error| Error::malformed(error.to_string()))?;
+                let found =
+                    reader.read_record(&mut self.fields).map_err(|error| Error::malformed(error.to_string()))?;
                 self.span = (start, self.first + reader.position().byte() as usize);
                 if !found {
                     return Ok(false);

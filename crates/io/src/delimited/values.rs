@@ -17,10 +17,14 @@ fn normalise(cell: &str, comma: bool) -> Option<Cow<'_, str>> {
         return Some(cell.into());
     }
     let (mark, separator) = if comma { (',', '.') } else { ('.', ',') };
-    let (sign, rest) = cell.strip_prefix(['-', '−']).map_or(("", cell.strip_prefix('+').unwrap_or(cell)), |rest| ("-", rest));
-    let (whole, fraction) = rest.split_once(mark).map_or((rest, String::new()), |(whole, fraction)| (whole, format!(".{fraction}")));
+    let (sign, rest) =
+        cell.strip_prefix(['-', '−']).map_or(("", cell.strip_prefix('+').unwrap_or(cell)), |rest| ("-", rest));
+    let (whole, fraction) =
+        rest.split_once(mark).map_or((rest, String::new()), |(whole, fraction)| (whole, format!(".{fraction}")));
     let groups: Vec<_> = whole.split([separator, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
-    let grouped = (1..=3).contains(&groups[0].len()) && !groups[0].starts_with('0') && groups[1..].iter().all(|group| group.len() == 3);
+    let grouped = (1..=3).contains(&groups[0].len())
+        && !groups[0].starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3);
     let plain = format!("{sign}{}{fraction}", groups.concat());
     ((groups.len() == 1 || grouped) && plain.parse::<f64>().is_ok()).then_some(plain.into())
 }
@@ -32,7 +36,10 @@ pub(super) fn looks_numeric(cell: &str) -> bool {
 
 /// Whether cells are meant as numbers or truth values: at least half are, units aside.
 pub(super) fn are_mostly_numbers<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let is_number = |cell: &str| truth(cell.trim()).is_some() || looks_numeric(cell.trim_matches(['$', '€', '£', '¥', '%', '(', ')', ' ', '\u{a0}']));
+    let is_number = |cell: &str| {
+        truth(cell.trim()).is_some()
+            || looks_numeric(cell.trim_matches(['$', '€', '£', '¥', '%', '(', ')', ' ', '\u{a0}']))
+    };
     cells.map(|cell| if is_number(cell) { 1 } else { -1 }).sum::<i64>() >= 0
 }
 
@@ -54,10 +61,15 @@ pub(super) struct NumberCells<'a> {
 impl NumberCells<'_> {
     pub fn read(&self, dtype: Option<DType>) -> Result<AnyTensor> {
         let trimmed = || self.cells.iter().map(str::trim);
-        if dtype.is_none_or(|dtype| dtype == DType::Bool) && trimmed().len() > 0 && trimmed().all(|cell| truth(cell).is_some()) {
+        if dtype.is_none_or(|dtype| dtype == DType::Bool)
+            && trimmed().len() > 0
+            && trimmed().all(|cell| truth(cell).is_some())
+        {
             return self.parse(trimmed(), DType::Bool);
         }
-        let plain = self.options.decimal_comma != Some(true) && !self.suspect_points && trimmed().all(|cell| is_integer(cell) || cell.parse::<f64>().is_ok());
+        let plain = self.options.decimal_comma != Some(true)
+            && !self.suspect_points
+            && trimmed().all(|cell| is_integer(cell) || cell.parse::<f64>().is_ok());
         if plain {
             return self.parse(trimmed(), dtype.map_or_else(|| self.infer(trimmed()), Ok)?);
         }
@@ -82,18 +94,29 @@ impl NumberCells<'_> {
             }
         }
         let Some(i) = ambiguous else { return Ok(false) };
-        let error = Error::malformed(format!("{} could have a decimal mark or a thousands separator", Excerpt(self.cells.get(i))));
-        Err(error.at_line((self.line_of)(i)).with_help(r#"say which mark is the decimal one, with decimal="." or decimal=",""#))
+        let error = Error::malformed(format!(
+            "{} could have a decimal mark or a thousands separator",
+            Excerpt(self.cells.get(i))
+        ));
+        Err(error
+            .at_line((self.line_of)(i))
+            .with_help(r#"say which mark is the decimal one, with decimal="." or decimal=",""#))
     }
 
     fn not_a_number(&self, i: usize) -> Error {
         let cell = self.cells.get(i);
         let help = if looks_numeric(cell) {
             "the column mixes decimal points and commas; use one of them throughout".to_owned()
-        } else if i == 0 && self.options.header.is_none() && matches!(self.options.value, Some(crate::Column::Position(_))) {
+        } else if i == 0
+            && self.options.header.is_none()
+            && matches!(self.options.value, Some(crate::Column::Position(_)))
+        {
             "if this row is the header, pass header=True".to_owned()
         } else {
-            format!(r#"mend it, leave such cells out with missing={}, or read the values with dtype="text""#, Excerpt(cell.trim()))
+            format!(
+                r#"mend it, leave such cells out with missing={}, or read the values with dtype="text""#,
+                Excerpt(cell.trim())
+            )
         };
         Error::bad_value(cell, "a number").at_line((self.line_of)(i)).with_help(help)
     }
@@ -103,9 +126,12 @@ impl NumberCells<'_> {
         if cells.clone().all(is_integer) {
             return Ok(DType::I64);
         }
-        let rounds = |cell: &str| cell.len() > 15 && cell.parse::<i64>().is_ok_and(|integer| integer as f64 as i128 != integer.into());
+        let rounds = |cell: &str| {
+            cell.len() > 15 && cell.parse::<i64>().is_ok_and(|integer| integer as f64 as i128 != integer.into())
+        };
         if let Some(i) = cells.clone().position(rounds) {
-            let error = Error::bad_value(self.cells.get(i), "exact as a float64, which other cells need").at_line((self.line_of)(i));
+            let error = Error::bad_value(self.cells.get(i), "exact as a float64, which other cells need")
+                .at_line((self.line_of)(i));
             return Err(error.with_help(r#"accept rounding with dtype="float64""#));
         }
         Ok(if cells.any(|cell| cell.ends_with(['j', ')'])) { DType::C128 } else { DType::F64 })

@@ -28,7 +28,10 @@ fn write_grid(out: &mut impl Write, tensor: &AnyTensor, delimiter: &str) -> Resu
     let width = match *tensor.shape() {
         [] | [_] => 1,
         [_, cols] => cols,
-        _ => return Err(Error::unsupported("text in columns cannot hold more than two axes").with_help("reshape the tensor, or use .npy or .json")),
+        _ => {
+            return Err(Error::unsupported("text in columns cannot hold more than two axes")
+                .with_help("reshape the tensor, or use .npy or .json"));
+        }
     };
     for (value, count) in tensor.iter().zip(1usize..) {
         write!(out, "{}{}", NumberText(value), if count.is_multiple_of(width) { "\n" } else { delimiter })?;

@@ -50,7 +50,8 @@ impl Header {
     /// Reads up to and including the size line. Without a banner, that line tells a real general
     /// `coordinate` matrix from an `array`.
     pub fn read<'a>(lines: &mut impl Iterator<Item = (usize, &'a str)>) -> Result<Self> {
-        let mut header = Self { shape: Vec::new(), entries: None, field: Field::Real, symmetry: Symmetry::General, declared: None };
+        let mut header =
+            Self { shape: Vec::new(), entries: None, field: Field::Real, symmetry: Symmetry::General, declared: None };
         let mut layout = None;
         for (number, line) in lines {
             let mut words = line.trim_start_matches('%').split_whitespace();
@@ -58,7 +59,9 @@ impl Header {
                 return header.with_sizes(words, layout).map_err(|error| error.at_line(number));
             }
             match words.next() {
-                Some(word) if word.eq_ignore_ascii_case("MatrixMarket") && layout.is_none() && !line.starts_with("% ") => {
+                Some(word)
+                    if word.eq_ignore_ascii_case("MatrixMarket") && layout.is_none() && !line.starts_with("% ") =>
+                {
                     layout = Some(header.read_banner(words).map_err(|error| error.at_line(number))?);
                 }
                 Some("GraphBLAS") if words.next() == Some("type") => {
@@ -76,9 +79,17 @@ impl Header {
         use {Field::*, Symmetry::*};
         let rank = choose(words.next(), "object", &[("matrix", 2), ("vector", 1)])?;
         let coordinate = choose(words.next(), "format", &[("coordinate", true), ("array", false)])?;
-        let fields = [("real", Real), ("double", Real), ("integer", Integer), ("unsigned-integer", Integer), ("complex", Complex), ("pattern", Pattern)];
+        let fields = [
+            ("real", Real),
+            ("double", Real),
+            ("integer", Integer),
+            ("unsigned-integer", Integer),
+            ("complex", Complex),
+            ("pattern", Pattern),
+        ];
         self.field = choose(words.next(), "field", &fields)?;
-        let symmetries = [("general", General), ("symmetric", Symmetric), ("skew-symmetric", Skew), ("hermitian", Hermitian)];
+        let symmetries =
+            [("general", General), ("symmetric", Symmetric), ("skew-symmetric", Skew), ("hermitian", Hermitian)];
         self.symmetry = choose(words.next().or(Some("general")), "symmetry", &symmetries)?;
         if !coordinate && self.field == Pattern {
             return Err(Error::malformed("an array cannot be a pattern"));
@@ -87,11 +98,15 @@ impl Header {
     }
 
     fn with_sizes<'a>(mut self, words: impl Iterator<Item = &'a str>, layout: Option<(usize, bool)>) -> Result<Self> {
-        self.shape = words.map(|word| word.parse().map_err(|_| Error::bad_value(word, "a size"))).collect::<Result<_>>()?;
+        self.shape =
+            words.map(|word| word.parse().map_err(|_| Error::bad_value(word, "a size"))).collect::<Result<_>>()?;
         let (rank, coordinate) = layout.unwrap_or((2, self.shape.len() > 2));
         let expected = rank + usize::from(coordinate);
         if self.shape.len() != expected {
-            return Err(Error::malformed(format!("the size line should have {expected} numbers, but has {}", self.shape.len())));
+            return Err(Error::malformed(format!(
+                "the size line should have {expected} numbers, but has {}",
+                self.shape.len()
+            )));
         }
         self.entries = coordinate.then(|| self.shape.remove(rank));
         if self.symmetry != Symmetry::General && self.shape != [self.shape[0]; 2] {

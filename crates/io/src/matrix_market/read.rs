@@ -13,7 +13,7 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<AnyArray> {
     let mut lines = lines(text);
     let header = Header::read(&mut lines)?;
     let lines = lines.filter(|(_, line)| !line.starts_with('%'));
-    let wanted = options.dtype.map(|dtype| dtype.number().ok_or_else(|| Error::unsupported(format!("numbers cannot be read as {dtype}")))).transpose()?;
+    let wanted = options.number_type()?;
     let dtype = match (header.field, wanted.or(header.declared)) {
         (Field::Complex, _) => DType::C128,
         (Field::Pattern, _) | (Field::Integer, None) => DType::I64,
@@ -25,17 +25,23 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<AnyArray> {
     }
 
     let mut places = Places::default();
-    let values: AnyTensor = with_dtype!(dtype, T => Strided::vector(Buffer::from(read_entries::<T>(&header, lines, &mut places)?).into()).into());
+    let values: AnyTensor = with_dtype!(dtype, T => {
+        Strided::vector(Buffer::from(read_entries::<T>(&header, lines, &mut places)?).into()).into()
+    });
     let labels = |axis: usize, positions: &[u64]| {
-        Positions::covering(axis, header.shape[axis], positions).map(|(labels, numbers)| (AnyLabels::Positions(labels), numbers))
+        Positions::covering(axis, header.shape[axis], positions)
+            .map(|(labels, numbers)| (AnyLabels::Positions(labels), numbers))
     };
     let rank = header.shape.len();
     let rows = if rank == 1 { (AnyLabels::Absent, vec![0; places.cols.len()]) } else { labels(0, &places.rows)? };
     let counted = header.field == Field::Pattern;
     let rule = options.duplicates.or(counted.then_some(crate::Duplicates::Sum));
-    let array = Labelled::build(rows, labels(rank - 1, &places.cols)?, rule.is_some(), |grouping| AnyCells::merge_numbers(grouping, &values, rule));
+    let array = Labelled::build(rows, labels(rank - 1, &places.cols)?, rule.is_some(), |grouping| {
+        AnyCells::merge_numbers(grouping, &values, rule)
+    });
     let array = array.map_err(|error| Error::from_build(error, |entry| places.lines[entry]))?;
-    let values = convert(array.cells().number_vector("reading")?.clone(), wanted.or(header.declared.filter(|_| counted)))?;
+    let values =
+        convert(array.cells().number_vector("reading")?.clone(), wanted.or(header.declared.filter(|_| counted)))?;
     Ok(AnyArray::Sparse(array.with_cells(AnyCells::from_numbers(array.pattern().clone(), &values)?)?))
 }
 
@@ -64,7 +70,9 @@ impl Header {
     /// The value on the other side of the diagonal.
     fn mirrored<T: Parse>(&self, value: T) -> Result<T> {
         match self.symmetry {
-            Symmetry::Skew if value != T::ZERO && value.negated() == value => Err(Error::malformed(format!("the negative of {value:?} does not fit in {}", T::DTYPE))),
+            Symmetry::Skew if value != T::ZERO && value.negated() == value => {
+                Err(Error::malformed(format!("the negative of {value:?} does not fit in {}", T::DTYPE)))
+            }
             Symmetry::Skew => Ok(value.negated()),
             Symmetry::Hermitian if T::DTYPE == DType::C128 => Ok(T::cast_from_complex(value.cast::<C128>().conj())),
             _ => Ok(value),
@@ -73,7 +81,12 @@ impl Header {
 }
 
 /// Calls `visit` with the `count` words of each line.
-fn for_each_line<'a>(lines: impl Iterator<Item = (usize, &'a str)>, count: usize, expected: u128, mut visit: impl FnMut(usize, &[&'a str]) -> Result<()>) -> Result<()> {
+fn for_each_line<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    count: usize,
+    expected: u128,
+    mut visit: impl FnMut(usize, &[&'a str]) -> Result<()>,
+) -> Result<()> {
     let (mut words, mut seen) = (Vec::new(), 0);
     for (number, line) in lines {
         words.clear();
@@ -88,7 +101,11 @@ fn for_each_line<'a>(lines: impl Iterator<Item = (usize, &'a str)>, count: usize
         };
         outcome.map_err(|error| error.at_line(number))?;
     }
-    if seen < expected { Err(Error::malformed(format!("the file is cut short: it has {seen} of its {expected} entries"))) } else { Ok(()) }
+    if seen < expected {
+        Err(Error::malformed(format!("the file is cut short: it has {seen} of its {expected} entries")))
+    } else {
+        Ok(())
+    }
 }
 
 /// Where each entry goes, and where it came from.
@@ -99,18 +116,25 @@ struct Places {
     lines: Vec<usize>,
 }
 
-fn read_entries<'a, T: Parse>(header: &Header, lines: impl Iterator<Item = (usize, &'a str)>, places: &mut Places) -> Result<Vec<T>> {
+fn read_entries<'a, T: Parse>(
+    header: &Header,
+    lines: impl Iterator<Item = (usize, &'a str)>,
+    places: &mut Places,
+) -> Result<Vec<T>> {
     let (rank, mut values) = (header.shape.len(), Vec::new());
     for_each_line(lines, rank + header.words_per_value(), header.entries.unwrap_or(0).into(), |line, words| {
         let position = |axis: usize| {
             let (word, side) = (words[axis], header.shape[axis]);
             let from_one = word.parse::<u64>().ok().filter(|position| (1..=side).contains(position));
-            from_one.map(|position| position - 1).ok_or_else(|| Error::bad_value(word, format!("an index from 1 to {side}")))
+            from_one
+                .map(|position| position - 1)
+                .ok_or_else(|| Error::bad_value(word, format!("an index from 1 to {side}")))
         };
         let (row, col) = (position(0)?, position(rank - 1)?);
         let mut words = words[rank..].iter();
         let value = header.value(|| words.next().expect("the words were counted"))?;
-        let mirror = (header.symmetry != Symmetry::General && row != col).then(|| header.mirrored(value)).transpose()?;
+        let mirror =
+            (header.symmetry != Symmetry::General && row != col).then(|| header.mirrored(value)).transpose()?;
         for (row, col, value) in [(row, col, value)].into_iter().chain(mirror.map(|mirror| (col, row, mirror))) {
             places.rows.push(row);
             places.cols.push(col);

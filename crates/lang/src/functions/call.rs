@@ -30,17 +30,24 @@ impl Call<'_> {
     pub fn push(&mut self, keyword: Option<&str>, value: Value) -> Result<&'static str> {
         let Function { name, parameters, .. } = self.function;
         let slot = match (keyword, self.positional) {
-            (Some(keyword), _) => parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
-                let near = closest(keyword, parameters.iter().map(|parameter| parameter.name));
-                let help = near.map_or(format!("call it as {}", self.function.signature()), |near| format!("did you mean `{near}`?"));
-                Error::new(ErrorKind::Name, format!("`{name}` has no parameter `{keyword}`")).with_help(help)
-            })?,
+            (Some(keyword), _) => {
+                parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
+                    let near = closest(keyword, parameters.iter().map(|parameter| parameter.name));
+                    let help = near.map_or(format!("call it as {}", self.function.signature()), |near| {
+                        format!("did you mean `{near}`?")
+                    });
+                    Error::new(ErrorKind::Name, format!("`{name}` has no parameter `{keyword}`")).with_help(help)
+                })?
+            }
             (None, None) => return Err(self.misuse("an argument without a name follows one with a name".to_owned())),
             (None, Some(count)) if parameters.get(count).is_some_and(|parameter| !parameter.keyword_only) => count,
             (None, Some(count)) => {
-                let error = self.misuse(format!("`{name}` takes {count} argument{} without a name", if count == 1 { "" } else { "s" }));
+                let error = self.misuse(format!(
+                    "`{name}` takes {count} argument{} without a name",
+                    if count == 1 { "" } else { "s" }
+                ));
                 return Err(error.with_any_help(matches!(*name, "min" | "max").then(|| {
-                    format!("to compare element by element use {name}imum(A, B); to reduce along an axis, {name}(A, axis=...)")
+                    format!("to compare pairs use {name}imum(A, B); to reduce along an axis, {name}(A, axis=...)")
                 })));
             }
         };
@@ -64,7 +71,12 @@ impl Call<'_> {
 
     /// Takes an argument. One that was not given is `None`.
     pub(super) fn value(&mut self, name: &'static str) -> Value {
-        let slot = self.function.parameters.iter().position(|parameter| parameter.name == name).expect("the table lists this parameter");
+        let slot = self
+            .function
+            .parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
+            .expect("the table lists this parameter");
         self.values[slot].take().unwrap_or(Value::None)
     }
 
@@ -74,14 +86,20 @@ impl Call<'_> {
     }
 
     /// Like [`required`](Self::required), unless the argument is missing or `None`.
-    pub(super) fn optional<T>(&mut self, name: &'static str, convert: impl FnOnce(&Value) -> Result<T>) -> Result<Option<T>> {
+    pub(super) fn optional<T>(
+        &mut self,
+        name: &'static str,
+        convert: impl FnOnce(&Value) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.required(name, |value| (!matches!(value, Value::None)).then(|| convert(&value)).transpose())
     }
 }
 
 /// The choice that a word names.
 pub(super) fn choose<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T> {
-    let help = || format!("it can be {}", choices.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(" or "));
+    let help = || {
+        format!("it can be {}", choices.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(" or "))
+    };
     let word = value.to_text().map_err(|error| error.with_help(help()))?;
     let choice = choices.iter().find(|(name, _)| *name == &*word).map(|&(_, choice)| choice);
     choice.ok_or_else(|| Error::bad_value(format!("{word:?} is not a choice here")).with_help(help()))
@@ -95,6 +113,7 @@ pub(super) fn to_count(value: &Value) -> Result<usize> {
 pub(super) fn to_value_type(value: &Value) -> Result<semilink_io::ValueType> {
     let name = value.to_text()?;
     semilink_io::ValueType::from_name(&name).ok_or_else(|| {
-        Error::bad_value(format!("there is no type {name:?}")).with_help("the types are bool, int32, int64, float32, float64, complex128, text and set")
+        Error::bad_value(format!("there is no type {name:?}"))
+            .with_help("the types are bool, int32, int64, float32, float64, complex128, text and set")
     })
 }

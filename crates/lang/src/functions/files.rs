@@ -13,7 +13,7 @@ functions! {
     read(path, row = "None", col = "None", value = "None";
         header = "None", keys = "\"text\"", dtype = "None", duplicates = "None", comments = "None", delimiter = "None",
         decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None")
-    r#"read("examples/routes.csv", row="origin", col="destination", value="miles")["BOS", "JFK"]"# => "186",
+    r#"read("examples/routes.csv", row="origin", col="destination", value="miles")["BOS", "JFK"]"# => "187",
     read;
 
     /// Writes an array in the format that the extension or `format` names. The old file is replaced
@@ -26,13 +26,18 @@ functions! {
 
 fn to_format(value: &Value) -> Result<Format> {
     let name = value.to_text()?;
-    Format::from_name(&name).ok_or_else(|| Error::bad_value(format!("there is no format {name:?}")).with_help("the formats are csv, tsv, edges, mtx, npy and json"))
+    Format::from_name(&name).ok_or_else(|| {
+        Error::bad_value(format!("there is no format {name:?}"))
+            .with_help("the formats are csv, tsv, edges, mtx, npy and json")
+    })
 }
 
 fn to_column(value: &Value) -> Result<Column> {
     match value {
         Value::Text(name) => Ok(Column::from(&**name)),
-        _ => to_count(value).map(Column::from).map_err(|error| error.with_help("give a column by its name in quotes, or by its position from 0")),
+        _ => to_count(value)
+            .map(Column::from)
+            .map_err(|error| error.with_help("give a column by its name in quotes, or by its position from 0")),
     }
 }
 
@@ -51,8 +56,12 @@ fn to_comments(value: &Value) -> Result<Comments> {
     }
 }
 
-fn read(call: &mut Call<'_>) -> Result<Value> {
+pub(super) fn to_duplicates(value: &Value) -> Result<Duplicates> {
     use Duplicates::*;
+    choose(value, &[("sum", Sum), ("min", Min), ("max", Max), ("first", First), ("last", Last)])
+}
+
+fn read(call: &mut Call<'_>) -> Result<Value> {
     let mut options = ReadOptions::new();
     macro_rules! set {
         ($($name:literal, $setter:ident, $convert:expr;)*) => {$(
@@ -68,7 +77,7 @@ fn read(call: &mut Call<'_>) -> Result<Value> {
         "header", header, Value::to_truth;
         "keys", integer_keys, |value| choose(value, &[("text", false), ("int", true)]);
         "dtype", dtype, to_value_type;
-        "duplicates", duplicates, |value| choose(value, &[("sum", Sum), ("min", Min), ("max", Max), ("first", First), ("last", Last)]);
+        "duplicates", duplicates, to_duplicates;
         "comments", comments, to_comments;
         "delimiter", delimiter, to_character;
         "decimal", decimal_comma, |value| choose(value, &[(".", false), (",", true)]);

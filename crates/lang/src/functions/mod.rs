@@ -49,8 +49,12 @@ macro_rules! functions {
         pub(super) const FUNCTIONS: &[super::Function] = &[$(super::Function {
             name: stringify!($name),
             parameters: &[
-                $(super::Parameter { name: stringify!($positional), default: functions!(@optional $($default)?), keyword_only: false },)*
-                $($(super::Parameter { name: stringify!($keyword), default: Some($keyword_default), keyword_only: true },)+)?
+                $(super::Parameter {
+                    name: stringify!($positional), default: functions!(@optional $($default)?), keyword_only: false
+                },)*
+                $($(super::Parameter {
+                    name: stringify!($keyword), default: Some($keyword_default), keyword_only: true
+                },)+)?
             ],
             help: concat!($($help, "\n"),+),
             example: ($example, $result),
@@ -90,7 +94,9 @@ impl Function {
             if parameter.keyword_only && (i == 0 || !self.parameters[i - 1].keyword_only) {
                 parts.push("*".to_owned());
             }
-            parts.push(parameter.default.map_or(parameter.name.to_owned(), |default| format!("{}={default}", parameter.name)));
+            parts.push(
+                parameter.default.map_or(parameter.name.to_owned(), |default| format!("{}={default}", parameter.name)),
+            );
         }
         format!("{}({})", self.name, parts.join(", "))
     }
@@ -98,13 +104,22 @@ impl Function {
 
 /// The function reference, in Markdown.
 pub fn reference() -> String {
-    let mut page = "# Functions\n\nThis page is made from the table in `crates/lang/src/functions`, and a test runs its examples.\nResults are shown as `--format json` prints them.\n".to_owned();
+    let mut page = "# Functions\n\n\
+        This page is made from the table in `crates/lang/src/functions`, and a test runs its examples.\n\
+        Results are shown as `--format json` prints them.\n"
+        .to_owned();
     for (title, functions) in GROUPS {
         let _ = write!(page, "\n## {title}\n");
         for function in functions {
             let help: Vec<_> = function.help.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
             let (example, result) = function.example;
-            let _ = write!(page, "\n### {}\n\n`{}`\n\n{}\n\n```\n{example}\n# {result}\n```\n", function.name, function.signature(), help.join("\n"));
+            let _ = write!(
+                page,
+                "\n### {}\n\n`{}`\n\n{}\n\n```\n{example}\n# {result}\n```\n",
+                function.name,
+                function.signature(),
+                help.join("\n")
+            );
         }
     }
     page

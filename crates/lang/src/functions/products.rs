@@ -18,7 +18,11 @@ functions! {
     |call| run(call, ops::via);
 }
 
-fn run(call: &mut Call<'_>, operation: fn(SemiringKind, Value, Value, &mut Vec<Error>) -> Result<Value>) -> Result<Value> {
-    let semiring = call.optional("semiring", |name| SemiringKind::named(&name.to_text()?))?.unwrap_or(SemiringKind::PlusTimes);
+fn run(
+    call: &mut Call<'_>,
+    operation: fn(SemiringKind, Value, Value, &mut Vec<Error>) -> Result<Value>,
+) -> Result<Value> {
+    let semiring =
+        call.optional("semiring", |name| SemiringKind::named(&name.to_text()?))?.unwrap_or(SemiringKind::PlusTimes);
     operation(semiring, call.value("a"), call.value("b"), &mut call.warnings)
 }

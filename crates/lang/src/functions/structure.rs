@@ -24,7 +24,10 @@ functions! {
     /// The length of each axis. For a keyed array it counts the keys that have entries.
     shape(a)
     "shape([[1, 2, 3], [4, 5, 6]])" => "[2, 3]",
-    |call| Value::tuple(shape(&call.required("a", Value::into_operand)?).into_iter().map(|side| Value::integer(side.into())));
+    |call| {
+        let sides = shape(&call.required("a", Value::into_operand)?);
+        Value::tuple(sides.into_iter().map(|side| Value::integer(side.into())))
+    };
 
     /// The name of the values' type.
     dtype(a)
@@ -81,7 +84,8 @@ functions! {
     reshape(a, shape; order = "\"C\"")
     "reshape([1, 2, 3, 4], (2, -1))" => "[[1, 2], [3, 4]]",
     |call| {
-        let order = call.optional("order", |order| choose(order, &[("C", Order::RowMajor), ("F", Order::ColumnMajor)]))?;
+        let orders = [("C", Order::RowMajor), ("F", Order::ColumnMajor)];
+        let order = call.optional("order", |order| choose(order, &orders))?;
         let sides = call.required("shape", |shape| shape.one_or_many(Value::to_integer))?;
         Ok(call.required("a", Value::into_tensor)?.reshape(&sides, order.unwrap_or_default())?.into())
     };
@@ -90,7 +94,10 @@ functions! {
     transpose(a, axes = "None")
     "transpose([[1, 2]])" => "[[1], [2]]",
     |call| match call.optional("axes", |axes| axes.one_or_many(|axis| Ok(axis.to_integer()? as isize)))? {
-        Some(axes) => call.required("a", Value::into_tensor).and_then(|tensor| Ok(tensor.view(tensor.layout().permuted(&axes)?).into())),
+        Some(axes) => {
+            let tensor = call.required("a", Value::into_tensor)?;
+            Ok(tensor.view(tensor.layout().permuted(&axes)?).into())
+        }
         None => call.required("a", ops::transpose),
     };
 
@@ -134,7 +141,9 @@ fn shape(array: &Operand) -> Vec<u64> {
 }
 
 fn fill(call: &mut Call<'_>) -> Result<Scalar> {
-    Ok(call.optional("fill", |fill| fill.as_scalar()?.ok_or_else(|| fill.expected("a number")))?.unwrap_or(Scalar::I64(0)))
+    Ok(call
+        .optional("fill", |fill| fill.as_scalar()?.ok_or_else(|| fill.expected("a number")))?
+        .unwrap_or(Scalar::I64(0)))
 }
 
 /// Any vector or matrix as a list of entries. Every cell of a tensor is one.
@@ -151,7 +160,9 @@ fn prune(call: &mut Call<'_>) -> Result<Value> {
         AnyCells::Sets(sets) => AnyCells::Sets(sets.filter(&|entry| !sets.values()[entry].is_empty())?),
         AnyCells::Text(_) => array.cells().clone(),
         AnyCells::Numbers(_, values) => {
-            let kept = ops::binary(BinaryKind::NotEqual, values.clone().into(), Value::Literal(false.into()))?.into_tensor()?.to_typed::<bool>()?;
+            let kept = ops::binary(BinaryKind::NotEqual, values.clone().into(), Value::Literal(false.into()))?
+                .into_tensor()?
+                .to_typed::<bool>()?;
             array.cells().filter(&|entry| kept.buffer()[entry])?
         }
     };
@@ -164,7 +175,8 @@ fn used_labels(array: &AnySparse, rows: bool) -> Result<Value> {
         (AnyLabels::Absent, _) | (_, false) => (array.cols(), array.pattern().used_cols()),
         _ => (array.rows(), array.pattern().used_rows()),
     };
-    Items::new(used.into_iter().filter_map(|i| labels.get(i as usize)).map(Value::label).collect::<Result<_>>()?).map(Value::List)
+    Items::new(used.into_iter().filter_map(|i| labels.get(i as usize)).map(Value::label).collect::<Result<_>>()?)
+        .map(Value::List)
 }
 
 fn get(call: &mut Call<'_>) -> Result<Value> {

@@ -61,7 +61,8 @@ impl Operator {
     pub fn named(name: &str) -> Result<Self> {
         let symbols = BinaryKind::ALL.iter().map(|&kind| (kind.name(), Self::Kind(kind)));
         symbols.chain(WORDS).find(|&(known, _)| known == name).map(|(_, op)| op).ok_or_else(|| {
-            Error::bad_value(format!("there is no operator {name:?}")).with_help(r#"use a symbol such as "+" or "<", or "min", "max", "first" or "last""#)
+            Error::bad_value(format!("there is no operator {name:?}"))
+                .with_help(r#"use a symbol such as "+" or "<", or "min", "max", "first" or "last""#)
         })
     }
 
@@ -86,7 +87,10 @@ impl Operator {
 
     fn undefined(self, left: &AnyCells, right: &AnyCells) -> Error {
         let (left, right) = (left.value_type(), right.value_type());
-        let error = Error::from(semilink_algebra::Error::undefined(self, if left == right { left.to_string() } else { format!("{left} and {right}") }));
+        let error = Error::from(semilink_algebra::Error::undefined(
+            self,
+            if left == right { left.to_string() } else { format!("{left} and {right}") },
+        ));
         error.with_any_help((left != right).then(|| r#"convert one of them, as in astype(A, "float64")"#.to_owned()))
     }
 }
@@ -104,7 +108,9 @@ pub(super) fn values(op: Operator, left: &AnyCells, right: &AnyCells) -> Result<
         Operator::Kind(kind) => kind,
     };
     Ok(match (left, right, kind) {
-        (AnyCells::Numbers(..), AnyCells::Numbers(..), _) => with_values(left.pattern(), op.on_numbers(values_of(left, op)?, values_of(right, op)?)?)?,
+        (AnyCells::Numbers(..), AnyCells::Numbers(..), _) => {
+            with_values(left.pattern(), op.on_numbers(values_of(left, op)?, values_of(right, op)?)?)?
+        }
         (AnyCells::Numbers(..), ..) | (_, AnyCells::Numbers(..), _) => return Err(op.undefined(left, right)),
         (AnyCells::Text(a), AnyCells::Text(b), Minimum) => AnyCells::Text(zip(a, b, Min)?),
         (AnyCells::Text(a), AnyCells::Text(b), Maximum) => AnyCells::Text(zip(a, b, Max)?),
@@ -128,18 +134,29 @@ pub(super) fn cells(op: Operator, coverage: Coverage, left: &AnyCells, right: &A
     if let Some(cells) = by_own_kernel(op, coverage, left, right)? {
         return Ok(cells);
     }
-    let numbered = |cells: &AnyCells| Buffer::from_fn(cells.pattern().nnz(), |entry| entry).map(|entries| Csr::new(cells.pattern().clone(), entries));
+    let numbered = |cells: &AnyCells| {
+        Buffer::from_fn(cells.pattern().nnz(), |entry| entry).map(|entries| Csr::new(cells.pattern().clone(), entries))
+    };
     let pairs = numbered(left)?.intersect(&numbered(right)?, &|a, b| (a, b))?;
     let (on_left, on_right): (Vec<_>, Vec<_>) = pairs.values().iter().copied().unzip();
-    let both = values(op, &left.gather(pairs.pattern().clone(), &on_left)?, &right.gather(pairs.pattern().clone(), &on_right)?)?;
-    op.drop_false(if coverage == Coverage::Intersection { both } else { overlay(op, &overlay(op, &both, left)?, right)? })
+    let both = values(
+        op,
+        &left.gather(pairs.pattern().clone(), &on_left)?,
+        &right.gather(pairs.pattern().clone(), &on_right)?,
+    )?;
+    op.drop_false(if coverage == Coverage::Intersection {
+        both
+    } else {
+        overlay(op, &overlay(op, &both, left)?, right)?
+    })
 }
 
 /// The entries of `top`, and those of `bottom` elsewhere, in a type that holds both.
 fn overlay(op: Operator, top: &AnyCells, bottom: &AnyCells) -> Result<AnyCells> {
     match (top, bottom) {
         (AnyCells::Numbers(_, a), AnyCells::Numbers(_, b)) => {
-            with_dtype!(a.dtype().promote(b.dtype()), T => Ok(top.numbers::<T>()?.union(&bottom.numbers()?, &First, |value| value)?.into()))
+            with_dtype!(a.dtype().promote(b.dtype()),
+                T => Ok(top.numbers::<T>()?.union(&bottom.numbers()?, &First, |value| value)?.into()))
         }
         (AnyCells::Numbers(..), _) | (_, AnyCells::Numbers(..)) => Err(op.undefined(top, bottom)),
         (AnyCells::Text(a), AnyCells::Text(b)) => Ok(AnyCells::Text(a.union(b, &First, |value| value)?)),
@@ -148,16 +165,22 @@ fn overlay(op: Operator, top: &AnyCells, bottom: &AnyCells) -> Result<AnyCells> 
 }
 
 fn by_own_kernel(op: Operator, coverage: Coverage, left: &AnyCells, right: &AnyCells) -> Result<Option<AnyCells>> {
-    let (Operator::Kind(kind), Some(a), Some(b)) = (op, left.value_type().number(), right.value_type().number()) else { return Ok(None) };
+    let (Operator::Kind(kind), Some(a), Some(b)) = (op, left.value_type().number(), right.value_type().number()) else {
+        return Ok(None);
+    };
     let (dtype, _) = kind.types(a.promote(b))?;
     macro_rules! run {
         ($dtypes:tt, $method:ident($($argument:expr),*)) => {
-            with_dtype!(dtype, $dtypes, T => Some(left.numbers::<T>()?.$method(&right.numbers::<T>()?, $($argument),*)?.into()), _ => None)
+            with_dtype!(dtype, $dtypes,
+                T => Some(left.numbers::<T>()?.$method(&right.numbers::<T>()?, $($argument),*)?.into()),
+                _ => None)
         };
     }
     Ok(match (kind, coverage) {
         (BinaryKind::Add, Coverage::Union) => run!([Bool, I32, I64, F32, F64, C128], union(&Plus, |value| value)),
-        (BinaryKind::Subtract, Coverage::Difference) => run!([I32, I64, F32, F64, C128], union(&Minus, |value| Negate.apply(value))),
+        (BinaryKind::Subtract, Coverage::Difference) => {
+            run!([I32, I64, F32, F64, C128], union(&Minus, |value| Negate.apply(value)))
+        }
         (BinaryKind::Minimum, Coverage::Union) => run!([I64, F32, F64], union(&Min, |value| value)),
         (BinaryKind::Maximum, Coverage::Union) => run!([I64, F32, F64], union(&Max, |value| value)),
         (BinaryKind::Multiply, Coverage::Intersection) => run!([I64, F32, F64], intersect(&Times)),

@@ -3,7 +3,7 @@
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Label, NumberText, Text, ValueType, parse_number};
 use semilink_kernel::Buffer;
 use semilink_program::formula::Formula;
-use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype};
+use semilink_program::{AnyTensor, C128, DType, Scalar, Strided, with_dtype};
 use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
 
 use crate::value::Operand;
@@ -26,6 +26,11 @@ pub fn require_positions(array: &AnySparse) -> Result<()> {
     Ok(())
 }
 
+/// Fails if only one of two arrays has keys.
+pub fn require_alike(left: &AnySparse, right: &AnySparse) -> Result<()> {
+    if has_keys(left) && has_keys(right) { Ok(()) } else { require_positions(left).and(require_positions(right)) }
+}
+
 /// Where label number `i` lies on its axis. A key lies at its place in the order of the keys.
 pub fn position(labels: &AnyLabels, i: usize) -> u64 {
     if let AnyLabels::Positions(positions) = labels { positions.at(i) } else { i as u64 }
@@ -33,7 +38,7 @@ pub fn position(labels: &AnyLabels, i: usize) -> u64 {
 
 /// The narrowest type, from `dtype` up, that holds `number` as it is or merely rounded.
 pub fn type_holding(dtype: DType, number: Scalar) -> DType {
-    let holds = |dtype| with_dtype!(dtype, T => Scalar::from(number.cast::<T>()).cast::<semilink_program::C128>() == number.cast());
+    let holds = |dtype| with_dtype!(dtype, T => Scalar::from(number.cast::<T>()).cast::<C128>() == number.cast());
     match dtype.promote_literal(number.dtype()) {
         _ if holds(dtype) => dtype,
         DType::I32 => DType::I64,
@@ -45,13 +50,15 @@ pub fn type_holding(dtype: DType, number: Scalar) -> DType {
 pub fn to_dense(array: &AnySparse, fill: Scalar) -> Result<AnyTensor> {
     let dtype = type_holding(array.cells().number_vector("`dense`")?.dtype(), fill);
     let (row_at, col_at) = (|i| position(array.rows(), i), |i| position(array.cols(), i));
-    with_dtype!(dtype, T => Ok(array.cells().numbers::<T>()?.to_dense(&array.shape(), &row_at, &col_at, fill.cast())?.into()))
+    with_dtype!(dtype,
+        T => Ok(array.cells().numbers::<T>()?.to_dense(&array.shape(), &row_at, &col_at, fill.cast())?.into()))
 }
 
 /// The cells that are not `fill`: all of them, without one.
 pub fn to_sparse(tensor: &AnyTensor, fill: Option<Scalar>) -> Result<AnySparse> {
     let fill = fill.filter(|&fill| type_holding(tensor.dtype(), fill) == tensor.dtype());
-    let cells: AnyCells = with_dtype!(tensor.dtype(), T => Csr::from_dense(&tensor.to_typed::<T>()?, fill.map(Scalar::cast).as_ref())?.into());
+    let cells: AnyCells = with_dtype!(tensor.dtype(),
+        T => Csr::from_dense(&tensor.to_typed::<T>()?, fill.map(Scalar::cast).as_ref())?.into());
     let whole = |len| AnyLabels::Positions(Positions::whole(len));
     let rows = if tensor.shape().len() == 1 { AnyLabels::Absent } else { whole(cells.pattern().rows()) };
     Ok(Labelled::new(rows, whole(cells.pattern().cols()), cells)?)
@@ -59,7 +66,9 @@ pub fn to_sparse(tensor: &AnyTensor, fill: Option<Scalar>) -> Result<AnySparse> 
 
 /// The same entries at the positions of their keys.
 pub fn without_keys(array: &AnySparse) -> Result<AnySparse> {
-    let numbered = |labels: &AnyLabels| if labels.has_keys() { AnyLabels::Positions(Positions::whole(labels.count())) } else { labels.clone() };
+    let numbered = |labels: &AnyLabels| {
+        if labels.has_keys() { AnyLabels::Positions(Positions::whole(labels.count())) } else { labels.clone() }
+    };
     Ok(Labelled::new(numbered(array.rows()), numbered(array.cols()), array.cells().clone())?)
 }
 
@@ -97,7 +106,9 @@ pub fn cast(value: Value, to: ValueType) -> Result<Value> {
     }
     match (value.into_operand()?, to.number()) {
         (Operand::Dense(formula), Some(dtype)) => Ok(Value::Dense(formula.cast(dtype)?)),
-        (Operand::Dense(_), None) => Err(Error::wrong_type("a tensor holds only numbers").with_help("make it sparse first, with sparse(T)")),
+        (Operand::Dense(_), None) => {
+            Err(Error::wrong_type("a tensor holds only numbers").with_help("make it sparse first, with sparse(T)"))
+        }
         (Operand::Sparse(array), _) => Ok(Value::Sparse(array.with_cells(cast_cells(array.cells(), to)?)?)),
     }
 }
@@ -106,15 +117,17 @@ fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
     let pattern = cells.pattern();
     match (cells, to.number()) {
         _ if cells.value_type() == to => Ok(cells.clone()),
-        (AnyCells::Numbers(_, values), Some(dtype)) => Ok(AnyCells::from_numbers(pattern.clone(), &values.cast(dtype)?)?),
+        (AnyCells::Numbers(_, values), Some(dtype)) => {
+            Ok(AnyCells::from_numbers(pattern.clone(), &values.cast(dtype)?)?)
+        }
         (AnyCells::Numbers(_, values), None) => {
             let text = Buffer::from_fn(pattern.nnz(), |i| Text::from(NumberText(values.at(i)).to_string()))?;
             cast_cells(&AnyCells::Text(Csr::new(pattern.clone(), text)), to)
         }
         (AnyCells::Text(text), Some(dtype)) => {
             let values: AnyTensor = with_dtype!(dtype, T => {
-                let values = text.values().iter().map(|text| Ok(parse(text, dtype)?.cast::<T>())).collect::<Result<Vec<_>>>()?;
-                Strided::vector(Buffer::from(values).into()).into()
+                let values = text.values().iter().map(|text| Ok(parse(text, dtype)?.cast::<T>()));
+                Strided::vector(Buffer::from(values.collect::<Result<Vec<_>>>()?).into()).into()
             });
             Ok(AnyCells::from_numbers(pattern.clone(), &values)?)
         }

@@ -7,7 +7,7 @@ use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype, with_tenso
 use semilink_sparse::{Cells, Csr, Labels, Pattern};
 
 use super::combine::{self, Coverage, Operator};
-use super::convert::{is_vector, position, require_positions, to_dense, values_of, with_values};
+use super::convert::{is_vector, position, require_alike, require_positions, to_dense, values_of, with_values};
 use crate::value::Operand;
 use crate::{Error, Result, Value};
 
@@ -16,7 +16,9 @@ pub fn unary(kind: UnaryKind, operand: Value) -> Result<Value> {
     let is_literal = matches!(operand, Value::Literal(_));
     match operand.into_operand()? {
         Operand::Dense(formula) => dense_value(formula.unary(kind)?, is_literal),
-        Operand::Sparse(array) => Ok(Value::Sparse(array.with_cells(with_values(array.pattern(), values_of(array.cells(), kind)?.unary(kind)?)?)?)),
+        Operand::Sparse(array) => Ok(Value::Sparse(
+            array.with_cells(with_values(array.pattern(), values_of(array.cells(), kind)?.unary(kind)?)?)?,
+        )),
     }
 }
 
@@ -37,16 +39,21 @@ fn dense_value(formula: Formula, is_literal: bool) -> Result<Value> {
 }
 
 fn is_scalar(value: &Value) -> bool {
-    matches!(value, Value::Literal(_) | Value::Text(_) | Value::Set(_)) || matches!(value, Value::Dense(formula) if formula.shape().is_empty())
+    matches!(value, Value::Literal(_) | Value::Text(_) | Value::Set(_))
+        || matches!(value, Value::Dense(formula) if formula.shape().is_empty())
 }
 
 /// Any operator. `coverage` matters only where one operand has an entry and the other has none.
 pub(crate) fn combine(op: Operator, coverage: Coverage, left: Value, right: Value) -> Result<Value> {
     match (left, right) {
-        (Value::Sparse(left) | Value::Ranked(left), Value::Sparse(right) | Value::Ranked(right)) => two_sparse(op, coverage, &left, &right).map(Value::Sparse),
+        (Value::Sparse(left) | Value::Ranked(left), Value::Sparse(right) | Value::Ranked(right)) => {
+            two_sparse(op, coverage, &left, &right).map(Value::Sparse)
+        }
         (Value::Sparse(array) | Value::Ranked(array), other) => one_sparse(op, coverage, &array, other, false),
         (other, Value::Sparse(array) | Value::Ranked(array)) => one_sparse(op, coverage, &array, other, true),
-        (left @ (Value::Text(_) | Value::Set(_)), right) | (left, right @ (Value::Text(_) | Value::Set(_))) if is_scalar(&left) && is_scalar(&right) => {
+        (left @ (Value::Text(_) | Value::Set(_)), right) | (left, right @ (Value::Text(_) | Value::Set(_)))
+            if is_scalar(&left) && is_scalar(&right) =>
+        {
             let single = Pattern::single_row(1, vec![0]);
             Ok(combine::values(op, &repeated(left, &single)?, &repeated(right, &single)?)?.item(0).into())
         }
@@ -72,7 +79,8 @@ fn dense(op: Operator, left: Value, right: Value) -> Result<Value> {
             left = left.cast(DType::F64)?;
         }
     }
-    let squares = op == Operator::Kind(BinaryKind::Power) && literals[1] == Some(Scalar::I64(2)) && left.dtype() != DType::Bool;
+    let squares =
+        op == Operator::Kind(BinaryKind::Power) && literals[1] == Some(Scalar::I64(2)) && left.dtype() != DType::Bool;
     let result = if squares { left.clone().binary(BinaryKind::Multiply, left)? } else { op.on_numbers(left, right)? };
     dense_value(result, literals.iter().all(Option::is_some))
 }
@@ -83,7 +91,8 @@ fn adapt(op: Operator, literal: Scalar, array: DType) -> Result<Formula> {
     if dtype == DType::I32 && i32::try_from(literal.cast::<i64>()).is_err() {
         return match op {
             Operator::Kind(kind) if kind.is_comparison() || kind == BinaryKind::Divide => Ok(literal.into()),
-            _ => Err(Error::bad_value(format!("{} does not fit in int32", literal.cast::<i64>())).with_help(r#"widen the array with astype(A, "int64")"#)),
+            _ => Err(Error::bad_value(format!("{} does not fit in int32", literal.cast::<i64>()))
+                .with_help(r#"widen the array with astype(A, "int64")"#)),
         };
     }
     Ok(with_dtype!(dtype, T => Scalar::from(literal.cast::<T>())).into())
@@ -111,8 +120,10 @@ fn one_sparse(op: Operator, coverage: Coverage, array: &AnySparse, other: Value,
     } else {
         let tensor = other.into_tensor()?;
         require_positions(array)?;
+        // A row or column that is broadcast changes only the stored entries.
+        let covers_all = tensor.shape().iter().map(|&side| side as u64).eq(array.shape());
         let tensor = stretched_to(&tensor, array, is_right)?;
-        if coverage != Coverage::Intersection {
+        if coverage != Coverage::Intersection && covers_all {
             return union_with_tensor(op, coverage, array, tensor, is_right);
         }
         at_entries(&tensor, array)?.into()
@@ -143,7 +154,8 @@ fn stretched_to(tensor: &AnyTensor, array: &AnySparse, is_right: bool) -> Result
         return Err(vector_error());
     }
     let (left, right) = ordered(&shape[..], tensor.shape(), is_right);
-    Ok(tensor.view(tensor.layout().broadcast(&shape).map_err(|_| semilink_algebra::Error::shape_mismatch(left, right))?))
+    Ok(tensor
+        .view(tensor.layout().broadcast(&shape).map_err(|_| semilink_algebra::Error::shape_mismatch(left, right))?))
 }
 
 /// Where in the tensor's buffer each entry of the array falls.
@@ -163,7 +175,13 @@ fn at_entries(tensor: &AnyTensor, array: &AnySparse) -> Result<AnyTensor> {
 }
 
 /// A tensor has an entry in every cell, and so has the union.
-fn union_with_tensor(op: Operator, coverage: Coverage, array: &AnySparse, tensor: AnyTensor, is_right: bool) -> Result<Value> {
+fn union_with_tensor(
+    op: Operator,
+    coverage: Coverage,
+    array: &AnySparse,
+    tensor: AnyTensor,
+    is_right: bool,
+) -> Result<Value> {
     if op == Operator::Kind(BinaryKind::Add) || coverage == Coverage::Difference {
         let (left, right) = ordered(to_dense(array, Scalar::Bool(false))?.into(), tensor.into(), is_right);
         return dense(op, left, right);
@@ -174,6 +192,7 @@ fn union_with_tensor(op: Operator, coverage: Coverage, array: &AnySparse, tensor
 }
 
 fn two_sparse(op: Operator, coverage: Coverage, left: &AnySparse, right: &AnySparse) -> Result<AnySparse> {
+    require_alike(left, right)?;
     if is_vector(left) != is_vector(right) {
         return Err(vector_error());
     }
@@ -188,7 +207,8 @@ fn two_sparse(op: Operator, coverage: Coverage, left: &AnySparse, right: &AnySpa
 
 /// If `vector` may stretch over `matrix`, its value at each entry of `matrix` that it has one for.
 fn spread_over(matrix: &AnySparse, vector: &AnySparse, is_right: bool) -> Result<Option<AnyCells>> {
-    let stretches = |array: &AnySparse| [array.rows(), array.cols()].map(|labels| matches!(labels, AnyLabels::Stretchable));
+    let stretches =
+        |array: &AnySparse| [array.rows(), array.cols()].map(|labels| matches!(labels, AnyLabels::Stretchable));
     let (per_row, wanted, given) = match (stretches(matrix), stretches(vector)) {
         ([false, false], [false, true]) => (true, matrix.rows(), vector.rows()),
         ([false, false], [true, false]) => (false, matrix.cols(), vector.cols()),
@@ -205,7 +225,8 @@ fn spread_over(matrix: &AnySparse, vector: &AnySparse, is_right: bool) -> Result
         if label < given.count() { vector.pattern().find(row, col) } else { None }
     };
     let by_label: Vec<_> = (0..wanted.count()).map(entry_for).collect();
-    let entries: Vec<_> = matrix.pattern().cells().map(|(row, col)| by_label[if per_row { row } else { col }]).collect();
+    let entries: Vec<_> =
+        matrix.pattern().cells().map(|(row, col)| by_label[if per_row { row } else { col }]).collect();
     let (pattern, _) = matrix.pattern().filtered(&|entry| entries[entry].is_some())?;
     Ok(Some(vector.cells().gather(pattern, &entries.into_iter().flatten().collect::<Vec<_>>())?))
 }

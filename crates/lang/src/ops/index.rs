@@ -12,7 +12,9 @@ use crate::{Error, Items, Result, Value};
 /// The axes in reverse. A vector stays as it is.
 pub fn transpose(value: Value) -> Result<Value> {
     match value {
-        Value::Sparse(array) | Value::Ranked(array) => Ok(Value::Sparse(if is_vector(&array) { array } else { array.transpose()? })),
+        Value::Sparse(array) | Value::Ranked(array) => {
+            Ok(Value::Sparse(if is_vector(&array) { array } else { array.transpose()? }))
+        }
         dense => dense.into_tensor().map(|tensor| tensor.view(tensor.layout().transposed()).into()),
     }
 }
@@ -22,10 +24,16 @@ pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
     // `A[argmin(A)]` has one tuple for an index.
     let indices = if let [Value::Tuple(items)] = indices { items } else { indices };
     match (value, indices) {
-        (Value::Sparse(array) | Value::Ranked(array), _) => index_sparse(&array, &one_per_axis(indices, array.shape().len())?),
+        (Value::Sparse(array) | Value::Ranked(array), _) => {
+            index_sparse(&array, &one_per_axis(indices, array.shape().len())?)
+        }
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;
-            names.iter().rposition(|known| *known == name).map(|i| items[i].clone()).ok_or_else(|| Error::bad_value(format!("there is no item {name:?}")))
+            names
+                .iter()
+                .rposition(|known| *known == name)
+                .map(|i| items[i].clone())
+                .ok_or_else(|| Error::bad_value(format!("there is no item {name:?}")))
         }
         (Value::List(items), [index]) => index_items(&items, index, Value::List),
         (Value::Tuple(items), [index]) => index_items(&items, index, Value::Tuple),
@@ -44,16 +52,25 @@ fn one_per_axis(indices: &[Value], rank: usize) -> Result<Vec<Value>> {
     let mut indices = indices.to_vec();
     let place = indices.iter().position(is_ellipsis).map_or(indices.len()..indices.len(), |place| place..place + 1);
     indices.splice(place, vec![Value::Slice(Items::new(vec![Value::None; 3])?); missing]);
-    if indices.iter().any(is_ellipsis) { Err(Error::bad_value("an index can have only one `...`")) } else { Ok(indices) }
+    if indices.iter().any(is_ellipsis) {
+        Err(Error::bad_value("an index can have only one `...`"))
+    } else {
+        Ok(indices)
+    }
 }
 
 fn index_items(items: &[Value], index: &Value, wrap: fn(Items) -> Value) -> Result<Value> {
     let len = items.len() as u64;
     let positions = match ByPosition::of(index)? {
-        ByPosition::Index(Index::At(position)) => return Ok(items[resolve_position(position, 0, len)? as usize].clone()),
+        ByPosition::Index(Index::At(position)) => {
+            return Ok(items[resolve_position(position, 0, len)? as usize].clone());
+        }
         ByPosition::Index(Index::NewAxis) => return Err(index.expected("a position or a slice")),
         ByPosition::Index(slice) => slice.span(0, len).map(|span| (0..span.count).map(|i| span.at(i)).collect())?,
-        ByPosition::List(list) => list.into_iter().map(|position| resolve_position(position, 0, len)).collect::<semilink_algebra::Result<Vec<_>>>()?,
+        ByPosition::List(list) => list
+            .into_iter()
+            .map(|position| resolve_position(position, 0, len))
+            .collect::<semilink_algebra::Result<Vec<_>>>()?,
     };
     Items::new(positions.into_iter().map(|position| items[position as usize].clone()).collect()).map(wrap)
 }
@@ -78,22 +95,29 @@ fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
     let is_new = |index: &Value| matches!(index, Value::None);
     let (row_index, col_index) = match indices {
         [Value::None, index] | [index, Value::None] if is_vector(array) => {
-            let Value::Sparse(vector) = index_sparse(array, std::slice::from_ref(index))? else { return Err(index.expected("a range or a list beside None")) };
+            let Value::Sparse(vector) = index_sparse(array, std::slice::from_ref(index))? else {
+                return Err(index.expected("a range or a list beside None"));
+            };
             let row = Labelled::new(AnyLabels::Stretchable, vector.cols().clone(), vector.cells().clone())?;
             return Ok(Value::Sparse(if is_new(&indices[0]) { row } else { row.transpose()? }));
         }
-        _ if indices.iter().any(is_new) => return Err(Error::bad_value("a sparse or keyed array has at most two axes")),
+        _ if indices.iter().any(is_new) => {
+            return Err(Error::bad_value("a sparse or keyed array has at most two axes"));
+        }
         [index] => (None, index),
         _ => (Some(&indices[0]), &indices[1]),
     };
-    let rows = row_index.map_or(Ok(Selection::One(Some(0), String::new())), |index| Selection::of(index, array.rows(), 0))?;
+    let rows =
+        row_index.map_or(Ok(Selection::One(Some(0), String::new())), |index| Selection::of(index, array.rows(), 0))?;
     let cols = Selection::of(col_index, array.cols(), indices.len() - 1)?;
 
     if let (Selection::One(row, row_text), Selection::One(col, col_text)) = (&rows, &cols) {
         let entry = row.zip(*col).and_then(|(row, col)| array.pattern().find(row as usize, col as usize));
         return entry.map(|entry| array.cells().item(entry).into()).ok_or_else(|| {
             let place = if is_vector(array) { format!("[{col_text}]") } else { format!("[{row_text}, {col_text}]") };
-            let help = row_index.and_then(|index| explain_unknown(index, array.rows())).or_else(|| explain_unknown(col_index, array.cols()));
+            let help = row_index
+                .and_then(|index| explain_unknown(index, array.rows()))
+                .or_else(|| explain_unknown(col_index, array.cols()));
             Error::from(ArrayError::absent(place)).with_any_help(help)
         });
     }

@@ -5,11 +5,11 @@ use semilink_algebra::{Extended, Number, Set};
 use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Text, ValueType};
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, contract, with_dtype};
+use semilink_sparse::Csr;
 use semilink_sparse::csr::{Inner, NONE};
-use semilink_sparse::{Cells, Csr};
 
 use super::SemiringKind;
-use super::convert::{has_keys, is_vector, labels_as_values, pattern_of, require_positions, to_dense, to_sparse};
+use super::convert::{is_vector, labels_as_values, pattern_of, require_alike, to_dense, to_sparse};
 use crate::{Error, Result, Value};
 
 /// Evaluates `$body` with `$ring` a selective semiring and `$type` its operands' and results' type.
@@ -19,9 +19,12 @@ macro_rules! with_selective {
             MinPlus [I64, F32, F64], MaxPlus [I64, F32, F64], MinTimes [I64, F32, F64], MaxTimes [I64, F32, F64],
             MaxMin [Bool, I32, I64, F32, F64], MinMax [Bool, I32, I64, F32, F64], OrAnd [Bool])
     };
-    (@each $kind:expr, $dtype:expr, $ring:ident, $type:ident, $body:expr, $otherwise:expr, $($name:ident $dtypes:tt),*) => {
+    (@each $kind:expr, $dtype:expr, $ring:ident, $type:ident, $body:expr, $otherwise:expr,
+        $($name:ident $dtypes:tt),*) => {
         match $kind {
-            $(SemiringKind::$name => with_dtype!($dtype, $dtypes, $type => { let $ring = $name; $body }, _ => $otherwise),)*
+            $(SemiringKind::$name => with_dtype!($dtype, $dtypes,
+                $type => { let $ring = $name; $body },
+                _ => $otherwise),)*
             _ => $otherwise,
         }
     };
@@ -32,7 +35,9 @@ macro_rules! with_semiring {
     ($kind:expr, $dtype:expr, |$ring:ident, $type:ident| $body:expr) => {
         match $kind {
             SemiringKind::PlusTimes => {
-                with_dtype!($dtype, [I64, F32, F64, C128], $type => { let $ring = PlusTimes; $body }, _ => Err(undefined($kind, $dtype)))
+                with_dtype!($dtype, [I64, F32, F64, C128],
+                    $type => { let $ring = PlusTimes; $body },
+                    _ => Err(undefined($kind, $dtype)))
             }
             _ => with_selective!($kind, $dtype, |$ring, $type| $body, _ => Err(undefined($kind, $dtype))),
         }
@@ -41,7 +46,9 @@ macro_rules! with_semiring {
 
 fn undefined(kind: SemiringKind, types: impl std::fmt::Display) -> Error {
     let error = Error::from(semilink_algebra::Error::undefined(kind, types));
-    error.with_any_help((kind == SemiringKind::UnionIntersect).then(|| r#"it takes sets or text: see astype(A, "set")"#.to_owned()))
+    error.with_any_help(
+        (kind == SemiringKind::UnionIntersect).then(|| r#"it takes sets or text: see astype(A, "set")"#.to_owned()),
+    )
 }
 
 /// The semiring that does the work, and the operands for it. A pair semiring works on patterns.
@@ -88,7 +95,8 @@ fn in_working_type(kind: SemiringKind, operands: [&AnyTensor; 2]) -> Result<[Any
         let integers = values.cast(DType::I64)?.to_packed(Order::RowMajor)?.to_typed::<i64>()?;
         let (zero, integers) = (zero(kind, dtype)?, integers.buffer());
         with_dtype!(dtype, T => {
-            let widened = Buffer::from_fn(integers.len(), |i| if integers[i] == extreme { zero.cast::<T>() } else { integers[i].cast() })?;
+            let widen = |i: usize| if integers[i] == extreme { zero.cast::<T>() } else { integers[i].cast() };
+            let widened = Buffer::from_fn(integers.len(), widen)?;
             Result::Ok(Strided::packed(widened, values.shape(), Order::RowMajor)?.into())
         })
     });
@@ -103,7 +111,10 @@ fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
 fn working_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells) -> Result<Option<(DType, [AnyCells; 2])>> {
     let (AnyCells::Numbers(a, a_values), AnyCells::Numbers(b, b_values)) = (left, right) else { return Ok(None) };
     let [a_values, b_values] = in_working_type(kind, [a_values, b_values])?;
-    Ok(Some((a_values.dtype(), [AnyCells::from_numbers(a.clone(), &a_values)?, AnyCells::from_numbers(b.clone(), &b_values)?])))
+    Ok(Some((
+        a_values.dtype(),
+        [AnyCells::from_numbers(a.clone(), &a_values)?, AnyCells::from_numbers(b.clone(), &b_values)?],
+    )))
 }
 
 fn extended(text: &Csr<Text>) -> Result<Csr<Extended<Text>>> {
@@ -117,12 +128,21 @@ fn undefined_on(kind: SemiringKind, left: &AnyCells, right: &AnyCells) -> Error 
 
 fn multiply_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells, inner: &Inner) -> Result<AnyCells> {
     if let Some((dtype, [a, b])) = working_cells(kind, left, right)? {
-        return with_semiring!(kind, dtype, |ring, T| Ok(a.numbers::<T>()?.product(&b.numbers::<T>()?, inner, &ring)?.into()));
+        return with_semiring!(kind, dtype, |ring, T| Ok(a
+            .numbers::<T>()?
+            .product(&b.numbers::<T>()?, inner, &ring)?
+            .into()));
     }
     let text = match (kind, left, right) {
-        (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => extended(a)?.product(&extended(b)?, inner, &MaxMin)?,
-        (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => extended(a)?.product(&extended(b)?, inner, &MinMax)?,
-        (SemiringKind::UnionIntersect, ..) => return Ok(AnyCells::Sets(left.sets()?.product(&right.sets()?, inner, &UnionIntersect)?)),
+        (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => {
+            extended(a)?.product(&extended(b)?, inner, &MaxMin)?
+        }
+        (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => {
+            extended(a)?.product(&extended(b)?, inner, &MinMax)?
+        }
+        (SemiringKind::UnionIntersect, ..) => {
+            return Ok(AnyCells::Sets(left.sets()?.product(&right.sets()?, inner, &UnionIntersect)?));
+        }
         _ => return Err(undefined_on(kind, left, right)),
     };
     Ok(AnyCells::Text(text.map(|text| text.clone().value().expect("each entry is one of the operands' values"))?))
@@ -130,14 +150,21 @@ fn multiply_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells, inner: 
 
 fn winners(kind: SemiringKind, left: &AnyCells, right: &AnyCells, inner: &Inner) -> Result<Csr<u32>> {
     if matches!(kind, SemiringKind::PlusTimes | SemiringKind::UnionIntersect) {
-        return Err(Error::bad_value("no single term wins a sum or a union").with_help(r#"`via` takes a semiring that picks one, such as "min.+""#));
+        return Err(Error::bad_value("no single term wins a sum or a union")
+            .with_help(r#"`via` takes a semiring that picks one, such as "min.+""#));
     }
     if let Some((dtype, [a, b])) = working_cells(kind, left, right)? {
-        return with_selective!(kind, dtype, |ring, T| Ok(a.numbers::<T>()?.via(&b.numbers::<T>()?, inner, &ring)?), _ => Err(undefined(kind, dtype)));
+        return with_selective!(kind, dtype,
+            |ring, T| Ok(a.numbers::<T>()?.via(&b.numbers::<T>()?, inner, &ring)?),
+            _ => Err(undefined(kind, dtype)));
     }
     match (kind, left, right) {
-        (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => Ok(extended(a)?.via(&extended(b)?, inner, &MaxMin)?),
-        (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => Ok(extended(a)?.via(&extended(b)?, inner, &MinMax)?),
+        (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => {
+            Ok(extended(a)?.via(&extended(b)?, inner, &MaxMin)?)
+        }
+        (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => {
+            Ok(extended(a)?.via(&extended(b)?, inner, &MinMax)?)
+        }
         _ => Err(undefined_on(kind, left, right)),
     }
 }
@@ -153,17 +180,20 @@ fn contract_sparse(
         dense => to_sparse(&dense.into_tensor()?, None),
     });
     let (left, right) = (left?, right?);
-    if has_keys(&left) != has_keys(&right) {
-        require_positions(&left).and(require_positions(&right))?;
-    }
+    require_alike(&left, &right)?;
     let right = if is_vector(&right) { right.transpose()? } else { right };
     let result = left.contract(&right, |_, cells, inner| {
         let disjoint = matches!(inner, Inner::Listed(rows) if rows.iter().all(|&row| row == NONE));
         if disjoint && left.cols().has_keys() {
-            let example = |labels: &AnyLabels| (semilink_sparse::Labels::count(labels) > 0).then(|| labels.get(0).map(|key| key.to_string())).flatten();
+            let example = |labels: &AnyLabels| {
+                (semilink_sparse::Labels::count(labels) > 0).then(|| labels.get(0).map(|key| key.to_string())).flatten()
+            };
             let help = example(left.cols()).zip(example(right.rows()));
-            let help = help.map(|(col, row)| format!("the left one's columns start with {col} and the right one's rows with {row}; is a .T missing?"));
-            warnings.push(Error::bad_value("the operands share no inner key, so the product is empty").with_any_help(help));
+            let help = help.map(|(col, row)| {
+                format!("the left one's columns start with {col} and the right one's rows with {row}; is a .T missing?")
+            });
+            warnings
+                .push(Error::bad_value("the operands share no inner key, so the product is empty").with_any_help(help));
         }
         kernel(&left, cells, inner)
     })?;
@@ -184,7 +214,8 @@ pub fn product(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec
         });
     }
     let any_dense = operands.iter().any(is_dense);
-    let result = contract_sparse(operands, warnings, |left, right, inner| multiply_cells(kind, left.cells(), right, inner))?;
+    let result =
+        contract_sparse(operands, warnings, |left, right, inner| multiply_cells(kind, left.cells(), right, inner))?;
     match (result.shape().is_empty(), result.cells().value_type()) {
         (true, _) if result.pattern().nnz() == 1 => Ok(result.cells().item(0).into()),
         (true, ValueType::Set) => Ok(Item::Set(Set::empty()).into()),
@@ -198,10 +229,14 @@ pub fn product(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec
 pub(crate) fn via(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec<Error>) -> Result<Value> {
     let (kind, operands) = without_pairs(kind, [left, right])?;
     let both_dense = operands.iter().all(is_dense);
-    let result = contract_sparse(operands, warnings, |left, right, inner| labels_as_values(&winners(kind, left.cells(), right, inner)?, left.cols()))?;
+    let result = contract_sparse(operands, warnings, |left, right, inner| {
+        labels_as_values(&winners(kind, left.cells(), right, inner)?, left.cols())
+    })?;
     let cells = result.shape().into_iter().fold(1, u64::saturating_mul);
     match result.shape().len() {
-        rank if (rank == 0 || both_dense) && cells != result.pattern().nnz() as u64 => Err(semilink_algebra::Error::empty("winner").into()),
+        rank if (rank == 0 || both_dense) && cells != result.pattern().nnz() as u64 => {
+            Err(semilink_algebra::Error::empty("winner").into())
+        }
         0 => Ok(result.cells().item(0).into()),
         _ if both_dense => Ok(to_dense(&result, Scalar::I64(0))?.into()),
         _ => Ok(Value::Sparse(result)),

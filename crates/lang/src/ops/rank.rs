@@ -82,12 +82,17 @@ pub fn arg_extreme(greatest: bool, value: Value, along: &Along) -> Result<Value>
         Operand::Sparse(array) => array,
     };
     let Some(rowwise) = along.is_rowwise(&array)? else {
-        let (row, col) = array.pattern().cell(rank_cells(array.cells(), greatest)?.best(0..array.pattern().nnz()).ok_or_else(empty)?);
+        let (row, col) = array
+            .pattern()
+            .cell(rank_cells(array.cells(), greatest)?.best(0..array.pattern().nnz()).ok_or_else(empty)?);
         return full_index(array.rows().get(row).into_iter().chain(array.cols().get(col)).map(Value::label).collect());
     };
     let by_rows = if rowwise { array.clone() } else { array.transpose()? };
     let (ranking, pattern) = (rank_cells(by_rows.cells(), greatest)?, by_rows.pattern());
-    let winners: Vec<_> = (0..pattern.rows()).filter_map(|row| ranking.best(pattern.range(row))).map(|entry| pattern.indices()[entry]).collect();
+    let winners: Vec<_> = (0..pattern.rows())
+        .filter_map(|row| ranking.best(pattern.range(row)))
+        .map(|entry| pattern.indices()[entry])
+        .collect();
     let winners = Csr::new(Pattern::single_row(pattern.rows(), pattern.used_rows()), Buffer::from(winners));
     along.label(&array, rowwise, labels_as_values(&winners, by_rows.cols())?)
 }
@@ -97,19 +102,28 @@ fn arg_extreme_dense(greatest: bool, tensor: &AnyTensor, along: &Along) -> Resul
     let mut shape = tensor.shape().to_vec();
     let axis = match along.axes.as_deref() {
         Some(&[axis]) => resolve_axis(axis, shape.len())?,
-        Some(_) => return Err(Error::bad_value("a position is found along one axis, or in the whole array").in_parameter("axis")),
+        Some(_) => {
+            return Err(
+                Error::bad_value("a position is found along one axis, or in the whole array").in_parameter("axis")
+            );
+        }
         None => {
             let Some(cell) = rank_numbers(tensor, greatest)?.best(0..tensor.layout().cells()) else { return Ok(None) };
-            let position = |axis: usize| Value::integer((cell / shape[axis + 1..].iter().product::<usize>() % shape[axis]) as i128);
+            let position = |axis: usize| {
+                Value::integer((cell / shape[axis + 1..].iter().product::<usize>() % shape[axis]) as i128)
+            };
             return full_index((0..shape.len()).map(position).collect()).map(Some);
         }
     };
-    let axis_last: Vec<_> = (0..shape.len()).filter(|&other| other != axis).chain([axis]).map(|axis| axis as isize).collect();
+    let axis_last: Vec<_> =
+        (0..shape.len()).filter(|&other| other != axis).chain([axis]).map(|axis| axis as isize).collect();
     let ranking = rank_numbers(&tensor.view(tensor.layout().permuted(&axis_last)?), greatest)?;
     let len = if along.keep_dims { std::mem::replace(&mut shape[axis], 1) } else { shape.remove(axis) };
     if len == 0 {
         return Ok(None);
     }
-    let positions = Buffer::from_fn(shape.iter().product(), |i| ranking.best(i * len..(i + 1) * len).map_or(0, |cell| (cell % len) as i64))?;
+    let positions = Buffer::from_fn(shape.iter().product(), |i| {
+        ranking.best(i * len..(i + 1) * len).map_or(0, |cell| (cell % len) as i64)
+    })?;
     Ok(Some(AnyTensor::from(Strided::packed(positions, &shape, Order::RowMajor)?).into()))
 }

@@ -16,7 +16,8 @@ pub(super) enum ByPosition {
 impl ByPosition {
     pub fn of(index: &Value) -> Result<Self> {
         let wrong = |value: &Value| {
-            let help = matches!(value, Value::Text(_) | Value::Prefix(_)).then(|| "this array has positions, not keys".to_owned());
+            let help = matches!(value, Value::Text(_) | Value::Prefix(_))
+                .then(|| "this array has positions, not keys".to_owned());
             value.expected("a position, a slice or a list of positions").with_any_help(help)
         };
         let position = |value: &Value| value.as_integer()?.ok_or_else(|| wrong(value));
@@ -52,28 +53,39 @@ pub(super) fn selects_all(index: &Value) -> bool {
 impl Selection {
     pub fn of(index: &Value, labels: &AnyLabels, axis: usize) -> Result<Self> {
         let wrong_key = |key: &Value, example: &str| {
-            let help = format!("this axis has {}, such as {example}; to select by position, use position(...)", labels.kind());
+            let help =
+                format!("this axis has {}, such as {example}; to select by position, use position(...)", labels.kind());
             key.expected("a key").with_help(help)
         };
-        let example = |otherwise: &str| (labels.count() > 0).then(|| labels.describe(0)).flatten().unwrap_or(otherwise.to_owned());
+        let example = |otherwise: &str| {
+            (labels.count() > 0).then(|| labels.describe(0)).flatten().unwrap_or(otherwise.to_owned())
+        };
         match (labels, index) {
             _ if selects_all(index) => Ok(Self::All),
             (AnyLabels::Positions(positions), _) => by_position(ByPosition::of(index)?, positions, axis),
-            (AnyLabels::Absent | AnyLabels::Stretchable, _) => by_position(ByPosition::of(index)?, &Positions::whole(1), axis),
-            (_, Value::Positions(_)) => Ok(match by_position(ByPosition::of(index)?, &Positions::whole(labels.count()), axis)? {
-                Self::Many(_, numbers) => keys_numbered(labels, numbers),
-                Self::One(Some(number), _) => Self::One(Some(number), labels.describe(number as usize).unwrap_or_default()),
-                other => other,
-            }),
+            (AnyLabels::Absent | AnyLabels::Stretchable, _) => {
+                by_position(ByPosition::of(index)?, &Positions::whole(1), axis)
+            }
+            (_, Value::Positions(_)) => {
+                Ok(match by_position(ByPosition::of(index)?, &Positions::whole(labels.count()), axis)? {
+                    Self::Many(_, numbers) => keys_numbered(labels, numbers),
+                    Self::One(Some(number), _) => {
+                        Self::One(Some(number), labels.describe(number as usize).unwrap_or_default())
+                    }
+                    other => other,
+                })
+            }
             (AnyLabels::Text(keys), Value::Prefix(prefix)) => {
                 let start = keys.partition_point(|key| key < &**prefix);
                 let end = keys.partition_point(|key| key < &**prefix || key.starts_with(&**prefix));
                 Ok(keys_numbered(labels, (start as u32..end as u32).collect()))
             }
-            (AnyLabels::Text(keys), _) => by_key(index, labels, keys, |key| key.to_text().map_err(|_| wrong_key(key, &example(r#""a""#)))),
-            (AnyLabels::Integers(keys), _) => {
-                by_key(index, labels, keys, |key| Ok(Box::new(key.as_integer()?.ok_or_else(|| wrong_key(key, &example("1")))? as i64)))
+            (AnyLabels::Text(keys), _) => {
+                by_key(index, labels, keys, |key| key.to_text().map_err(|_| wrong_key(key, &example(r#""a""#))))
             }
+            (AnyLabels::Integers(keys), _) => by_key(index, labels, keys, |key| {
+                Ok(Box::new(key.as_integer()?.ok_or_else(|| wrong_key(key, &example("1")))? as i64))
+            }),
         }
     }
 }
@@ -86,9 +98,12 @@ fn by_position(index: ByPosition, positions: &Positions, axis: usize) -> Result<
             return Ok(Selection::One(positions.find(position).map(|number| number as u32), position.to_string()));
         }
         ByPosition::Index(index) => positions.sliced(index.span(axis, len)?),
-        ByPosition::List(list) => {
-            positions.picked(&list.into_iter().map(|index| resolve_position(index, axis, len)).collect::<semilink_algebra::Result<Vec<_>>>()?)
-        }
+        ByPosition::List(list) => positions.picked(
+            &list
+                .into_iter()
+                .map(|index| resolve_position(index, axis, len))
+                .collect::<semilink_algebra::Result<Vec<_>>>()?,
+        ),
     };
     Ok(Selection::Many(AnyLabels::Positions(labels), numbers))
 }
@@ -100,11 +115,17 @@ fn keys_numbered(labels: &AnyLabels, mut numbers: Vec<u32>) -> Selection {
     Selection::Many(labels.take(&numbers), numbers)
 }
 
-fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(index: &Value, labels: &AnyLabels, keys: &Keys<K>, key_of: impl Fn(&Value) -> Result<P>) -> Result<Selection> {
+fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(
+    index: &Value,
+    labels: &AnyLabels,
+    keys: &Keys<K>,
+    key_of: impl Fn(&Value) -> Result<P>,
+) -> Result<Selection> {
     let number = |key: &K| keys.position(key).map(|number| number as u32);
     if let Value::Slice(parts) = index {
         if !matches!(parts[2], Value::None) {
-            return Err(Error::bad_value("a range of keys has no step").with_help("to select by position, use position(start, stop, step)"));
+            return Err(Error::bad_value("a range of keys has no step")
+                .with_help("to select by position, use position(start, stop, step)"));
         }
         let bound = |part: &Value| (!matches!(part, Value::None)).then(|| key_of(part)).transpose();
         let start = bound(&parts[0])?.map_or(0, |low| keys.partition_point(|key| *key < *low));
@@ -112,7 +133,10 @@ fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(index: &Value, labels
         return Ok(keys_numbered(labels, (start as u32..end as u32).collect()));
     }
     match index.as_sequence()? {
-        Some(items) => Ok(keys_numbered(labels, items.iter().filter_map(|item| key_of(item).map(|key| number(&key)).transpose()).collect::<Result<_>>()?)),
+        Some(items) => Ok(keys_numbered(
+            labels,
+            items.iter().filter_map(|item| key_of(item).map(|key| number(&key)).transpose()).collect::<Result<_>>()?,
+        )),
         None => key_of(index).map(|key| Selection::One(number(&key), format!("{:?}", &*key))),
     }
 }

@@ -41,7 +41,8 @@ impl SemiringKind {
         let spelled = |name: &str| name.replace('+', "plus").replace(['*', '×'], "times");
         let given = spelled(name);
         NAMES.into_iter().find(|&(known, _)| spelled(known) == given).map(|(_, kind)| kind).ok_or_else(|| {
-            Error::bad_value(format!("there is no semiring `{name}`")).with_help(format!("the semirings are {}", NAMES.map(|(name, _)| name).join(", ")))
+            Error::bad_value(format!("there is no semiring `{name}`"))
+                .with_help(format!("the semirings are {}", NAMES.map(|(name, _)| name).join(", ")))
         })
     }
 }

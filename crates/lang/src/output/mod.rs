@@ -26,10 +26,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn to_array(value: Value) -> Result<AnyArray> {
     let is_text = |value: &Value| matches!(value, Value::Text(_));
     let texts = match &value {
-        Value::List(items) | Value::Tuple(items) if items.iter().any(is_text) => items.iter().map(Value::to_text).collect::<Result<_>>()?,
+        Value::List(items) | Value::Tuple(items) if items.iter().any(is_text) => {
+            items.iter().map(Value::to_text).collect::<Result<_>>()?
+        }
         Value::Text(text) => vec![text.clone()],
         Value::Set(set) => set.members().unwrap_or_default().to_vec(),
-        Value::Dict(..) => return Err(value.expected("an array").with_help("only JSON and tables can hold several results")),
+        Value::Dict(..) => {
+            return Err(value.expected("an array").with_help("only JSON and tables can hold several results"));
+        }
         _ => return value.into_array(),
     };
     let (len, labels) = (texts.len(), AnyLabels::Positions(Positions::whole(texts.len())));

@@ -42,11 +42,17 @@ pub fn table(value: &Value) -> Result<String> {
         Value::Dict(names, items) => {
             let item = |(name, item): (&semilink_io::Text, &Value)| {
                 let text = table(item)?;
-                Ok(format!("{}:{}", printable(name), if is_block(item) { format!("\n{text}").replace('\n', "\n  ") } else { format!(" {text}") }))
+                Ok(format!(
+                    "{}:{}",
+                    printable(name),
+                    if is_block(item) { format!("\n{text}").replace('\n', "\n  ") } else { format!(" {text}") }
+                ))
             };
             Ok(names.iter().zip(items.iter()).map(item).collect::<Result<Vec<_>>>()?.join("\n"))
         }
-        Value::List(items) | Value::Tuple(items) if is_block(value) => Ok(items.iter().map(table).collect::<Result<Vec<_>>>()?.join("\n\n")),
+        Value::List(items) | Value::Tuple(items) if is_block(value) => {
+            Ok(items.iter().map(table).collect::<Result<Vec<_>>>()?.join("\n\n"))
+        }
         _ => inline(value),
     }
 }
@@ -93,7 +99,9 @@ fn aligned(rows: &[Vec<String>], is_text: impl Fn(usize) -> bool) -> String {
 /// A matrix as a grid, and a tensor of higher rank as one for each leading index.
 fn dense(tensor: &AnyTensor, leading: &[usize]) -> Result<String> {
     let cell = |index: &[Option<usize>]| match index.iter().copied().collect::<Option<Vec<_>>>() {
-        Some(index) => Result::Ok(NumberText(tensor.at(tensor.layout().locate(index.into_iter().map(|i| i as i128))?)).to_string()),
+        Some(index) => {
+            Result::Ok(NumberText(tensor.at(tensor.layout().locate(index.into_iter().map(|i| i as i128))?)).to_string())
+        }
         None => Ok(GAP.to_owned()),
     };
     let grid = match *tensor.shape() {
@@ -104,9 +112,11 @@ fn dense(tensor: &AnyTensor, leading: &[usize]) -> Result<String> {
             shown(rows, ROWS).into_iter().map(row).collect::<Result<_>>()?
         }
         ref shape => {
-            let slice = |i: usize| dense(&tensor.view(tensor.layout().sliced(&[Index::from(i)])?), &[leading, &[i]].concat());
+            let slice =
+                |i: usize| dense(&tensor.view(tensor.layout().sliced(&[Index::from(i)])?), &[leading, &[i]].concat());
             // Past the first few axes only one slice is shown, or the output would grow without bound.
-            let slices = if leading.len() < 3 { shown(shape[0], SLICES) } else { [Some(0), None][..shape[0].min(2)].to_vec() };
+            let slices =
+                if leading.len() < 3 { shown(shape[0], SLICES) } else { [Some(0), None][..shape[0].min(2)].to_vec() };
             return slices.into_iter().map(|i| i.map_or(Ok(format!("{GAP}\n")), slice)).collect();
         }
     };
@@ -129,8 +139,16 @@ fn entries(array: &AnySparse, shown: Vec<Option<usize>>) -> String {
         };
         labels.chain([value]).collect()
     };
-    let rows: Vec<_> = shown.into_iter().map(|entry| entry.map_or(vec![GAP.to_owned(); axes.len() + 1], line)).collect();
-    let is_text = |col: usize| axes.get(col).map_or(array.cells().value_type().number().is_none(), |labels| labels.kind() == "text keys");
+    let rows: Vec<_> =
+        shown.into_iter().map(|entry| entry.map_or(vec![GAP.to_owned(); axes.len() + 1], line)).collect();
+    let is_text = |col: usize| {
+        axes.get(col).map_or(array.cells().value_type().number().is_none(), |labels| labels.kind() == "text keys")
+    };
     let nnz = array.pattern().nnz();
-    format!("{}({:?}, {nnz} {})", aligned(&rows, is_text), AnyArray::Sparse(array.clone()), if nnz == 1 { "entry" } else { "entries" })
+    format!(
+        "{}({:?}, {nnz} {})",
+        aligned(&rows, is_text),
+        AnyArray::Sparse(array.clone()),
+        if nnz == 1 { "entry" } else { "entries" }
+    )
 }

@@ -17,12 +17,16 @@ pub(super) enum Token<'a> {
 
 /// Longer ones come first.
 const SYMBOLS: [&str; 39] = [
-    "...", "**=", "//=", "**", "//", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "+", "-", "*", "/", "%", "@", "&", "|",
-    "^", "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":",
+    "...", "**=", "//=", "**", "//", "==", "!=", "<=", ">=", "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "+",
+    "-", "*", "/", "%", "@", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":",
 ];
 
 fn name_len(text: &str) -> usize {
-    if text.starts_with(|c: char| c.is_numeric()) { 0 } else { text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()) }
+    if text.starts_with(|c: char| c.is_numeric()) {
+        0
+    } else {
+        text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())
+    }
 }
 
 fn keyword(name: &str) -> Option<Value> {
@@ -40,7 +44,8 @@ pub fn is_name(text: &str) -> bool {
 
 /// The length of what is shaped like a product, such as `min.+`, at the start of `text`.
 fn product_len(text: &str) -> Option<usize> {
-    let part = |text: &str| ["+", "*", "×"].into_iter().find(|sign| text.starts_with(sign)).map_or(name_len(text), str::len);
+    let part =
+        |text: &str| ["+", "*", "×"].into_iter().find(|sign| text.starts_with(sign)).map_or(name_len(text), str::len);
     let first = part(text);
     let second = part(text[first..].strip_prefix('.')?);
     (first > 0 && second > 0).then_some(first + 1 + second)
@@ -51,15 +56,21 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<(Token<'_>, Span)>> {
     loop {
         rest = skip_blanks(rest, depth > 0);
         let start = source.len() - rest.len();
-        let after_operand = matches!(tokens.last(), Some((Token::Constant(_) | Token::Name(_) | Token::Symbol(")" | "]" | "}"), _)));
+        let after_operand =
+            matches!(tokens.last(), Some((Token::Constant(_) | Token::Name(_) | Token::Symbol(")" | "]" | "}"), _)));
         let Some(first) = rest.chars().next() else {
-            let end = tokens.iter().rfind(|(token, _)| !matches!(token, Token::Separator)).map_or(0, |(_, span): &(_, Span)| span.end);
+            let end = tokens
+                .iter()
+                .rfind(|(token, _)| !matches!(token, Token::Separator))
+                .map_or(0, |(_, span): &(_, Span)| span.end);
             tokens.push((Token::End, end..end));
             return Ok(tokens);
         };
         let (token, len) = if let Some(len) = product_len(rest).filter(|_| after_operand) {
             (Token::Product(SemiringKind::named(&rest[..len]).map_err(|error| error.at(&(start..start + len)))?), len)
-        } else if first.is_ascii_digit() || rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit())) {
+        } else if first.is_ascii_digit()
+            || rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        {
             literals::number(rest, start).map(|(number, len)| (Token::Constant(Value::Literal(number)), len))?
         } else if let Some(outcome) = literals::text(rest, start) {
             outcome.map(|(text, len)| (Token::Constant(Value::Text(text.into())), len))?
@@ -71,8 +82,13 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<(Token<'_>, Span)>> {
         } else if matches!(first, '\n' | '\r' | ';') {
             (Token::Separator, 1)
         } else {
-            let help = if "“”‘’".contains(first) { "use straight quotes" } else { "remove it, or put it in quotes if it is text" };
-            return Err(Error::syntax(format!("unexpected character {first:?}"), start..start + first.len_utf8()).with_help(help));
+            let help = if "“”‘’".contains(first) {
+                "use straight quotes"
+            } else {
+                "remove it, or put it in quotes if it is text"
+            };
+            return Err(Error::syntax(format!("unexpected character {first:?}"), start..start + first.len_utf8())
+                .with_help(help));
         };
         tokens.push((token, start..start + len));
         rest = &rest[len..];

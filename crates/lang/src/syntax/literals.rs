@@ -7,14 +7,20 @@ use semilink_program::{DType, Scalar};
 use crate::{Error, Result};
 
 pub(super) fn number(rest: &str, start: usize) -> Result<(Scalar, usize)> {
-    let continues = |&(at, c): &(usize, char)| c.is_alphanumeric() || matches!(c, '_' | '.') || (matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E']));
+    let continues = |&(at, c): &(usize, char)| {
+        c.is_alphanumeric() || matches!(c, '_' | '.') || (matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E']))
+    };
     let len = rest.char_indices().find(|pair| !continues(pair)).map_or(rest.len(), |(at, _)| at);
     let (digits, span) = (rest[..len].replace('_', ""), start..start + len);
     let number = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
-        let too_large = || Error::syntax("this integer does not fit in 64 bits", span).with_help("write it as a float, as in 1e20");
+        let too_large =
+            || Error::syntax("this integer does not fit in 64 bits", span).with_help("write it as a float, as in 1e20");
         digits.parse::<i64>().map(Scalar::from).map_err(|_| too_large())
     } else {
-        let invalid = || Error::syntax("this is not a valid number", span).with_help("numbers look like 12, 1.5, 2e-3 or 4j; multiply with *");
+        let invalid = || {
+            Error::syntax("this is not a valid number", span)
+                .with_help("numbers look like 12, 1.5, 2e-3 or 4j; multiply with *")
+        };
         parse_number(&digits, if digits.ends_with('j') { DType::C128 } else { DType::F64 }).ok_or_else(invalid)
     };
     Ok((number?, len))
@@ -35,10 +41,19 @@ pub(super) fn text(rest: &str, start: usize) -> Option<Result<(String, usize)>> 
                 Some('t') => text.push('\t'),
                 Some(c @ ('\\' | '"' | '\'')) => text.push(c),
                 Some(kind @ ('x' | 'u' | 'U')) => {
-                    let digits = if kind == 'x' { 2 } else if kind == 'u' { 4 } else { 8 };
+                    let digits = if kind == 'x' {
+                        2
+                    } else if kind == 'u' {
+                        4
+                    } else {
+                        8
+                    };
                     let code = (0..digits).try_fold(0, |code, _| Some(code * 16 + chars.next()?.1.to_digit(16)?));
                     let Some(c) = code.and_then(char::from_u32) else {
-                        let error = Error::syntax(format!("\\{kind} needs a character's code, in {digits} hexadecimal digits"), start + at..start + at + 2);
+                        let error = Error::syntax(
+                            format!("\\{kind} needs a character's code, in {digits} hexadecimal digits"),
+                            start + at..start + at + 2,
+                        );
                         return Some(Err(error.with_help(r#"for a plain backslash, double it or write r"...""#)));
                     };
                     text.push(c);
@@ -48,5 +63,6 @@ pub(super) fn text(rest: &str, start: usize) -> Option<Result<(String, usize)>> 
             _ => text.push(c),
         }
     }
-    Some(Err(Error::syntax("this text has no closing quote", start..start + rest.len()).with_help(format!("end it with {quote} on the same line"))))
+    Some(Err(Error::syntax("this text has no closing quote", start..start + rest.len())
+        .with_help(format!("end it with {quote} on the same line"))))
 }

@@ -43,7 +43,11 @@ pub(crate) enum ExprKind {
     /// Applied from left to right, except that comparisons chain as in Python.
     Infix(Box<Expr>, Vec<(Infix, Expr)>),
     Postfix(Box<Expr>, Vec<(Postfix, Span)>),
-    Call { name: String, name_span: Span, arguments: Vec<Argument> },
+    Call {
+        name: String,
+        name_span: Span,
+        arguments: Vec<Argument>,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]

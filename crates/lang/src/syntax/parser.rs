@@ -78,7 +78,11 @@ impl<'a> Parser<'a> {
 
     /// The next two tokens, if they are a name and a symbol.
     fn name_and_symbol(&self) -> Option<(&'a str, &'static str)> {
-        if let [(Token::Name(name), _), (Token::Symbol(symbol), _), ..] = self.tokens[self.next..] { Some((name, symbol)) } else { None }
+        if let [(Token::Name(name), _), (Token::Symbol(symbol), _), ..] = self.tokens[self.next..] {
+            Some((name, symbol))
+        } else {
+            None
+        }
     }
 
     fn expected(&self, what: &str) -> Error {
@@ -91,7 +95,9 @@ impl<'a> Parser<'a> {
             Token::Name("and" | "or" | "not") => "use &, | and ~, with each comparison in brackets",
             Token::Symbol("=") => "compare with ==; only a plain name can be assigned to",
             Token::Symbol(")" | "]" | "}") if what != "a value" => "check that the brackets pair up",
-            Token::Separator if what == "a value" => "finish the expression; only inside brackets can it go on over a line break",
+            Token::Separator if what == "a value" => {
+                "finish the expression; only inside brackets can it go on over a line break"
+            }
             _ if what == "a value" => "put a number, text, name or call here",
             _ => "is an operator or a comma missing before this?",
         };
@@ -133,7 +139,8 @@ impl<'a> Parser<'a> {
     /// An expression whose infix operators are all of at least level `least`.
     fn expression(&mut self, least: u8) -> Result<Expr> {
         if self.depth == DEEPEST {
-            return Err(Error::syntax(format!("expressions nest more than {DEEPEST} deep here"), self.span()).with_help("assign a part to a name"));
+            return Err(Error::syntax(format!("expressions nest more than {DEEPEST} deep here"), self.span())
+                .with_help("assign a part to a name"));
         }
         self.depth += 1;
         let start = self.span().start;
@@ -170,10 +177,15 @@ impl<'a> Parser<'a> {
         let atom = Expr { kind, span: self.since(start) };
         while self.sees(&["[", "."]) {
             let step_start = self.span().start;
-            let step = if self.eat(".") { self.attribute()? } else { Postfix::Index(self.bracketed("]", Self::index)?) };
+            let step =
+                if self.eat(".") { self.attribute()? } else { Postfix::Index(self.bracketed("]", Self::index)?) };
             steps.push((step, self.since(step_start)));
         }
-        Ok(if steps.is_empty() { atom } else { Expr { kind: ExprKind::Postfix(Box::new(atom), steps), span: self.since(start) } })
+        Ok(if steps.is_empty() {
+            atom
+        } else {
+            Expr { kind: ExprKind::Postfix(Box::new(atom), steps), span: self.since(start) }
+        })
     }
 
     fn attribute(&mut self) -> Result<Postfix> {
@@ -197,7 +209,9 @@ impl<'a> Parser<'a> {
                 items.push(item(self)?);
             }
             if matches!(self.peek(), Token::End) {
-                return Err(Error::syntax("this bracket is never closed", open).with_help(format!("add the missing `{close}`")));
+                return Err(
+                    Error::syntax("this bracket is never closed", open).with_help(format!("add the missing `{close}`"))
+                );
             }
             if !self.eat(",") && !self.sees(&[close]) {
                 return Err(self.expected(&format!("`,` or `{close}`")));
@@ -213,7 +227,11 @@ impl<'a> Parser<'a> {
             &Token::Name(name) if self.name_and_symbol() == Some((name, "(")) => {
                 let name_span = self.span();
                 self.next += 1;
-                return Ok(ExprKind::Call { name: name.to_owned(), name_span, arguments: self.bracketed(")", Self::argument)? });
+                return Ok(ExprKind::Call {
+                    name: name.to_owned(),
+                    name_span,
+                    arguments: self.bracketed(")", Self::argument)?,
+                });
             }
             Token::Symbol("[") => return self.bracketed("]", any).map(ExprKind::List),
             Token::Symbol("{") => return self.bracketed("}", Self::pair).map(ExprKind::Dict),
@@ -240,7 +258,11 @@ impl<'a> Parser<'a> {
 
     fn pair(&mut self) -> Result<(Expr, Expr)> {
         let key = self.expression(0)?;
-        if self.eat(":") { Ok((key, self.expression(0)?)) } else { Err(self.expected("`:`").with_help(r#"braces hold named results, as in {"total": sum(A)}"#)) }
+        if self.eat(":") {
+            Ok((key, self.expression(0)?))
+        } else {
+            Err(self.expected("`:`").with_help(r#"braces hold named results, as in {"total": sum(A)}"#))
+        }
     }
 
     fn index(&mut self) -> Result<Expr> {

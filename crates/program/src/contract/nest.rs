@@ -39,7 +39,11 @@ const STEPS_PER_ELEMENT: usize = 8;
 
 /// Each thread owns whole rectangles of the result and packs for itself, so none waits for
 /// another, and every cell adds its terms in order whatever the number of threads.
-pub(super) fn run<'a>(extent: Extent, schedule: Schedule, stages: &(dyn Fn() -> Box<dyn Stages + 'a> + Sync)) -> Result<()> {
+pub(super) fn run<'a>(
+    extent: Extent,
+    schedule: Schedule,
+    stages: &(dyn Fn() -> Box<dyn Stages + 'a> + Sync),
+) -> Result<()> {
     let Extent { rows, depth, cols, panel } = extent;
     let threads = parallel::threads_for((rows * cols).saturating_mul(depth) / STEPS_PER_ELEMENT);
     let (band, stripe) = rectangles(extent, schedule.col_block.get(), threads);
@@ -74,7 +78,8 @@ fn rectangles(extent: Extent, col_block: usize, threads: usize) -> (usize, usize
     const LEAST_BAND: usize = 16 * TILE_ROWS;
     let mut stripe = col_block.min(extent.cols);
     if extent.rows < threads * LEAST_BAND && extent.cols.div_ceil(stripe) < threads {
-        stripe = even_block(extent.cols, extent.cols.div_ceil(threads).next_multiple_of(extent.panel), extent.panel).get();
+        stripe =
+            even_block(extent.cols, extent.cols.div_ceil(threads).next_multiple_of(extent.panel), extent.panel).get();
     }
     let stripes = extent.cols.div_ceil(stripe);
     let most_bands = (extent.rows / LEAST_BAND).max(threads.div_ceil(stripes));

@@ -92,7 +92,10 @@ unsafe fn copy<T: Clone>(values: &[T], out: *mut T) {
 
 /// Like `Iterator::all`, but without the early exit that would keep it from vectorising.
 fn all<T>(values: &[T], holds: impl Fn(&T) -> bool) -> bool {
-    Isa::current().vectorize(#[inline(always)] || values.iter().fold(true, |all, value| all & holds(value)))
+    Isa::current().vectorize(
+        #[inline(always)]
+        || values.iter().fold(true, |all, value| all & holds(value)),
+    )
 }
 
 pub(super) struct TypedStages<'a, L, R, S: Semiring<L, R>> {
@@ -114,19 +117,39 @@ impl<'a, L: Element, R: Element, S: Semiring<L, R>> TypedStages<'a, L, R, S> {
     const GUARDED: bool = matches!(S::KERNELS, Kernels::Guarded);
 
     /// `out` has room for the row-major product of `a` and `b`.
-    pub fn new(a: Matrix<'a, L>, b: Matrix<'a, R>, semiring: &'a S, tiles: &'a Tiles<'a, L, R, S>, out: &Shared<S::Output>, pack_left: bool) -> Self {
+    pub fn new(
+        a: Matrix<'a, L>,
+        b: Matrix<'a, R>,
+        semiring: &'a S,
+        tiles: &'a Tiles<'a, L, R, S>,
+        out: &Shared<S::Output>,
+        pack_left: bool,
+    ) -> Self {
         let panel_width = tiles.panel_width();
         let mut edge = Buffer::scratch(TILE_ROWS * panel_width);
         edge.extend_with(edge.capacity(), |_| semiring.start());
         // Rows are checked in place only where they are slices.
         let pack_left = pack_left || (Self::GUARDED && a.col_stride != 1);
-        Self { a, b, semiring, tiles, panel_width, out: out.get(), pack_left, depth: 0..0, left: Block::new(), right: Block::new(), edge }
+        Self {
+            a,
+            b,
+            semiring,
+            tiles,
+            panel_width,
+            out: out.get(),
+            pack_left,
+            depth: 0..0,
+            left: Block::new(),
+            right: Block::new(),
+            edge,
+        }
     }
 
     /// Asks for the cells of the tile after this one, which will start by loading or storing them.
     fn prefetch_next(&self, top: usize, panel: usize) {
         let next_col = self.right.range.start + (panel + 1) * self.panel_width;
-        let (top, col) = if next_col < self.right.range.end { (top, next_col) } else { (top + TILE_ROWS, self.right.range.start) };
+        let (top, col) =
+            if next_col < self.right.range.end { (top, next_col) } else { (top + TILE_ROWS, self.right.range.start) };
         for row in top..top + TILE_ROWS {
             lanes::prefetch(self.out.wrapping_add(row * self.b.cols + col), self.panel_width);
         }
@@ -158,8 +181,10 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Stages for TypedStages<'_, L, R,
     }
 
     unsafe fn tile(&mut self, row_tile: usize, panel: usize) {
-        let (top, first_col) = (self.left.range.start + row_tile * TILE_ROWS, self.right.range.start + panel * self.panel_width);
-        let (rows, cols) = (TILE_ROWS.min(self.left.range.end - top), self.panel_width.min(self.right.range.end - first_col));
+        let (top, first_col) =
+            (self.left.range.start + row_tile * TILE_ROWS, self.right.range.start + panel * self.panel_width);
+        let (rows, cols) =
+            (TILE_ROWS.min(self.left.range.end - top), self.panel_width.min(self.right.range.end - first_col));
         let (depth, width, resume) = (self.depth.len(), cols.next_multiple_of(self.tiles.width), self.depth.start > 0);
         let (left, left_step) = if self.pack_left {
             let panel = self.left.packed[row_tile * TILE_ROWS * depth..][..TILE_ROWS * depth].as_ptr();
@@ -169,7 +194,17 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Stages for TypedStages<'_, L, R,
         };
         let right = self.right.packed[panel * self.panel_width * depth..][..width * depth].as_ptr();
         let (corner, stride) = (self.out.wrapping_add(top * self.b.cols + first_col), self.b.cols);
-        let mut job = Job { left, taps: &[0], depth, left_step, right, right_stride: width, out: corner, out_stride: stride, resume };
+        let mut job = Job {
+            left,
+            taps: &[0],
+            depth,
+            left_step,
+            right,
+            right_stride: width,
+            out: corner,
+            out_stride: stride,
+            resume,
+        };
 
         let overhangs = rows < TILE_ROWS || cols < width;
         if overhangs {

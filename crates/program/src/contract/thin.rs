@@ -9,7 +9,11 @@ use semilink_kernel::{Buffer, Cpu, Filler, Isa, Unfilled, lanes, with_cpu};
 use super::matrix::Matrix;
 
 /// The product, if one operand is a single row or column and the other has a stride of 1.
-pub(super) fn product<L: Element, R: Element, S: Semiring<L, R>>(a: Matrix<'_, L>, b: Matrix<'_, R>, semiring: &S) -> Result<Option<Buffer<S::Output>>> {
+pub(super) fn product<L: Element, R: Element, S: Semiring<L, R>>(
+    a: Matrix<'_, L>,
+    b: Matrix<'_, R>,
+    semiring: &S,
+) -> Result<Option<Buffer<S::Output>>> {
     if b.cols == 1 {
         run(a, b.transposed(), &MatrixFirst(semiring))
     } else if a.rows == 1 {
@@ -25,7 +29,13 @@ trait Steps<M, V>: Sync {
     fn start(&self) -> Self::Sum;
     fn add(&self, left: Self::Sum, right: Self::Sum) -> Self::Sum;
     fn mul(&self, matrix: M, vector: V) -> Self::Sum;
-    fn step<C: Cpu, const N: usize>(&self, cpu: C, sums: [Self::Sum; N], matrix: [M; N], vector: [V; N]) -> [Self::Sum; N];
+    fn step<C: Cpu, const N: usize>(
+        &self,
+        cpu: C,
+        sums: [Self::Sum; N],
+        matrix: [M; N],
+        vector: [V; N],
+    ) -> [Self::Sum; N];
 }
 
 macro_rules! steps {
@@ -51,7 +61,13 @@ macro_rules! steps {
             }
 
             #[inline(always)]
-            fn step<C: Cpu, const N: usize>(&self, cpu: C, sums: [S::Output; N], $matrix: [M; N], $vector: [V; N]) -> [S::Output; N] {
+            fn step<C: Cpu, const N: usize>(
+                &self,
+                cpu: C,
+                sums: [S::Output; N],
+                $matrix: [M; N],
+                $vector: [V; N],
+            ) -> [S::Output; N] {
                 self.0.quick_step(cpu, sums, $left, $right)
             }
         }
@@ -62,7 +78,11 @@ steps!(MatrixFirst, M, V, |matrix, vector| matrix, vector);
 steps!(VectorFirst, V, M, |matrix, vector| vector, matrix);
 
 /// One result for each row of `matrix`. `vector` is a single row.
-fn run<M: Element, V: Element, S: Steps<M, V>>(matrix: Matrix<'_, M>, vector: Matrix<'_, V>, steps: &S) -> Result<Option<Buffer<S::Sum>>> {
+fn run<M: Element, V: Element, S: Steps<M, V>>(
+    matrix: Matrix<'_, M>,
+    vector: Matrix<'_, V>,
+    steps: &S,
+) -> Result<Option<Buffer<S::Sum>>> {
     let along = matrix.col_stride == 1;
     if !along && matrix.row_stride != 1 {
         return Ok(None);
@@ -75,7 +95,11 @@ fn run<M: Element, V: Element, S: Steps<M, V>>(matrix: Matrix<'_, M>, vector: Ma
         &copied
     };
     let (isa, threads) = (Isa::current(), parallel::threads_for(matrix.rows * matrix.cols));
-    let rows_per_task = if along { (16_384 / matrix.cols).max(1) } else { matrix.rows.div_ceil(threads).next_multiple_of(64).min(4096) };
+    let rows_per_task = if along {
+        (16_384 / matrix.cols).max(1)
+    } else {
+        matrix.rows.div_ceil(threads).next_multiple_of(64).min(4096)
+    };
     let tasks = chunks(0..matrix.rows, rows_per_task);
     let mut out = Unfilled::new(matrix.rows)?;
     parallel::run_parts(threads, tasks.clone().zip(out.split(tasks.map(|rows| rows.len()))), |parts| {
@@ -94,7 +118,11 @@ struct Task<'a, M, V, S> {
     rows: Range<usize>,
 }
 
-fn for_cpu<C: Cpu, M: Element, V: Element, S: Steps<M, V>>(cpu: C, task: Task<'_, M, V, S>, out: &mut Filler<'_, S::Sum>) {
+fn for_cpu<C: Cpu, M: Element, V: Element, S: Steps<M, V>>(
+    cpu: C,
+    task: Task<'_, M, V, S>,
+    out: &mut Filler<'_, S::Sum>,
+) {
     cpu.vectorize(
         #[inline(always)]
         || {

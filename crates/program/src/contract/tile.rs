@@ -47,12 +47,15 @@ macro_rules! unrolled {
     };
 }
 
-impl<C: Cpu, L: Element, R: Element, S: Semiring<L, R>, const VECTORS: usize, const WIDTH: usize, const QUICK: bool> Tile<L, R, S>
-    for Registers<C, VECTORS, WIDTH, QUICK>
+impl<C: Cpu, L: Element, R: Element, S: Semiring<L, R>, const VECTORS: usize, const WIDTH: usize, const QUICK: bool>
+    Tile<L, R, S> for Registers<C, VECTORS, WIDTH, QUICK>
 {
     unsafe fn run(&self, semiring: &S, job: &Job<'_, L, R, S::Output>) {
         // SAFETY: the caller vouches for the job.
-        self.0.vectorize(#[inline(always)] || unsafe { self.compute(semiring, job) });
+        self.0.vectorize(
+            #[inline(always)]
+            || unsafe { self.compute(semiring, job) },
+        );
     }
 }
 
@@ -62,9 +65,22 @@ impl<C: Cpu, const VECTORS: usize, const WIDTH: usize, const QUICK: bool> Regist
     #[inline(always)]
     unsafe fn compute<L: Element, R: Element, S: Semiring<L, R>>(&self, semiring: &S, job: &Job<'_, L, R, S::Output>) {
         let Job { left, taps, depth, left_step, mut right, right_stride, out, out_stride, resume } = *job;
-        let place = |row: usize, vector: usize| out.wrapping_add(row * out_stride + vector * WIDTH).cast::<[S::Output; WIDTH]>();
-        let start: [S::Output; WIDTH] = lanes::from_fn(#[inline(always)] |_| semiring.start());
-        let mut sums: [_; TILE_ROWS] = lanes::from_fn(#[inline(always)] |_| lanes::from_fn::<_, VECTORS>(#[inline(always)] |_| lanes::cloned(&start)));
+        let place = |row: usize, vector: usize| {
+            out.wrapping_add(row * out_stride + vector * WIDTH).cast::<[S::Output; WIDTH]>()
+        };
+        let start: [S::Output; WIDTH] = lanes::from_fn(
+            #[inline(always)]
+            |_| semiring.start(),
+        );
+        let mut sums: [_; TILE_ROWS] = lanes::from_fn(
+            #[inline(always)]
+            |_| {
+                lanes::from_fn::<_, VECTORS>(
+                    #[inline(always)]
+                    |_| lanes::cloned(&start),
+                )
+            },
+        );
         if resume {
             unrolled!(i < TILE_ROWS, {
                 unrolled!(v < VECTORS, {
@@ -77,14 +93,25 @@ impl<C: Cpu, const VECTORS: usize, const WIDTH: usize, const QUICK: bool> Regist
             let mut offset = tap;
             for _ in 0..depth {
                 // SAFETY: `right` has a row of the tile's width for each tap and step.
-                let columns: [[R; WIDTH]; VECTORS] = lanes::from_fn(#[inline(always)] |v| unsafe { lanes::load(right.add(v * WIDTH)) });
+                let columns: [[R; WIDTH]; VECTORS] = lanes::from_fn(
+                    #[inline(always)]
+                    |v| unsafe { lanes::load(right.add(v * WIDTH)) },
+                );
                 unrolled!(i < TILE_ROWS, {
                     // SAFETY: each row has a value for each tap and step.
                     let value = unsafe { &*left[i].offset(offset) };
-                    let value: [L; WIDTH] = lanes::from_fn(#[inline(always)] |_| value.clone());
+                    let value: [L; WIDTH] = lanes::from_fn(
+                        #[inline(always)]
+                        |_| value.clone(),
+                    );
                     unrolled!(v < VECTORS, {
-                        let (sum, a, b) = (lanes::cloned(&sums[i][v]), lanes::cloned(&value), lanes::cloned(&columns[v]));
-                        sums[i][v] = if QUICK { semiring.quick_step(self.0, sum, a, b) } else { semiring.mul_add_lanes(sum, a, b) };
+                        let (sum, a, b) =
+                            (lanes::cloned(&sums[i][v]), lanes::cloned(&value), lanes::cloned(&columns[v]));
+                        sums[i][v] = if QUICK {
+                            semiring.quick_step(self.0, sum, a, b)
+                        } else {
+                            semiring.mul_add_lanes(sum, a, b)
+                        };
                     });
                 });
                 (offset, right) = (offset + left_step, right.wrapping_add(right_stride));
@@ -146,11 +173,15 @@ impl<'a, L: Element, R: Element, S: Semiring<L, R> + 'a> Tiles<'a, L, R, S> {
         }
         macro_rules! quick {
             ($vectors:literal) => {
-                tile!($vectors, true, match S::KERNELS {
-                    Kernels::Generic => false,
-                    Kernels::Guarded => $vectors == 1 || $vectors == C::REGISTERS / 8,
-                    Kernels::Full => $vectors <= C::REGISTERS / 8,
-                })
+                tile!(
+                    $vectors,
+                    true,
+                    match S::KERNELS {
+                        Kernels::Generic => false,
+                        Kernels::Guarded => $vectors == 1 || $vectors == C::REGISTERS / 8,
+                        Kernels::Full => $vectors <= C::REGISTERS / 8,
+                    }
+                )
             };
         }
         let careful: Boxed<'a, L, R, S> = tile!(1, false, !matches!(S::KERNELS, Kernels::Full));
@@ -164,7 +195,10 @@ impl<'a, L: Element, R: Element, S: Semiring<L, R> + 'a> Tiles<'a, L, R, S> {
 
     /// The widest suitable tile of at most `vectors`, and its number of vectors.
     pub fn pick(&self, vectors: usize, plain: bool) -> (&dyn Tile<L, R, S>, usize) {
-        let quick = (1..=vectors).rev().filter(|_| plain).find_map(|vectors| Some((self.quick[vectors - 1].as_deref()?, vectors)));
+        let quick = (1..=vectors)
+            .rev()
+            .filter(|_| plain)
+            .find_map(|vectors| Some((self.quick[vectors - 1].as_deref()?, vectors)));
         quick.unwrap_or_else(|| (self.careful.as_deref().expect("operands are always plain without one"), 1))
     }
 }

@@ -149,7 +149,8 @@ impl<'a> Machine<'a> {
         for fetch in &mut self.inputs {
             self.addresses.push(fetch(start, len));
         }
-        let register = |step: &Step| self.registers.start().wrapping_add(step.register * self.register_len).cast::<u8>();
+        let register =
+            |step: &Step| self.registers.start().wrapping_add(step.register * self.register_len).cast::<u8>();
         let address = |source: Source| match source {
             Source::Input(input) => self.addresses[input],
             Source::Step(step) => register(&self.steps[step]).cast_const(),

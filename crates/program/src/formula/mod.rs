@@ -10,8 +10,8 @@ mod operators;
 use std::sync::{Arc, OnceLock};
 
 use compile::Compiled;
-pub use operators::{BinaryKind, ReduceKind, UnaryKind};
 use operators::Opcode;
+pub use operators::{BinaryKind, ReduceKind, UnaryKind};
 use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Prod, Sum};
 use semilink_algebra::{Error, Result};
 
@@ -85,7 +85,8 @@ impl Formula {
     }
 
     fn apply(opcode: Opcode, dtype: DType, operands: Vec<Self>) -> Result<Self> {
-        let shape = operands.iter().try_fold(Dims::new(), |shape, operand| broadcast_shapes(&shape, operand.shape()))?;
+        let shape =
+            operands.iter().try_fold(Dims::new(), |shape, operand| broadcast_shapes(&shape, operand.shape()))?;
         let cells = |shape: &[usize]| shape.iter().product::<usize>();
         let too_long = operands.iter().map(|operand| operand.0.terms).sum::<usize>() >= MOST_TERMS;
         let settle = |operand: Self| {
@@ -123,7 +124,9 @@ impl Formula {
             };
         }
         match (kind, self.dtype()) {
-            (ReduceKind::Prod, DType::Bool | DType::I32) => self.clone().cast(DType::I64)?.reduce(kind, axes, keep_dims),
+            (ReduceKind::Prod, DType::Bool | DType::I32) => {
+                self.clone().cast(DType::I64)?.reduce(kind, axes, keep_dims)
+            }
             (ReduceKind::Sum, _) => run!(Sum: Bool, I32, I64, F32, F64, C128),
             (ReduceKind::Prod, _) => run!(Prod: I64, F32, F64, C128),
             (ReduceKind::Min, _) => run!(MinOrZero: Bool, I32, I64, F32, F64),

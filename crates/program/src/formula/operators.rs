@@ -128,7 +128,9 @@ unsafe fn plain<T: Element>(op: impl BinaryOp<T>, _: Isa, [a, b]: [*const u8; 2]
     }
     for i in 0..len {
         // SAFETY: the caller vouches for the types and lengths.
-        unsafe { typed(&op, out).add(i).write(op.apply((*a.cast::<T>().add(i)).clone(), (*b.cast::<T>().add(i)).clone())) }
+        unsafe {
+            typed(&op, out).add(i).write(op.apply((*a.cast::<T>().add(i)).clone(), (*b.cast::<T>().add(i)).clone()))
+        }
     }
 }
 

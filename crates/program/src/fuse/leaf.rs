@@ -59,7 +59,8 @@ impl<T: Element> Node for Strided<T> {
     }
 
     fn spare_buffer<U: Element>(&mut self, layout: &Layout) -> Option<Arc<Buffer<U>>> {
-        let spare = self.buffer().len() == layout.cells() && self.layout().coincides_with(layout) && self.is_exclusive();
+        let spare =
+            self.buffer().len() == layout.cells() && self.layout().coincides_with(layout) && self.is_exclusive();
         (self.buffer() as &dyn Any).downcast_ref().filter(|_| spare).cloned()
     }
 }
@@ -80,11 +81,17 @@ pub struct Reader<'a, T> {
 
 impl<'a, T: Clone> Reader<'a, T> {
     fn new(buffer: &'a Buffer<T>, layout: &Layout, walk: &Walk) -> Self {
-        let mut loops: Dims<_> = walk.loops(layout).into_iter().skip_while(|&(_, stride)| stride == 0).collect();
+        let cells = walk.cells();
+        let mut loops = Dims::new();
+        if walk.runs_straight_through(layout) {
+            loops.push((cells, 1));
+        } else {
+            loops.extend(walk.loops(layout).into_iter().skip_while(|&(_, stride)| stride == 0));
+        }
         if loops.is_empty() {
             loops.push((1, 1));
         }
-        let (cells, period) = (walk.cells(), loops.iter().map(|&(side, _)| side).product());
+        let period = loops.iter().map(|&(side, _)| side).product();
         let direct = if loops[..] == [(cells, 1)] { cells } else { 0 };
         assert!(direct == 0 || layout.offset() + direct <= buffer.len());
         Self { buffer, offset: layout.offset(), direct, loops, period, cells, block: Buffer::scratch(0) }
@@ -99,7 +106,8 @@ impl<'a, T: Clone> Reader<'a, T> {
                 self.block = Buffer::scratch(self.cells.min(self.period + BLOCK));
                 self.gather(0, self.period);
                 while self.block.len() < self.block.capacity() {
-                    let (done, more) = (self.block.start(), self.block.len().min(self.block.capacity() - self.block.len()));
+                    let (done, more) =
+                        (self.block.start(), self.block.len().min(self.block.capacity() - self.block.len()));
                     // SAFETY: `i < more`, and the block's first `more` values are initialised.
                     self.block.extend_with(more, |i| unsafe { (*done.add(i)).clone() });
                 }
@@ -130,7 +138,8 @@ impl<'a, T: Clone> Reader<'a, T> {
     fn gather(&mut self, mut cell: usize, len: usize) {
         let (values, end) = (&self.buffer[..], cell + len);
         let mut inner_first = self.loops.iter().rev().copied();
-        let ((side, stride), (rows, row_stride)) = (inner_first.next().unwrap_or((1, 1)), inner_first.next().unwrap_or((1, 0)));
+        let ((side, stride), (rows, row_stride)) =
+            (inner_first.next().unwrap_or((1, 1)), inner_first.next().unwrap_or((1, 0)));
         while cell < end {
             let mut column = cell % side;
             let mut row_start = self.place(cell - column);
@@ -146,7 +155,9 @@ impl<'a, T: Clone> Reader<'a, T> {
                         let row = &values[first..][..count];
                         self.block.extend_with(count, |i| row[i].clone());
                     }
-                    _ => self.block.extend_with(count, |i| values[first.wrapping_add_signed(i as isize * stride)].clone()),
+                    _ => self
+                        .block
+                        .extend_with(count, |i| values[first.wrapping_add_signed(i as isize * stride)].clone()),
                 }
                 (cell, column, row_start) = (cell + count, 0, row_start.wrapping_add_signed(row_stride));
                 if cell == end {

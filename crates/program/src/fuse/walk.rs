@@ -26,6 +26,13 @@ impl Walk {
     }
 
     fn over(layouts: &[&Layout], order: Option<Order>) -> Result<Self> {
+        if let [first, ..] = layouts
+            && order != Some(Order::ColumnMajor)
+            && layouts.iter().all(|layout| layout.is_row_major_in(first.shape()))
+        {
+            let (shape, axes) = (Dims::from_slice(first.shape()), (0..first.rank()).collect());
+            return Ok(Self { shape, axes, operands: layouts.len() });
+        }
         let shape = layouts.iter().try_fold(Dims::new(), |shape, layout| broadcast_shapes(&shape, layout.shape()))?;
         let row_major = || (0..shape.len()).collect();
         let axes = match order {
@@ -48,6 +55,12 @@ impl Walk {
     /// The layout that holds the cells in the order of the walk.
     pub(crate) fn layout(&self) -> Layout {
         Layout::nested(&self.shape, self.axes.iter().copied())
+    }
+
+    /// Whether an operand's cells lie side by side in the order of a row-major walk.
+    #[inline]
+    pub(crate) fn runs_straight_through(&self, layout: &Layout) -> bool {
+        self.axes.is_sorted() && layout.is_row_major_in(&self.shape)
     }
 
     /// The fewest (length, stride) loops that visit an operand in this order, outermost first.

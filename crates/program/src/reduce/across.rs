@@ -4,8 +4,8 @@ use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
 use super::along::lifted;
-use super::plan::{Piece, Plan};
 use super::combine_rows;
+use super::plan::{Piece, Plan};
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Rows merged in the narrow type before it is widened.
@@ -64,7 +64,13 @@ impl<Lane: Clone, Total: Clone> Columns<Lane, Total> {
 /// # Safety
 /// `run` has `len` cells.
 #[inline(always)]
-unsafe fn begin<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, len: usize, accumulators: &mut Buffer<R::Lane>) {
+unsafe fn begin<V: Run, R: Reduction<V::Item>>(
+    isa: Isa,
+    run: V,
+    reduction: &R,
+    len: usize,
+    accumulators: &mut Buffer<R::Lane>,
+) {
     isa.vectorize(
         #[inline(always)]
         || {
@@ -106,7 +112,11 @@ fn widen<T, R: Reduction<T>>(isa: Isa, reduction: &R, lanes: &[R::Lane], totals:
         #[inline(always)]
         move || {
             if totals.is_empty() {
-                totals.extend_with(lanes.len(), #[inline(always)] |i| reduction.widen(lanes[i].clone()));
+                totals.extend_with(
+                    lanes.len(),
+                    #[inline(always)]
+                    |i| reduction.widen(lanes[i].clone()),
+                );
             } else {
                 for (total, lane) in totals.iter_mut().zip(lanes) {
                     *total = reduction.combine(total.clone(), reduction.widen(lane.clone()));

@@ -31,7 +31,14 @@ const GROUP: usize = 8 * LANES;
 struct Totals<T>([T; LANES]);
 
 /// Appends the total of a stretch of consecutive cells.
-pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(isa: Isa, cursor: &mut C, reduction: &R, cells: Range<usize>, out: &mut Buffer<R::Total>) {
+#[inline(never)]
+pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(
+    isa: Isa,
+    cursor: &mut C,
+    reduction: &R,
+    cells: Range<usize>,
+    out: &mut Buffer<R::Total>,
+) {
     let rest = cells.end - cells.len() % BLOCK..cells.end;
     // Groups take turns at two sets of totals, so that none waits for the last one's store.
     let mut sets: [Option<Totals<R::Total>>; 2] = [None, None];
@@ -67,7 +74,14 @@ pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(isa: Isa, cursor: &mut C
 /// # Safety
 /// `run` has `rows * len` cells, and `len` is not zero.
 #[inline(never)]
-unsafe fn each_row<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, rows: usize, len: usize, totals: &mut Buffer<R::Total>) {
+unsafe fn each_row<V: Run, R: Reduction<V::Item>>(
+    isa: Isa,
+    run: V,
+    reduction: &R,
+    rows: usize,
+    len: usize,
+    totals: &mut Buffer<R::Total>,
+) {
     macro_rules! with {
         ($kernel:ident, $len:expr) => {
             totals.extend_with(
@@ -120,19 +134,32 @@ pub(super) unsafe fn lifted<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R
 
 #[inline(always)]
 fn widened<T, R: Reduction<T>>(reduction: &R, lanes: [R::Lane; LANES]) -> [R::Total; LANES] {
-    lanes::map(lanes, #[inline(always)] |lane| reduction.widen(lane))
+    lanes::map(
+        lanes,
+        #[inline(always)]
+        |lane| reduction.widen(lane),
+    )
 }
 
 impl<Total: Clone> Totals<Total> {
     #[inline(always)]
     fn add<T>(&mut self, reduction: &impl Reduction<T, Total = Total>, more: [Total; LANES]) {
-        self.0 = lanes::zip(lanes::cloned(&self.0), more, #[inline(always)] |total, more| reduction.combine(total, more));
+        self.0 = lanes::zip(
+            lanes::cloned(&self.0),
+            more,
+            #[inline(always)]
+            |total, more| reduction.combine(total, more),
+        );
         lanes::keep_in_memory(self);
     }
 
     #[inline(always)]
     fn total<T>(self, reduction: &impl Reduction<T, Total = Total>) -> Total {
-        lanes::fold_pairwise(self.0, #[inline(always)] |left, right| reduction.combine(left, right))
+        lanes::fold_pairwise(
+            self.0,
+            #[inline(always)]
+            |left, right| reduction.combine(left, right),
+        )
     }
 }
 

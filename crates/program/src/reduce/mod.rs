@@ -29,7 +29,31 @@ pub fn reduce<N: Node, R: Reduction<N::Item>>(
     axes: Option<&[isize]>,
     keep_dims: bool,
 ) -> Result<Strided<R::Output>> {
-    let plan = Plan::new(Walk::of(node, None)?, axes, keep_dims)?;
+    if axes.is_none() && !keep_dims {
+        return reduce_all(node, reduction).map(Strided::scalar);
+    }
+    reduce_as_planned(node, reduction, Plan::new(Walk::of(node, None)?, axes, keep_dims)?)
+}
+
+/// The reduction of all the values of `node`.
+pub fn reduce_all<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R) -> Result<R::Output> {
+    let walk = Walk::of(node, None)?;
+    let cells = walk.cells();
+    if !(1..=plan::TASK).contains(&cells) {
+        return Ok(reduce_as_planned(node, reduction, Plan::new(walk, None, false)?)?.buffer()[0].clone());
+    }
+    // The plan would be this one piece, and take as long to make as the piece takes to run.
+    let mut total = Buffer::scratch(1);
+    along::stretch(Isa::current(), &mut node.cursor(&walk), reduction, 0..cells, &mut total);
+    finish_checked(reduction, total[0].clone())
+}
+
+#[inline(never)]
+fn reduce_as_planned<N: Node, R: Reduction<N::Item>>(
+    node: &N,
+    reduction: &R,
+    plan: Plan,
+) -> Result<Strided<R::Output>> {
     let results = plan.outer * plan.inner;
     let values = if results == 0 {
         Buffer::scratch(0)
@@ -45,11 +69,6 @@ pub fn reduce<N: Node, R: Reduction<N::Item>>(
         combine_chunks(reduction, &plan, partials)?
     };
     Ok(Strided::new(Arc::new(values), plan.result))
-}
-
-/// The reduction of all the values of `node`.
-pub fn reduce_all<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R) -> Result<R::Output> {
-    Ok(reduce(node, reduction, None, false)?.buffer()[0].clone())
 }
 
 type Store<'a, Total, U> = dyn Fn(&[Total], &mut Filler<'_, U>) -> Result<()> + Sync + 'a;
@@ -116,7 +135,11 @@ fn finish_all<T, R: Reduction<T>>(reduction: &R, totals: &[R::Total], out: &mut 
     Ok(())
 }
 
-fn combine_chunks<T, R: Reduction<T>>(reduction: &R, plan: &Plan, mut partials: Buffer<R::Total>) -> Result<Buffer<R::Output>> {
+fn combine_chunks<T, R: Reduction<T>>(
+    reduction: &R,
+    plan: &Plan,
+    mut partials: Buffer<R::Total>,
+) -> Result<Buffer<R::Output>> {
     let mut values = Buffer::with_capacity(plan.outer * plan.inner)?;
     for slab in partials.chunks_mut(plan.chunks * plan.inner) {
         for total in combine_rows(reduction, slab, plan.inner) {

@@ -10,7 +10,7 @@ use crate::layout::distinct_axes;
 use crate::{Dims, Layout};
 
 /// The cells in a task, roughly.
-const TASK: usize = 16 * BLOCK;
+pub(super) const TASK: usize = 16 * BLOCK;
 
 /// The most columns accumulated at once, so that the accumulators stay in the L1 cache.
 const STRIP: usize = 4 * BLOCK;
@@ -59,8 +59,10 @@ impl Plan {
         let order: Dims = outside.iter().chain(&middle).chain(inside).copied().collect();
 
         let stays = |axis: &usize| keep_dims || !reduced(axis);
-        let sides: Dims = (0..shape.len()).filter(stays).map(|axis| if reduced(&axis) { 1 } else { shape[axis] }).collect();
-        let result = Layout::nested(&sides, order.iter().copied().filter(stays).map(|axis| (0..axis).filter(stays).count()));
+        let sides: Dims =
+            (0..shape.len()).filter(stays).map(|axis| if reduced(&axis) { 1 } else { shape[axis] }).collect();
+        let result =
+            Layout::nested(&sides, order.iter().copied().filter(stays).map(|axis| (0..axis).filter(stays).count()));
         walk.axes = order;
 
         let strips = inner.div_ceil(STRIP).max(1);

@@ -117,7 +117,13 @@ fn plain_product(a: &[f32], b: &[f32], n: usize, zero: f32, step: impl Fn(f32, f
     c
 }
 
-fn product(name: &str, side: usize, ours: impl Fn(&Data, &Data) -> Tensor<f32>, theirs: impl Fn(&Data, &Data) -> Array2<f32>, plain: impl Fn(&Data, &Data) -> Vec<f32>) {
+fn product(
+    name: &str,
+    side: usize,
+    ours: impl Fn(&Data, &Data) -> Tensor<f32>,
+    theirs: impl Fn(&Data, &Data) -> Array2<f32>,
+    plain: impl Fn(&Data, &Data) -> Vec<f32>,
+) {
     let [a, b] = [1, 2].map(|seed| Data::random(side, side, seed));
     let expected = plain(&a, &b);
     assert_close(ours(&a, &b).iter(), &expected);
@@ -155,7 +161,13 @@ fn min_plus(name: &str, side: usize, _: usize) {
         });
         c
     };
-    product(name, side, |a, b| a.ours.matmul(&b.ours, MinPlus), theirs, |a, b| plain_product(&a.plain, &b.plain, side, f32::INFINITY, step));
+    product(
+        name,
+        side,
+        |a, b| a.ours.matmul(&b.ours, MinPlus),
+        theirs,
+        |a, b| plain_product(&a.plain, &b.plain, side, f32::INFINITY, step),
+    );
 }
 
 type Row = (&'static str, fn(&str, usize, usize), &'static [(usize, usize)]);

@@ -68,7 +68,8 @@ impl Grouping {
     /// The earliest repeat: its cell, and the places in the list of its first two mentions.
     pub fn first_repeat(&self) -> Option<((usize, usize), [usize; 2])> {
         self.starts.as_ref()?;
-        let repeated = (0..self.pattern.nnz()).map(|entry| (entry, self.group(entry))).filter(|(_, group)| group.len() > 1);
+        let repeated =
+            (0..self.pattern.nnz()).map(|entry| (entry, self.group(entry))).filter(|(_, group)| group.len() > 1);
         let (entry, group) = repeated.min_by_key(|(_, group)| self.order[group.start + 1])?;
         Some((self.pattern.cell(entry), [self.order[group.start], self.order[group.start + 1]]))
     }

@@ -38,7 +38,13 @@ impl<T: Element> Csr<T> {
     }
 
     /// A dense array of `shape`, with each entry at the position that its row and column give.
-    pub fn to_dense(&self, shape: &[u64], row_at: &dyn Fn(usize) -> u64, col_at: &dyn Fn(usize) -> u64, fill: T) -> Result<Strided<T>> {
+    pub fn to_dense(
+        &self,
+        shape: &[u64],
+        row_at: &dyn Fn(usize) -> u64,
+        col_at: &dyn Fn(usize) -> u64,
+        fill: T,
+    ) -> Result<Strided<T>> {
         let sides = shape.iter().map(|&side| usize::try_from(side).map_err(|_| Error::too_large(shape)));
         let sides = sides.collect::<Result<Vec<_>>>()?;
         let mut cells = Buffer::filled(Layout::packed(&sides, Order::RowMajor)?.cells(), fill)?;

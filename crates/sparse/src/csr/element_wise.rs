@@ -32,7 +32,12 @@ impl<T: Element> Csr<T> {
 
     /// `op` where both have an entry, this one's value where only it has, and `right_only` of
     /// the other's elsewhere.
-    pub fn union(&self, other: &Self, op: &impl BinaryOp<T, Output = T>, right_only: impl Fn(T) -> T + Sync) -> Result<Self> {
+    pub fn union(
+        &self,
+        other: &Self,
+        op: &impl BinaryOp<T, Output = T>,
+        right_only: impl Fn(T) -> T + Sync,
+    ) -> Result<Self> {
         let (tasks, offsets) = plan(&self.pattern, &other.pattern, true)?;
         tasks.fill(
             self.pattern.cols(),

@@ -18,12 +18,18 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub(super) fn new(cols: usize, offsets: impl Into<Arc<Buffer<usize>>>, indices: impl Into<Arc<Buffer<u32>>>) -> Self {
+    pub(super) fn new(
+        cols: usize,
+        offsets: impl Into<Arc<Buffer<usize>>>,
+        indices: impl Into<Arc<Buffer<u32>>>,
+    ) -> Self {
         let pattern = Self { cols, offsets: offsets.into(), indices: indices.into() };
         debug_assert_eq!(pattern.offsets.last(), Some(&pattern.nnz()));
-        debug_assert!((0..pattern.rows()).map(|row| pattern.row(row)).all(|row| {
-            row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < cols)
-        }));
+        debug_assert!(
+            (0..pattern.rows())
+                .map(|row| pattern.row(row))
+                .all(|row| { row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < cols) })
+        );
         pattern
     }
 

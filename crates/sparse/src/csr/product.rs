@@ -112,7 +112,12 @@ fn ones(mut word: u64) -> impl Iterator<Item = usize> {
 
 impl<T: Element> Csr<T> {
     /// `self ⊕.⊗ other`. A cell has an entry if any pair of entries meets in it.
-    pub fn product<U: Element, S: Semiring<T, U>>(&self, other: &Csr<U>, inner: &Inner, semiring: &S) -> Result<Csr<S::Output>> {
+    pub fn product<U: Element, S: Semiring<T, U>>(
+        &self,
+        other: &Csr<U>,
+        inner: &Inner,
+        semiring: &S,
+    ) -> Result<Csr<S::Output>> {
         let (left, right) = (&self.pattern, &other.pattern);
         let (tasks, least) = split(left, right, inner);
         // Counting a result that is far too large could take hours.

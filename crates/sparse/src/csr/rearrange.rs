@@ -48,7 +48,9 @@ impl Pattern {
                     None => visit(col, entry),
                     Some(_) => {
                         let run = &picks[picks.partition_point(|&(source, _)| source < col)..];
-                        run.iter().take_while(|&&(source, _)| source == col).for_each(|&(_, place)| visit(place, entry));
+                        run.iter()
+                            .take_while(|&&(source, _)| source == col)
+                            .for_each(|&(_, place)| visit(place, entry));
                     }
                 }
             }

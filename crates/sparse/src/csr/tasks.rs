@@ -39,10 +39,17 @@ impl RowTasks {
     }
 
     /// The row offsets of a result, from the length of each row. `workspace` is made per thread.
-    pub fn offsets<W>(&self, workspace: impl Fn() -> Result<W> + Sync, len: impl Fn(&mut W, usize) -> usize + Sync) -> Result<Buffer<usize>> {
+    pub fn offsets<W>(
+        &self,
+        workspace: impl Fn() -> Result<W> + Sync,
+        len: impl Fn(&mut W, usize) -> usize + Sync,
+    ) -> Result<Buffer<usize>> {
         let mut offsets = Buffer::filled(self.rows + 1, 0)?;
         let mut rest = &mut offsets[..];
-        let parts = self.ranges.iter().map(|rows| (rows.start, rest.split_off_mut(..rows.len()).expect("the ranges cover the rows")));
+        let parts = self
+            .ranges
+            .iter()
+            .map(|rows| (rows.start, rest.split_off_mut(..rows.len()).expect("the ranges cover the rows")));
         parallel::run_parts(self.threads, parts, |parts| {
             let mut workspace = workspace()?;
             for (first, lens) in parts {
@@ -66,7 +73,8 @@ impl RowTasks {
         check_entries::<T>(nnz)?;
         let (mut indices, mut values) = (Unfilled::new(nnz)?, Unfilled::new(nnz)?);
         let lens = self.ranges.iter().map(|rows| offsets[rows.end] - offsets[rows.start]);
-        let outputs = indices.split(lens.clone()).zip(values.split(lens)).map(|(indices, values)| Output { indices, values });
+        let outputs =
+            indices.split(lens.clone()).zip(values.split(lens)).map(|(indices, values)| Output { indices, values });
         parallel::run_parts(self.threads, self.ranges.iter().cloned().zip(outputs), |parts| {
             let mut workspace = workspace()?;
             for (rows, mut out) in parts {

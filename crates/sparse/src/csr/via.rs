@@ -36,7 +36,8 @@ impl<T: Element> Csr<T> {
         S: Semiring<T, U, Output: PartialEq> + Selective,
     {
         let (values, indices) = (self.values(), self.pattern.indices());
-        let indexed = Csr::new(self.pattern.clone(), Buffer::from_fn(values.len(), |i| (values[i].clone(), indices[i]))?);
+        let indexed =
+            Csr::new(self.pattern.clone(), Buffer::from_fn(values.len(), |i| (values[i].clone(), indices[i]))?);
         indexed.product(other, inner, &Witnessed(semiring))?.map(|&(_, index)| index)
     }
 }

@@ -1,0 +1,90 @@
+//! The command, as a shell runs it.
+
+use std::fs;
+
+use assert_cmd::Command;
+use tempfile::TempDir;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
+
+/// The exit status, standard output and standard error.
+fn run(folder: impl AsRef<std::path::Path>, arguments: &[&str]) -> (i32, String, String) {
+    let output = Command::new(env!("CARGO_BIN_EXE_semilink")).current_dir(folder).args(arguments).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    files.iter().for_each(|(name, contents)| fs::write(folder.path().join(name), contents).unwrap());
+    folder
+}
+
+#[test]
+fn the_first_command_prints_what_the_readme_shows() {
+    let (status, output, errors) = run(ROOT, &["run", "examples/routes.sl"]);
+    assert_eq!((status, &*errors), (0, ""));
+    assert!(
+        output.contains("5088") && fs::read_to_string(format!("{ROOT}/README.md")).unwrap().contains(&output),
+        "{output}"
+    );
+}
+
+#[test]
+fn results_go_to_files_and_come_back_as_variables() {
+    let folder = folder_with(&[("a.csv", "1,-2\n3,4\n")]);
+    for name in ["b.npy", "b.mtx", "b.tsv"] {
+        assert_eq!(run(&folder, &["eval", "a * 0.5", "a=a.csv", "-o", name]), (0, String::new(), String::new()));
+        let fused = [
+            "eval",
+            "sum(relu(a*b - a), axis=0)",
+            "a=a.csv",
+            &format!("b={name}"),
+            "--format",
+            "json",
+            "--threads",
+            "2",
+        ];
+        assert_eq!(run(&folder, &fused).1, "[1.5, 8.0]\n");
+    }
+    assert_eq!(run(&folder, &["eval", "-sparse(a)[0]", "a=a.csv", "--format", "csv"]).1, "index,value\n0,-1\n1,2\n");
+}
+
+#[test]
+fn bad_input_gives_one_message_and_status_1() {
+    let folder = folder_with(&[("ragged.csv", "a,b,n\nx,y,1\nx,z\n"), ("script.sl", "x = 1\ny = x +\n")]);
+    for (arguments, message) in [
+        (&["eval", "a", "a=missing.npy"][..], "error: missing.npy: No such file or directory\n"),
+        (&["run", "missing.sl"], "error: missing.sl: No such file or directory\n"),
+        (
+            &["eval", "read('ragged.csv', 'a', 'b', 'n')"],
+            "error: ragged.csv, line 3: this row has 2 fields, but 3 were expected\n",
+        ),
+        (&["eval", "array([1, 2, 3]) + [1, 2]"], "error: shapes (3,) and (2,) do not match\n --> <eval>:1:1\n"),
+        (&["eval", "1 + miles"], "error: unknown name `miles`\n --> <eval>:1:5\n1 | 1 + miles\n  |     ^^^^^\n"),
+        (&["run", "script.sl"], "error: expected a value, but found the end of the statement\n --> script.sl:2:8\n"),
+    ] {
+        let (status, output, errors) = run(&folder, arguments);
+        assert_eq!((status, &*output, errors.matches("error:").count()), (1, "", 1), "{errors}");
+        assert!(errors.starts_with(message) && errors.contains("\nhelp: "), "{errors}");
+    }
+}
+
+#[test]
+fn bad_usage_gives_status_2() {
+    for arguments in
+        [&["eval"][..], &["eval", "1", "+", "2"], &["eval", "1", "--format", "xml"], &["eval", "1", "--threads", "0"]]
+    {
+        assert_eq!(run(ROOT, arguments).0, 2, "{arguments:?}");
+    }
+}
+
+#[test]
+fn control_characters_in_a_file_never_reach_the_terminal() {
+    let folder = folder_with(&[("a.csv", "key,n\n\u{1b}[2J,1\n")]);
+    let (_, output, _) = run(&folder, &["eval", "read('a.csv', row='key', value='n')"]);
+    assert!(output.starts_with(r"\u{1b}[2J  1"), "{output}");
+}

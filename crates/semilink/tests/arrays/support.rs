@@ -1,0 +1,53 @@
+//! Seeded inputs, and running a check on every SIMD level and on several threads.
+
+use std::fmt::Debug;
+
+use fastrand::Rng;
+use semilink::{Context, Element, Index, Tensor};
+use semilink_kernel::Isa;
+
+/// The result of `work`, which must print the same on every level and number of threads.
+pub fn on_every_machine<R: Debug>(work: impl Fn() -> R, print: impl Fn(&R) -> String) -> R {
+    let first = Context::default().with_threads(1).run(&work);
+    let printed = print(&first);
+    for (isa, threads) in Isa::available().into_iter().zip([3, 1, 2]) {
+        let other = Context::default().with_isa(isa).with_threads(threads).run(&work);
+        assert!(print(&other) == printed, "{isa:?} on {threads} threads gives {other:?}, not {first:?}");
+    }
+    first
+}
+
+/// Every cell, in a form in which NaN equals itself and no two other floats are equal.
+pub fn cells<T: Debug>(tensor: &Tensor<T>) -> String {
+    format!("{:?} {:?}", tensor.shape(), tensor.iter().collect::<Vec<_>>())
+}
+
+/// A tensor of `shape` whose axes lie in memory in any order, some reversed and some with gaps.
+pub fn random_view<T: Element>(rng: &mut Rng, shape: &[usize], mut value: impl FnMut(&mut Rng) -> T) -> Tensor<T> {
+    let mut order: Vec<_> = (0..shape.len()).collect();
+    let plain = rng.u8(..3) == 0;
+    if !plain {
+        rng.shuffle(&mut order);
+    }
+    let steps: Vec<i64> = shape.iter().map(|_| if plain { 1 } else { [1, 1, 1, -1, 2][rng.usize(..5)] }).collect();
+    let stored: Vec<_> = order.iter().map(|&axis| shape[axis] * steps[axis].unsigned_abs() as usize).collect();
+    let back: Vec<_> = (0..shape.len()).map(|axis| order.iter().position(|&a| a == axis).unwrap() as isize).collect();
+    let slices: Vec<_> = steps.iter().map(|&step| Index::step(.., step)).collect();
+    Tensor::from_fn(stored, |_| value(rng)).permute(back).slice(&slices[..])
+}
+
+/// Up to four axes, with lengths on both sides of the vector, block and task sizes.
+pub fn random_shape(rng: &mut Rng, most_cells: usize) -> Vec<usize> {
+    const SIDES: [usize; 16] = [0, 1, 1, 2, 3, 4, 5, 7, 16, 17, 33, 64, 130, 1023, 4100, 20_000];
+    loop {
+        let shape: Vec<_> = (0..rng.usize(..=4)).map(|_| SIDES[rng.usize(..SIDES.len())]).collect();
+        if shape.iter().map(|&side| side.max(1)).product::<usize>() <= most_cells {
+            return shape;
+        }
+    }
+}
+
+/// Whole numbers, which are exact in any order of addition.
+pub fn small(rng: &mut Rng) -> f32 {
+    f32::from(rng.i8(-9..=9))
+}

@@ -1,0 +1,129 @@
+//! CSV, TSV and edge lists.
+
+use std::sync::Arc;
+
+use semilink::io::{Comments, Duplicates, ReadOptions, ValueType};
+use semilink::{Assoc, Tensor};
+
+use crate::{entries, fault, read, written};
+
+fn named() -> ReadOptions {
+    ReadOptions::new().row("from").col("to").value("miles")
+}
+
+fn csv(contents: impl AsRef<[u8]>, options: &ReadOptions) -> String {
+    entries(read("a.csv", contents, options).unwrap())
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let plain = "from,to,miles\nZürich,b,1234.5\nc,d,2\n";
+    let utf16: Vec<_> = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let forms: [&[u8]; 13] = [
+        plain.as_bytes(),
+        &utf16,
+        b"from,to,miles\nZ\xfcrich,b,1234.5\nc,d,2",
+        "\u{feff}from,to,miles\r\nZürich,b,1234.5\r\n\r\nc,d,2\r\n,,\r\n".as_bytes(),
+        "from,to,miles\rZürich,b,1234.5\rc,d,2\r".as_bytes(),
+        "from\tto\tmiles\nZürich\tb\t1234.5\nc\td\t2\n".as_bytes(),
+        "from;to;miles\nZürich;b;1.234,5\nc;d;2\n".as_bytes(),
+        "sep=|\nfrom|to|miles\nZürich|b|1234.5\nc|d|2\n".as_bytes(),
+        "Routes, 2008\n\nFrom,To,Miles,\nZürich,b,\"1,234.5\",\nc,d,2,\n".as_bytes(),
+        "from, to, miles\nZürich, b, 1234.5\nc, d, 2\n".as_bytes(),
+        "# made by a script\n# from to miles\nZürich  b 1234.5\nc d 2\n".as_bytes(),
+        "\"from\",\"to\",\"miles\"\n\"Zürich\",\"b\",\"1.2345e3\"\n\"c\",\"d\",\"2\"\n".as_bytes(),
+        "miles,to,note,from\n2,d,,c\n1234.5,b,\"two\nlines\",Zürich\n".as_bytes(),
+    ];
+    for form in forms {
+        assert_eq!(csv(form, &named()), r#"[["Zürich", "b", 1234.5], ["c", "d", 2.0]]"#, "{}", form.escape_ascii());
+    }
+}
+
+#[test]
+fn keys_stay_as_written_and_integers_stay_exact() {
+    let by_key = ReadOptions::new().row("key").value("n");
+    let file = "key,n\nNA,9007199254740993\n007,1\n7,2\nblank,\n#tag,3\n";
+    assert_eq!(csv(file, &by_key), r##"[["#tag", 3], ["007", 1], ["7", 2], ["NA", 9007199254740993]]"##);
+    assert_eq!(
+        csv("key,n\n10,1\n#tag,3\n007,2\n", &by_key.integer_keys(true).comments(Comments::Anywhere(b'#'))),
+        "[[7, 2], [10, 1]]"
+    );
+}
+
+#[test]
+fn duplicates_are_counted_without_values_and_need_a_rule_with_them() {
+    let file = "from,to,miles\na,b,9\nb,c,1\na,b,2\na,b,6\n";
+    assert_eq!(csv(file, &ReadOptions::new().row("from").col("to")), r#"[["a", "b", 3], ["b", "c", 1]]"#);
+    assert_eq!(fault(read("a.csv", file, &named())), (Some(4), r#"entry ["a", "b"] is given more than once"#.into()));
+    use Duplicates::*;
+    for (rule, merged) in [(Sum, 17), (Min, 2), (Max, 9), (First, 9), (Last, 6)] {
+        assert_eq!(csv(file, &named().duplicates(rule)), format!(r#"[["a", "b", {merged}], ["b", "c", 1]]"#));
+    }
+}
+
+#[test]
+fn a_file_without_chosen_columns_is_a_table_or_a_tensor() {
+    assert_eq!(csv("1,2\n3,4.5\n", &ReadOptions::new()), "[[1.0, 2.0], [3.0, 4.5]]");
+    assert_eq!(csv("a,b\n3,\n,4\n", &ReadOptions::new()), r#"[[0, "a", 3], [1, "b", 4]]"#);
+    assert_eq!(csv("id,name\nr1,oak\n", &ReadOptions::new().row("id")), r#"[["r1", "name", "oak"]]"#);
+    assert_eq!(csv("1,2\n3,4\n", &ReadOptions::new().header(true)), r#"[[0, "1", 3], [0, "2", 4]]"#);
+}
+
+#[test]
+fn positions_imply_no_header() {
+    let edges =
+        read("a.txt", "# FromNodeId\tToNodeId\n30\t1412\n3 28\n", &ReadOptions::new().row(0).col(1).integer_keys(true));
+    assert_eq!(entries(edges.unwrap()), "[[3, 28, 1], [30, 1412, 1]]");
+}
+
+#[test]
+fn a_fault_names_its_line() {
+    for (rows, line, message) in [
+        ("a,b,1\nc,d\n", 3, "this row has 2 fields, but 3 were expected"),
+        ("a,b,1\n\n\"x\ny\",b,1\nc,d,1,5\n", 6, "this row has 4 fields, but 3 were expected"),
+        ("a,b,1\nc,d,2\ne,f,n/a\n", 4, r#""n/a" is not a number"#),
+        ("a,b,1\n\"c,d,2\ne,f,3\n", 3, "a quote is opened here and never closed"),
+        ("a,b,\"1,234\"\n", 2, r#""1,234" could have a decimal mark or a thousands separator"#),
+        ("a,b,99999999999999999999\n", 2, r#""99999999999999999999" is not a number that int64 can hold"#),
+    ] {
+        assert_eq!(fault(read("a.csv", format!("from,to,miles\n{rows}"), &named())), (Some(line), message.into()));
+    }
+    let unknown = read("a.csv", "from,to,mile\n", &named()).unwrap_err();
+    assert_eq!(unknown.help(), Some(r#"did you mean "mile"?"#));
+}
+
+#[test]
+fn any_text_survives_a_round_trip_and_none_becomes_a_formula() {
+    let texts = [
+        "plain",
+        "a,b",
+        "a\tb;c|d",
+        "two\nlines",
+        "\"quoted\"",
+        " padded ",
+        "#tag",
+        "=1+1",
+        "'=1+1",
+        "@x",
+        "-5",
+        "-x",
+        "é",
+        "NA",
+    ];
+    let triples = texts.iter().zip(texts.iter().rev()).map(|(&row, &col)| (row, col, Arc::<str>::from(row)));
+    let array: Assoc<str, str, _> = Assoc::from_triples(triples).unwrap();
+    for name in ["a.csv", "a.tsv", "a.edges"] {
+        let bytes = written(name, &array);
+        assert!(!bytes.windows(2).any(|pair| b"\n,\t\"".contains(&pair[0]) && b"=@".contains(&pair[1])));
+        let options = ReadOptions::new().row("row").col("col").value("value").dtype(ValueType::Text);
+        assert_eq!(Assoc::try_from(read(name, bytes, &options).unwrap()), Ok(array.clone()), "{name}");
+    }
+}
+
+#[test]
+fn floats_survive_a_round_trip_exactly() {
+    let grid = Tensor::from_vec([2, 3], vec![0.1 + 0.2, 5e-324, f64::MAX, f64::NEG_INFINITY, 1.0, -1e21]);
+    for name in ["a.csv", "a.tsv"] {
+        assert_eq!(Tensor::try_from(read(name, written(name, &grid), &ReadOptions::new()).unwrap()), Ok(grid.clone()));
+    }
+}
