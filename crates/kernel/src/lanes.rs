@@ -96,6 +96,21 @@ pub fn keep_loop() {
     }
 }
 
+/// Hides a loop counter from the compiler, which would otherwise keep and advance a pointer of its
+/// own for every array that the counter indexes. It also does the work of [`keep_loop`].
+#[inline(always)]
+pub fn opaque(counter: isize) -> isize {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    {
+        let mut counter = counter;
+        // SAFETY: there is no instruction.
+        unsafe { std::arch::asm!("/* {} */", inout(reg) counter, options(nomem, nostack, preserves_flags)) };
+        counter
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    counter
+}
+
 /// Keeps accumulators in memory at this point. The compiler vectorises reliably from a store of
 /// whole lanes, but for lanes carried around a loop it may pick any width and order.
 #[inline(always)]
@@ -154,8 +169,11 @@ float_lanes!(f64, f64s);
 /// Asks for the cache lines of `count` values from `start`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(start: *const T, count: usize) {
-    for offset in (0..count * size_of::<T>()).step_by(64) {
+    let mut offset = 0;
+    while offset < count * size_of::<T>() {
         prefetch_line(start.wrapping_byte_add(offset));
+        offset += 64;
+        keep_loop();
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod matrix;
 mod nest;
+mod pack;
 mod schedule;
 mod stages;
 mod thin;

@@ -12,7 +12,7 @@ use super::tile::TILE_ROWS;
 pub struct Schedule {
     /// The inner length of a block. A tile's rows of that length stay in the L1 cache.
     pub depth_block: NonZeroUsize,
-    /// The columns of a block. That much of the right operand is packed, and stays in the L2 cache.
+    /// The columns of a block. That much of the right operand is packed, and stays in a cache.
     pub col_block: NonZeroUsize,
     /// The rows of the left operand that are packed, or checked, at a time.
     pub row_block: NonZeroUsize,
@@ -24,7 +24,10 @@ impl Schedule {
     pub(super) fn analytic(extent: Extent, value_bytes: usize, left_depth_stride: isize) -> Self {
         let value_bytes = value_bytes.max(4);
         let depth = even_block(extent.depth, (4096 / value_bytes).max(64), 1);
-        let cols = even_block(extent.cols, l2_cache_bytes() / 2 / (depth.get() * value_bytes), extent.panel);
+        // A narrow tile reads no faster than the L3 cache gives, and gains from fewer passes over the left.
+        let least_bytes = if extent.panel * value_bytes <= 64 { 1 << 20 } else { 0 };
+        let block_bytes = (l2_cache_bytes() / 2).max(least_bytes);
+        let cols = even_block(extent.cols, block_bytes / (depth.get() * value_bytes), extent.panel);
         let rows = even_block(extent.rows, 8 * TILE_ROWS, TILE_ROWS);
         Self { depth_block: depth, col_block: cols, row_block: rows, pack_left: left_depth_stride.unsigned_abs() > 1 }
     }

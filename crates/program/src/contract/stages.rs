@@ -1,102 +1,16 @@
-//! Packing the operands of a product, and fitting tiles to its edges.
+//! The typed steps of a product: loading its blocks, and fitting tiles to its edges.
 
 use std::ops::Range;
 
 use semilink_algebra::semiring::Kernels;
 use semilink_algebra::{Element, Semiring};
 use semilink_kernel::parallel::{Shared, chunks};
-use semilink_kernel::{Buffer, Isa, lanes};
+use semilink_kernel::{Buffer, lanes};
 
 use super::matrix::Matrix;
 use super::nest::Stages;
+use super::pack::{Block, all, copy};
 use super::tile::{Job, TILE_ROWS, Tiles};
-
-/// How far packing looks ahead. Its rows are too short for the CPU to see them coming.
-const ROWS_AHEAD: usize = 8;
-
-/// A loaded block of one operand, cut into panels: of rows on the left, of columns on the right.
-struct Block<T> {
-    range: Range<usize>,
-    /// Panel after panel, each depth-major. Its last row or column is repeated to fill a tile.
-    packed: Buffer<T>,
-    /// Whether each panel has only values that the quick tiles can take.
-    plain: Vec<bool>,
-}
-
-impl<T: Element> Block<T> {
-    fn new() -> Self {
-        Self { range: 0..0, packed: Buffer::scratch(0), plain: Vec::new() }
-    }
-
-    /// Packs columns `self.range` of `source` in panels of `panel`, padded to a multiple of `unit`.
-    fn pack(&mut self, source: Matrix<'_, T>, depth: Range<usize>, panel: usize, unit: usize) {
-        let len = depth.len() * self.range.len().next_multiple_of(unit);
-        if self.packed.capacity() < len {
-            self.packed = Buffer::scratch(len);
-        }
-        self.packed.clear();
-        let (packed, range) = (self.packed.start(), self.range.clone());
-        Isa::current().vectorize(
-            #[inline(always)]
-            || {
-                // The source is read in the order in which it lies.
-                let steps = if source.col_stride == 1 { 1 } else { depth.len() };
-                for steps in chunks(depth.clone(), steps) {
-                    for cols in chunks(range.clone(), panel) {
-                        let (valid, width) = (cols.len(), cols.len().next_multiple_of(unit));
-                        let start = (cols.start - range.start) * depth.len();
-                        for step in steps.clone() {
-                            // SAFETY: earlier panels are whole, so this one starts at `start`, and
-                            // its `depth.len()` rows of `width` end within `len`.
-                            unsafe {
-                                let out = packed.add(start + (step - depth.start) * width);
-                                if source.col_stride == 1 {
-                                    lanes::prefetch(source.address(step + ROWS_AHEAD, cols.start), valid);
-                                    copy(source.row(step, cols.start, valid), out);
-                                } else {
-                                    (0..valid).for_each(|i| out.add(i).write(source.at(step, cols.start + i).clone()));
-                                }
-                                (valid..width).for_each(|i| out.add(i).write(source.at(step, cols.end - 1).clone()));
-                            }
-                        }
-                    }
-                }
-            },
-        );
-        // SAFETY: the loops wrote every row of every panel.
-        unsafe { self.packed.set_len(len) };
-    }
-
-    fn check_packed(&mut self, panel_len: usize, is_plain: impl Fn(&T) -> bool) {
-        self.plain.clear();
-        self.plain.extend(self.packed.chunks(panel_len).map(|panel| all(panel, &is_plain)));
-    }
-}
-
-/// A copy of a few vectors, for which `memcpy` takes longer to call than to run.
-///
-/// # Safety
-/// `out` has room for `values`.
-#[inline(always)]
-unsafe fn copy<T: Clone>(values: &[T], out: *mut T) {
-    let (whole, rest) = values.as_chunks::<8>();
-    // SAFETY: both loops stay below `values.len()`.
-    unsafe {
-        for (i, chunk) in whole.iter().enumerate() {
-            out.cast::<[T; 8]>().add(i).write(lanes::cloned(chunk));
-            lanes::keep_loop();
-        }
-        rest.iter().enumerate().for_each(|(i, value)| out.add(whole.len() * 8 + i).write(value.clone()));
-    }
-}
-
-/// Like `Iterator::all`, but without the early exit that would keep it from vectorising.
-fn all<T>(values: &[T], holds: impl Fn(&T) -> bool) -> bool {
-    Isa::current().vectorize(
-        #[inline(always)]
-        || values.iter().fold(true, |all, value| all & holds(value)),
-    )
-}
 
 pub(super) struct TypedStages<'a, L, R, S: Semiring<L, R>> {
     a: Matrix<'a, L>,

@@ -114,8 +114,7 @@ impl<C: Cpu, const VECTORS: usize, const WIDTH: usize, const QUICK: bool> Regist
                         };
                     });
                 });
-                (offset, right) = (offset + left_step, right.wrapping_add(right_stride));
-                lanes::keep_loop();
+                (offset, right) = (lanes::opaque(offset + left_step), right.wrapping_add(right_stride));
             }
         }
         unrolled!(i < TILE_ROWS, {

@@ -6,7 +6,7 @@ use semilink_kernel::{Buffer, Isa, lanes, parallel};
 use super::along::lifted;
 use super::combine_rows;
 use super::plan::{Piece, Plan};
-use crate::fuse::{BLOCK, Cursor, LANES, Run};
+use crate::fuse::{BLOCK, Cursor, LANES, Run, write_run};
 
 /// Rows merged in the narrow type before it is widened.
 const GROUP: usize = 32;
@@ -71,17 +71,35 @@ unsafe fn begin<V: Run, R: Reduction<V::Item>>(
     len: usize,
     accumulators: &mut Buffer<R::Lane>,
 ) {
-    isa.vectorize(
-        #[inline(always)]
-        || {
-            accumulators.extend_with(
-                len,
-                #[inline(always)]
-                // SAFETY: `i < len`.
-                |i| reduction.lift(unsafe { run.at(i) }),
-            );
-        },
-    );
+    // SAFETY: the run has `len` cells, and `write_run` stores as many in room that is not theirs.
+    unsafe { accumulators.extend_raw(len, |out| write_run(isa, Lifted(reduction, run), len, out)) }
+}
+
+/// A run in the type of a reduction's lanes.
+struct Lifted<'a, R, V>(&'a R, V);
+
+impl<R, V: Copy> Clone for Lifted<'_, R, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R, V: Copy> Copy for Lifted<'_, R, V> {}
+
+impl<V: Run, R: Reduction<V::Item>> Run for Lifted<'_, R, V> {
+    type Item = R::Lane;
+
+    #[inline(always)]
+    unsafe fn at(self, i: usize) -> R::Lane {
+        // SAFETY: the caller keeps `i` inside the run.
+        self.0.lift(unsafe { self.1.at(i) })
+    }
+
+    #[inline(always)]
+    unsafe fn lanes(self, i: usize) -> [R::Lane; LANES] {
+        // SAFETY: the caller keeps all the lanes inside the run.
+        unsafe { lifted(self.1, self.0, i) }
+    }
 }
 
 /// # Safety

@@ -23,7 +23,7 @@ pub(super) fn short_rows<C: Cursor, R: Reduction<C::Item>>(
     }
 }
 
-/// Cells merged in the narrow type, as a tree, before they are widened.
+/// Cells merged as a tree in registers. A block is eight of them.
 const GROUP: usize = 8 * LANES;
 
 /// One total for each lane, within as few cache lines as possible.
@@ -40,20 +40,16 @@ pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(
     out: &mut Buffer<R::Total>,
 ) {
     let rest = cells.end - cells.len() % BLOCK..cells.end;
-    // Groups take turns at two sets of totals, so that none waits for the last one's store.
-    let mut sets: [Option<Totals<R::Total>>; 2] = [None, None];
+    let mut totals: Option<Totals<R::Total>> = None;
     isa.vectorize(
         #[inline(always)]
         || {
             for start in (cells.start..rest.start).step_by(BLOCK) {
-                let run = cursor.run(start, BLOCK);
-                for number in 0..BLOCK / GROUP {
-                    // SAFETY: the run has `BLOCK` cells.
-                    let more = widened(reduction, unsafe { group(run, reduction, number * GROUP) });
-                    match &mut sets[number % 2] {
-                        Some(totals) => totals.add(reduction, more),
-                        none => *none = Some(Totals(more)),
-                    }
+                // SAFETY: the run has `BLOCK` cells.
+                let more = widened(reduction, unsafe { block(cursor.run(start, BLOCK), reduction) });
+                match &mut totals {
+                    Some(totals) => totals.add(reduction, more),
+                    none => *none = Some(Totals(more)),
                 }
             }
         },
@@ -62,8 +58,8 @@ pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(
         // SAFETY: the run has `rest.len()` cells, which is not zero.
         unsafe { each_row(isa, cursor.run(rest.start, rest.len()), reduction, 1, rest.len(), out) };
     }
-    if let [Some(even), Some(odd)] = sets {
-        let blocks = reduction.combine(even.total(reduction), odd.total(reduction));
+    if let Some(totals) = totals {
+        let blocks = totals.total(reduction);
         match out.last_mut() {
             Some(total) if !rest.is_empty() => *total = reduction.combine(blocks, total.clone()),
             _ => out.push(blocks),
@@ -133,9 +129,14 @@ pub(super) unsafe fn lifted<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R
 }
 
 #[inline(always)]
-fn widened<T, R: Reduction<T>>(reduction: &R, lanes: [R::Lane; LANES]) -> [R::Total; LANES] {
+fn widened<T, R: Reduction<T>>(reduction: &R, narrow: [R::Lane; LANES]) -> [R::Total; LANES] {
+    // Or the narrow lanes would be computed in vectors of as few lanes as the wide ones have.
+    let mut narrow = Totals(narrow);
+    if const { size_of::<R::Lane>() < size_of::<R::Total>() } {
+        lanes::keep_in_memory(&mut narrow);
+    }
     lanes::map(
-        lanes,
+        narrow.0,
         #[inline(always)]
         |lane| reduction.widen(lane),
     )
@@ -163,20 +164,42 @@ impl<Total: Clone> Totals<Total> {
     }
 }
 
+/// Merges `$leaf`, for each `$i` below 8, pairwise.
+macro_rules! tree {
+    ($reduction:ident, |$i:ident| $leaf:expr) => {
+        tree!(@ $reduction, $i, $leaf, (((0 1) (2 3)) ((4 5) (6 7))))
+    };
+    (@ $reduction:ident, $i:ident, $leaf:expr, ($left:tt $right:tt)) => {
+        $reduction.merge_lanes(tree!(@ $reduction, $i, $leaf, $left), tree!(@ $reduction, $i, $leaf, $right))
+    };
+    (@ $reduction:ident, $i:ident, $leaf:expr, $number:literal) => {{
+        let $i: usize = $number;
+        $leaf
+    }};
+}
+
 /// # Safety
 /// `start..start + GROUP` is inside the run.
 #[inline(always)]
 unsafe fn group<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize) -> [R::Lane; LANES] {
-    macro_rules! tree {
-        ($i:literal) => {
-            // SAFETY: `$i < GROUP / LANES`.
-            unsafe { lifted(run, reduction, start + $i * LANES) }
-        };
-        (($left:tt $right:tt)) => {
-            reduction.merge_lanes(tree!($left), tree!($right))
-        };
-    }
-    tree!((((0 1) (2 3)) ((4 5) (6 7))))
+    // SAFETY: `i < GROUP / LANES`.
+    tree!(reduction, |i| unsafe { lifted(run, reduction, start + i * LANES) })
+}
+
+/// # Safety
+/// The run has `BLOCK` cells.
+#[inline(always)]
+unsafe fn block<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R) -> [R::Lane; LANES] {
+    let mut groups: [_; BLOCK / GROUP] = lanes::from_fn(
+        #[inline(always)]
+        |number| {
+            lanes::keep_loop();
+            // SAFETY: `number < BLOCK / GROUP`.
+            Totals(unsafe { group(run, reduction, number * GROUP) })
+        },
+    );
+    lanes::keep_in_memory(&mut groups);
+    tree!(reduction, |i| lanes::cloned(&groups[i].0))
 }
 
 /// # Safety
