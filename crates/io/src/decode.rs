@@ -4,17 +4,19 @@ use std::io::Read;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use semilink_kernel::{Context, check_memory};
+use semilink_kernel::{check_memory, parallel};
 
 use crate::error::Result;
 use crate::{Error, ReadOptions};
 
 /// The whole of a file as text, in which every line ends in `\n` or `\r\n`.
-pub(crate) fn text(input: impl Read, size: Option<u64>, options: &ReadOptions) -> Result<String> {
+pub(crate) fn text(mut input: impl Read, size: Option<u64>, options: &ReadOptions) -> Result<String> {
     check_memory(size.unwrap_or(0).into(), 1)?;
     let mut bytes = Vec::new();
-    input.take((Context::current().memory_limit() as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-    check_memory(bytes.len() as u128, 1)?;
+    while input.by_ref().take(1 << 24).read_to_end(&mut bytes)? > 0 {
+        check_memory(bytes.len() as u128, 1)?;
+        parallel::check_cancelled()?;
+    }
 
     let mut text = decode(bytes, options.encoding.as_deref())?;
     // DOS ends a file with Ctrl-Z.

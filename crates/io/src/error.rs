@@ -140,7 +140,9 @@ impl From<ErrorKind> for Error {
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        ErrorKind::System(error).into()
+        error
+            .downcast::<semilink_kernel::ResourceError>()
+            .map_or_else(|error| ErrorKind::System(error).into(), Self::from)
     }
 }
 

@@ -114,7 +114,7 @@ pub fn replace_file<E: From<Error>>(
 
 /// Writes an array to a stream: as CSV, unless the options name another format.
 pub fn write_stream(stream: &mut dyn Write, array: &AnyArray, options: &WriteOptions) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, stream);
+    let mut out = BufWriter::with_capacity(1 << 16, Cancellable(stream));
     match options.format.unwrap_or(Format::Csv) {
         #[cfg(feature = "csv")]
         format @ (Format::Csv | Format::Tsv | Format::Edges) => {
@@ -129,4 +129,18 @@ pub fn write_stream(stream: &mut dyn Write, array: &AnyArray, options: &WriteOpt
         format => return Err(left_out(format)),
     }
     Ok(out.flush()?)
+}
+
+/// A stream that fails once the context is cancelled.
+struct Cancellable<'a>(&'a mut dyn Write);
+
+impl Write for Cancellable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        semilink_kernel::parallel::check_cancelled().map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

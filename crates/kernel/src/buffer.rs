@@ -3,6 +3,7 @@
 use std::alloc::{self, Layout};
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
+use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::ptr::{self, NonNull};
 use std::{fmt, slice};
 
@@ -22,6 +23,8 @@ pub struct Buffer<T> {
     allocation: Layout,
     /// Bytes of the allocation that lie before `start`.
     skipped: usize,
+    /// Keeps borrowed memory alive. Such a buffer has no allocation, and is never written.
+    lender: Option<Box<dyn Send + Sync + UnwindSafe + RefUnwindSafe>>,
 }
 
 // SAFETY: a buffer owns its values, as a `Vec` does.
@@ -45,7 +48,16 @@ impl<T> Buffer<T> {
         let plain = Layout::array::<T>(capacity).expect("the size was checked");
         // Aligned by hand: glibc's aligned allocations are slow, and map fresh pages each time.
         let slack = match plain.size() {
-            0 => return Ok(Self { start: NonNull::dangling(), len: 0, capacity, allocation: plain, skipped: 0 }),
+            0 => {
+                return Ok(Self {
+                    start: NonNull::dangling(),
+                    len: 0,
+                    capacity,
+                    allocation: plain,
+                    skipped: 0,
+                    lender: None,
+                });
+            }
             ALIGNED_FROM.. => CACHE_LINE - 1,
             _ => 0,
         };
@@ -57,7 +69,26 @@ impl<T> Buffer<T> {
         }
         let skipped = base.addr().get().wrapping_neg() & slack;
         // SAFETY: `skipped <= slack`. It is a multiple of the alignment of `T`, as `base` is.
-        Ok(Self { start: unsafe { base.add(skipped) }.cast(), len: 0, capacity, allocation, skipped })
+        Ok(Self { start: unsafe { base.add(skipped) }.cast(), len: 0, capacity, allocation, skipped, lender: None })
+    }
+
+    /// `len` values that belong to `lender`.
+    ///
+    /// # Safety
+    /// They are aligned and valid for as long as `lender` lives, nobody changes them while an
+    /// operation reads them, and the buffer is not written through.
+    pub unsafe fn borrowed(start: NonNull<T>, len: usize, lender: impl Send + Sync + 'static) -> Self
+    where
+        T: Copy,
+    {
+        let (allocation, lender) = (Layout::new::<()>(), Box::new(AssertUnwindSafe(lender)));
+        Self { start, len, capacity: len, allocation, skipped: 0, lender: Some(lender) }
+    }
+
+    /// Whether the values belong to somebody else, who may change them between operations.
+    #[inline]
+    pub fn is_borrowed(&self) -> bool {
+        self.lender.is_some()
     }
 
     /// The values `f(0)`, …, `f(len - 1)`.
@@ -154,7 +185,7 @@ impl<T> From<Vec<T>> for Buffer<T> {
         let (len, capacity) = (values.len(), values.capacity());
         let start = NonNull::new(values.as_mut_ptr()).expect("a vector's pointer is not null");
         let allocation = Layout::array::<T>(capacity).expect("the vector has this layout");
-        Self { start, len, capacity, allocation, skipped: 0 }
+        Self { start, len, capacity, allocation, skipped: 0, lender: None }
     }
 }
 
@@ -171,6 +202,7 @@ impl<T> Deref for Buffer<T> {
 impl<T> DerefMut for Buffer<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
+        debug_assert!(!self.is_borrowed());
         // SAFETY: the first `len` slots are initialised, and `self` is borrowed exclusively.
         unsafe { slice::from_raw_parts_mut(self.start(), self.len) }
     }

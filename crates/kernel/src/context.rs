@@ -144,6 +144,10 @@ impl Context {
         CURRENT.with_borrow(|current| look(current.as_ref().unwrap_or_else(|| &DEFAULT)))
     }
 
+    pub(crate) fn cancel(&self) {
+        self.cancellation.iter().for_each(Cancellation::cancel);
+    }
+
     pub(crate) fn check_cancelled(&self) -> Result<(), ResourceError> {
         match &self.cancellation {
             Some(cancellation) if cancellation.is_cancelled() => Err(ResourceError::Cancelled),

@@ -7,10 +7,12 @@
 mod buffer;
 mod context;
 mod filler;
+pub mod interrupt;
 pub mod lanes;
 mod memory;
 pub mod parallel;
 mod pool;
+pub mod probe;
 pub mod simd;
 
 pub use buffer::Buffer;

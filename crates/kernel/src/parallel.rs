@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Context, ResourceError, pool};
+use crate::{Context, ResourceError, interrupt, pool};
 
 /// Work, in units of one streamed element, that pays for one more thread.
 const WORK_PER_THREAD: usize = 32 * 1024;
@@ -24,6 +24,7 @@ pub fn threads_for(work: usize) -> usize {
 /// Fails if the current context has been cancelled. Long serial loops call it now and then.
 #[inline]
 pub fn check_cancelled() -> Result<(), ResourceError> {
+    interrupt::poll();
     Context::read(Context::check_cancelled)
 }
 

@@ -13,6 +13,8 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 use std::{hint, ptr};
 
+use crate::interrupt;
+
 /// How long an idle worker watches its mailbox before it sleeps. Waking it costs about 50 µs.
 const SPIN: Duration = Duration::from_micros(300);
 
@@ -26,7 +28,11 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn run(&self, participant: usize) {
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| (self.work)(participant))) {
+        self.guard(|| (self.work)(participant));
+    }
+
+    fn guard(&self, work: impl FnOnce()) {
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(work)) {
             *self.panic.lock().expect("nothing panics under this lock") = Some(payload);
         }
     }
@@ -94,7 +100,11 @@ pub(crate) fn broadcast(threads: usize, work: &(dyn Fn(usize) + Sync)) {
     for helper in helpers {
         let mailbox = &helper.mailbox.0;
         if mailbox.compare_exchange(offer, IDLE, Ordering::Acquire, Ordering::Acquire).is_err() {
-            let rest = || thread::sleep(Duration::from_micros(100));
+            let rest = || {
+                // As part of the job, so that nothing can unwind past a worker that still has it.
+                job.guard(interrupt::poll);
+                thread::sleep(Duration::from_micros(100));
+            };
             wait_until(|| mailbox.load(Ordering::Acquire) == IDLE, PATIENCE, rest);
         }
     }
@@ -128,7 +138,7 @@ fn serve(mailbox: &AtomicPtr<()>, participant: usize) {
         }
         if let Ok(job) = mailbox.compare_exchange(offer, TAKEN, Ordering::Acquire, Ordering::Relaxed) {
             // SAFETY: the offer was still open, so `broadcast` keeps the job alive until it sees
-            // `IDLE`. It cannot unwind before that, since `Job::run` catches panics.
+            // `IDLE`. It cannot unwind before that, since `Job::guard` catches panics.
             unsafe { &*job.cast::<Job<'_>>() }.run(participant);
             mailbox.store(IDLE, Ordering::Release);
         }

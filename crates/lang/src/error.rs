@@ -62,11 +62,13 @@ impl Error {
         Self::new(ErrorKind::Syntax, message).at(&span)
     }
 
-    pub(crate) fn wrong_type(message: impl Into<String>) -> Self {
+    /// A value is of the wrong kind.
+    pub fn wrong_type(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Type, message)
     }
 
-    pub(crate) fn bad_value(message: impl Into<String>) -> Self {
+    /// A value is of the right kind, but cannot be used.
+    pub fn bad_value(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Value, message)
     }
 

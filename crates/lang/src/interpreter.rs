@@ -41,12 +41,7 @@ impl Interpreter {
         for statement in earlier {
             self.execute(statement)?;
         }
-        match self.execute(last)? {
-            Value::Dense(formula) => {
-                formula.evaluate().map(Value::from).map_err(|error| Error::from(error).at(&last.value.span))
-            }
-            value => Ok(value),
-        }
+        self.execute(last)?.finished().map_err(|error| error.at(&last.value.span))
     }
 
     /// The warnings raised since the last call.
@@ -181,7 +176,7 @@ impl Interpreter {
             let help = match (functions::find(name), closest(name, known)) {
                 (Some(function), _) => format!("it is a function: call it as {}", function.signature()),
                 (None, Some(near)) => format!("did you mean `{near}`?"),
-                (None, None) => format!("assign it first, or bind it to a file with {name}=FILE; text needs quotes"),
+                (None, None) => format!("assign it first, or give it a value with {name}=...; text needs quotes"),
             };
             Error::new(ErrorKind::Name, format!("unknown name `{name}`")).with_help(help)
         })

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use semilink_algebra::Set;
-use semilink_io::{AnyArray, AnySparse, Item, Label, Text};
+use semilink_io::{AnyArray, AnyCells, AnySparse, Item, Label, Text};
 use semilink_kernel::{Buffer, check_memory};
 use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
@@ -222,6 +222,31 @@ impl Value {
         }
     }
 
+    /// The value with every tensor in it computed, and with nothing in it borrowed.
+    pub fn finished(self) -> Result<Self> {
+        let finish = |items: Items| Items::new(items.iter().cloned().map(Self::finished).collect::<Result<_>>()?);
+        let own = |array: AnySparse| match array.cells() {
+            AnyCells::Numbers(pattern, values) if values.is_borrowed() => {
+                array.with_cells(AnyCells::from_numbers(pattern.clone(), &values.copied()?)?)
+            }
+            _ => Ok(array),
+        };
+        Ok(match self {
+            Self::Dense(formula) => match formula.evaluate()? {
+                tensor if tensor.is_borrowed() => tensor.copied()?.into(),
+                tensor => tensor.into(),
+            },
+            Self::Sparse(array) => Self::Sparse(own(array)?),
+            Self::Ranked(array) => Self::Ranked(own(array)?),
+            Self::List(items) => Self::List(finish(items)?),
+            Self::Tuple(items) => Self::Tuple(finish(items)?),
+            Self::Dict(names, items) => Self::Dict(names, finish(items)?),
+            Self::Slice(items) => Self::Slice(finish(items)?),
+            Self::Positions(items) => Self::Positions(finish(items)?),
+            other => other,
+        })
+    }
+
     /// The value as a finished array.
     pub fn into_array(self) -> Result<AnyArray> {
         Ok(match self.into_operand()? {
@@ -231,7 +256,7 @@ impl Value {
     }
 
     /// The value as a finished tensor.
-    pub(crate) fn into_tensor(self) -> Result<AnyTensor> {
+    pub fn into_tensor(self) -> Result<AnyTensor> {
         match self.into_operand()? {
             Operand::Dense(formula) => Ok(formula.evaluate()?),
             Operand::Sparse(array) => {

@@ -2,7 +2,7 @@
 
 use semilink_algebra::Result;
 
-use crate::{C128, DType, Layout, Order, Scalar, Strided, Typed, with_dtype};
+use crate::{C128, DType, Layout, Order, Region, Scalar, Strided, Typed, with_dtype};
 
 /// A tensor of one of the [`DType`]s.
 #[derive(Clone)]
@@ -88,6 +88,16 @@ impl AnyTensor {
         with_tensor!(self, tensor => tensor.to_packed(order).map(Self::from))
     }
 
+    /// See [`Strided::copied`].
+    pub fn copied(&self) -> Result<Self> {
+        with_tensor!(self, tensor => tensor.copied().map(Self::from))
+    }
+
+    /// Whether the cells belong to somebody else, who may change them between operations.
+    pub fn is_borrowed(&self) -> bool {
+        with_tensor!(self, tensor => tensor.buffer().is_borrowed())
+    }
+
     /// See [`Strided::reshape`].
     pub fn reshape(&self, sides: &[i128], order: Order) -> Result<Self> {
         with_tensor!(self, tensor => tensor.reshape(sides, order).map(Self::from))
@@ -96,6 +106,11 @@ impl AnyTensor {
     /// See [`Strided::take`].
     pub fn take(&self, axis: usize, positions: &[i128]) -> Result<Self> {
         with_tensor!(self, tensor => tensor.take(axis, positions).map(Self::from))
+    }
+
+    /// See [`Strided::scatter`]. The values are converted to this tensor's type.
+    pub fn scatter(&mut self, region: &Region, values: &Self) -> Result<()> {
+        with_tensor!(self, tensor => tensor.scatter(region, &values.to_typed()?))
     }
 
     /// The cells converted to `dtype`.

@@ -56,6 +56,20 @@ impl Layout {
         })
     }
 
+    /// The layout with these strides whose lowest cell lies at 0, and the length of its buffer.
+    pub fn spanning(shape: &[usize], strides: &[isize]) -> Result<(Self, usize)> {
+        assert_eq!(shape.len(), strides.len());
+        if shape.contains(&0) {
+            return Ok((Self::packed(shape, Order::RowMajor)?, 0));
+        }
+        check_addressable(shape)?;
+        let mut layout = Self { shape: Dims::from_slice(shape), strides: Dims::from_slice(strides), offset: 0 };
+        let (low, high) = layout.reach();
+        let len = isize::try_from(high - low + 1).map_err(|_| Error::too_large(shape))?;
+        layout.offset = -low as usize;
+        Ok((layout, len as usize))
+    }
+
     /// The layout without gaps whose axes nest as listed, outermost first.
     pub(crate) fn nested(shape: &[usize], axes: impl DoubleEndedIterator<Item = usize>) -> Self {
         let mut strides: Dims<isize> = smallvec![0; shape.len()];
@@ -101,11 +115,15 @@ impl Layout {
         self.shape.iter().copied().zip(self.strides.iter().copied())
     }
 
+    /// How far the lowest and the highest cell lie from the offset.
+    fn reach(&self) -> (i128, i128) {
+        let reaches = self.axes().map(|(side, stride)| (side as i128 - 1) * stride as i128);
+        reaches.fold((0, 0), |(low, high), reach| (low + reach.min(0), high + reach.max(0)))
+    }
+
     /// Whether every cell lies inside a buffer of `len` values.
     pub(crate) fn fits(&self, len: usize) -> bool {
-        let reach = |(side, stride): (usize, isize)| (side as i128 - 1) * stride as i128;
-        let low: i128 = self.axes().map(|axis| reach(axis).min(0)).sum();
-        let high: i128 = self.axes().map(|axis| reach(axis).max(0)).sum();
+        let (low, high) = self.reach();
         self.cells() == 0 || (self.offset as i128 + low >= 0 && self.offset as i128 + high < len as i128)
     }
 

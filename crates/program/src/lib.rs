@@ -10,10 +10,12 @@ pub mod fuse;
 mod index;
 mod layout;
 pub mod reduce;
+mod scatter;
 mod strided;
 
 pub use any::AnyTensor;
 pub use dtype::{C128, DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
 pub use layout::{Dims, Layout, Order, broadcast_shapes};
+pub use scatter::Region;
 pub use strided::Strided;

@@ -84,7 +84,7 @@ impl<T> Strided<T> {
 
     /// Whether a write to one cell would be seen through no other cell or array.
     pub fn is_exclusive(&mut self) -> bool {
-        Arc::get_mut(&mut self.buffer).is_some() && !self.layout.repeats_cells()
+        Arc::get_mut(&mut self.buffer).is_some_and(|buffer| !buffer.is_borrowed()) && !self.layout.repeats_cells()
     }
 }
 
@@ -97,11 +97,16 @@ impl<T: Element> Strided<T> {
         fuse::evaluate(self.clone(), Some(order))
     }
 
+    /// The same cells in a new buffer, in the order in which they lie.
+    pub fn copied(&self) -> Result<Self> {
+        // The clone keeps the buffer shared, so the result cannot be written over it.
+        fuse::evaluate(self.clone(), None)
+    }
+
     /// The whole buffer and the layout, for writing. Copies the visible cells if they are shared.
     pub fn make_mut(&mut self) -> Result<(&mut [T], &Layout)> {
         if !self.is_exclusive() {
-            // The clone keeps the buffer shared, so the result cannot be written over it.
-            *self = fuse::evaluate(self.clone(), None)?;
+            *self = self.copied()?;
         }
         Ok((Arc::get_mut(&mut self.buffer).expect("the buffer is not shared"), &self.layout))
     }

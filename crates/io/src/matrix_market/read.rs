@@ -92,6 +92,9 @@ fn for_each_line<'a>(
         words.clear();
         words.extend(line.split_ascii_whitespace());
         seen += 1;
+        if seen % 4096 == 0 {
+            semilink_kernel::parallel::check_cancelled()?;
+        }
         let outcome = if seen > expected {
             Err(Error::malformed(format!("there are more entries than the {expected} that the size line gives")))
         } else if words.len() != count {

@@ -56,7 +56,7 @@ fn to_comments(value: &Value) -> Result<Comments> {
     }
 }
 
-pub(super) fn to_duplicates(value: &Value) -> Result<Duplicates> {
+pub(crate) fn to_duplicates(value: &Value) -> Result<Duplicates> {
     use Duplicates::*;
     choose(value, &[("sum", Sum), ("min", Min), ("max", Max), ("first", First), ("last", Last)])
 }

@@ -2,6 +2,7 @@
 //! and every front end and the reference are made from it.
 
 mod call;
+mod constructors;
 mod element_wise;
 mod files;
 mod products;
@@ -12,6 +13,7 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 pub use call::Call;
+pub(crate) use files::to_duplicates;
 
 use crate::{Result, Value};
 
@@ -66,8 +68,9 @@ macro_rules! functions {
 }
 use functions;
 
-const GROUPS: [(&str, &[Function]); 5] = [
+const GROUPS: [(&str, &[Function]); 6] = [
     ("Files", files::FUNCTIONS),
+    ("Making arrays", constructors::FUNCTIONS),
     ("Shape and structure", structure::FUNCTIONS),
     ("Element-wise", element_wise::FUNCTIONS),
     ("Reductions", reductions::FUNCTIONS),

@@ -13,14 +13,6 @@ use crate::value::Operand;
 use crate::{ErrorKind, Items, Result, Value};
 
 functions! {
-    /// A tensor of the numbers in nested lists. Most functions and operators also take the lists.
-    array(values, dtype = "None")
-    r#"array([[1, 2], [3, 4]], "float32")"# => "[[1.0, 2.0], [3.0, 4.0]]",
-    |call| {
-        let array = call.required("values", Value::into_array)?.into();
-        call.optional("dtype", to_value_type)?.into_iter().try_fold(array, convert::cast)
-    };
-
     /// The length of each axis. For a keyed array it counts the keys that have entries.
     shape(a)
     "shape([[1, 2, 3], [4, 5, 6]])" => "[2, 3]",

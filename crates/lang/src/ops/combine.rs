@@ -152,7 +152,7 @@ pub(super) fn cells(op: Operator, coverage: Coverage, left: &AnyCells, right: &A
 }
 
 /// The entries of `top`, and those of `bottom` elsewhere, in a type that holds both.
-fn overlay(op: Operator, top: &AnyCells, bottom: &AnyCells) -> Result<AnyCells> {
+pub(super) fn overlay(op: Operator, top: &AnyCells, bottom: &AnyCells) -> Result<AnyCells> {
     match (top, bottom) {
         (AnyCells::Numbers(_, a), AnyCells::Numbers(_, b)) => {
             with_dtype!(a.dtype().promote(b.dtype()),

@@ -1,8 +1,9 @@
 //! `A[...]` and `A.T`.
 
-use semilink_algebra::Error as ArrayError;
+use semilink_algebra::{Error as ArrayError, ShapeText};
 use semilink_io::{AnyLabels, AnySparse};
-use semilink_program::{AnyTensor, Index, resolve_position};
+use semilink_kernel::Buffer;
+use semilink_program::{AnyTensor, DType, Index, Order, Region, Strided, resolve_position};
 use semilink_sparse::{Cells, Labelled};
 
 use super::convert::is_vector;
@@ -21,11 +22,10 @@ pub fn transpose(value: Value) -> Result<Value> {
 
 /// The part of `value` that `indices` select.
 pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
-    // `A[argmin(A)]` has one tuple for an index.
-    let indices = if let [Value::Tuple(items)] = indices { items } else { indices };
+    let indices = unpacked(indices);
     match (value, indices) {
         (Value::Sparse(array) | Value::Ranked(array), _) => {
-            index_sparse(&array, &one_per_axis(indices, array.shape().len())?)
+            index_sparse(&array, &one_per_axis(indices, &array.shape())?)
         }
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;
@@ -39,13 +39,51 @@ pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
         (Value::Tuple(items), [index]) => index_items(&items, index, Value::Tuple),
         (dense, _) => {
             let tensor = dense.into_tensor()?;
-            index_dense(&tensor, &one_per_axis(indices, tensor.shape().len())?).map(Value::from)
+            let (merged, Region { slices, lists }) = region(tensor.shape(), indices)?;
+            let tensor = merged.map_or(Ok(tensor.clone()), |sides| tensor.reshape(&sides, Order::RowMajor))?;
+            let view = tensor.view(tensor.layout().sliced(&slices)?);
+            Ok(lists.into_iter().try_fold(view, |tensor, (axis, list)| tensor.take(axis, &list))?.into())
         }
     }
 }
 
-/// Writes out `...` and the axes left at the end as `:`.
-fn one_per_axis(indices: &[Value], rank: usize) -> Result<Vec<Value>> {
+/// `A[argmin(A)]` has one tuple for an index.
+pub(super) fn unpacked(indices: &[Value]) -> &[Value] {
+    if let [Value::Tuple(items)] = indices { items } else { indices }
+}
+
+/// The index as a tensor of truth values, if it is one or a list of them.
+fn as_mask(index: &Value) -> Result<Option<AnyTensor>> {
+    let mut first = index;
+    while let Value::List(items) = first
+        && let Some(item) = items.first()
+    {
+        first = item;
+    }
+    let is_truth = match first {
+        Value::Literal(number) => number.dtype() == DType::Bool,
+        Value::Dense(formula) => formula.dtype() == DType::Bool,
+        _ => false,
+    };
+    let mask = is_truth.then(|| index.clone().into_tensor()).transpose()?;
+    Ok(mask.filter(|mask| mask.dtype() == DType::Bool && !mask.shape().is_empty()))
+}
+
+/// The positions, counted by rows, at which a mask over axes of these lengths is true.
+fn true_positions(mask: &AnyTensor, sides: &[u64]) -> Result<Value> {
+    if !mask.shape().iter().map(|&side| side as u64).eq(sides.iter().copied()) {
+        let (found, wanted) = (ShapeText(mask.shape()), ShapeText(sides));
+        return Err(Error::bad_value(format!("a mask of shape {found} does not fit axes of lengths {wanted}")));
+    }
+    let truths = mask.to_packed(Order::RowMajor)?.to_typed::<bool>()?;
+    let mut positions = Buffer::with_capacity(truths.buffer().iter().filter(|&&truth| truth).count())?;
+    (0i64..).zip(truths.buffer().iter()).filter(|&(_, &truth)| truth).for_each(|(i, _)| positions.push(i));
+    Items::new(vec![AnyTensor::from(Strided::vector(positions.into())).into()]).map(Value::Positions)
+}
+
+/// Writes out `...` and the axes left at the end as `:`, and a mask as its positions.
+pub(super) fn one_per_axis(indices: &[Value], shape: &[u64]) -> Result<Vec<Value>> {
+    let rank = shape.len();
     let is_ellipsis = |index: &Value| matches!(index, Value::Ellipsis);
     let given = indices.iter().filter(|index| !matches!(index, Value::None | Value::Ellipsis)).count();
     let missing = rank.checked_sub(given).ok_or_else(|| ArrayError::index_count("indexing", given, rank))?;
@@ -53,10 +91,14 @@ fn one_per_axis(indices: &[Value], rank: usize) -> Result<Vec<Value>> {
     let place = indices.iter().position(is_ellipsis).map_or(indices.len()..indices.len(), |place| place..place + 1);
     indices.splice(place, vec![Value::Slice(Items::new(vec![Value::None; 3])?); missing]);
     if indices.iter().any(is_ellipsis) {
-        Err(Error::bad_value("an index can have only one `...`"))
-    } else {
-        Ok(indices)
+        return Err(Error::bad_value("an index can have only one `...`"));
     }
+    for (index, &side) in indices.iter_mut().filter(|index| !matches!(index, Value::None)).zip(shape) {
+        if let Some(mask) = as_mask(index)? {
+            *index = true_positions(&mask, &[side])?;
+        }
+    }
+    Ok(indices)
 }
 
 fn index_items(items: &[Value], index: &Value, wrap: fn(Items) -> Value) -> Result<Value> {
@@ -75,7 +117,22 @@ fn index_items(items: &[Value], index: &Value, wrap: fn(Items) -> Value) -> Resu
     Items::new(positions.into_iter().map(|position| items[position as usize].clone()).collect()).map(wrap)
 }
 
-fn index_dense(tensor: &AnyTensor, indices: &[Value]) -> Result<AnyTensor> {
+/// The cells of a tensor that `indices` select. A mask over several axes counts them as one, and
+/// then the shape in which to see the tensor comes first.
+pub(super) fn region(shape: &[usize], indices: &[Value]) -> Result<(Option<Vec<i128>>, Region)> {
+    let sides: Vec<_> = shape.iter().map(|&side| side as u64).collect();
+    if let [index] = indices
+        && let Some(mask) = as_mask(index)?.filter(|mask| mask.shape().len() > 1)
+    {
+        let (covered, rest) = sides.split_at(mask.shape().len().min(sides.len()));
+        let region = slices_and_lists(&[true_positions(&mask, covered)?])?;
+        let merged = [mask.layout().cells() as i128].into_iter().chain(rest.iter().map(|&side| side.into()));
+        return Ok((Some(merged.collect()), region));
+    }
+    Ok((None, slices_and_lists(&one_per_axis(indices, &sides)?)?))
+}
+
+fn slices_and_lists(indices: &[Value]) -> Result<Region> {
     let (mut slices, mut lists, mut axis) = (Vec::new(), Vec::new(), 0);
     for index in indices {
         slices.push(match ByPosition::of(index)? {
@@ -87,8 +144,7 @@ fn index_dense(tensor: &AnyTensor, indices: &[Value]) -> Result<AnyTensor> {
         });
         axis += usize::from(!matches!(slices.last(), Some(Index::At(_))));
     }
-    let view = tensor.view(tensor.layout().sliced(&slices)?);
-    Ok(lists.into_iter().try_fold(view, |tensor, (axis, list)| tensor.take(axis, &list))?)
+    Ok(Region { slices, lists })
 }
 
 fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {

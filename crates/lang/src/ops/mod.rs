@@ -1,5 +1,7 @@
 //! The operations on values, for every kind of array. Operators and functions both come here.
 
+mod assign;
+pub mod build;
 mod combine;
 pub(crate) mod convert;
 mod element_wise;
@@ -10,6 +12,7 @@ pub(crate) mod reduce;
 mod selector;
 mod semiring;
 
+pub use assign::{assign, remove};
 pub(crate) use combine::{Coverage, Operator};
 pub(crate) use element_wise::combine;
 pub use element_wise::{binary, unary};

@@ -2,7 +2,7 @@
 
 use semilink_assoc::{Key, Keys};
 use semilink_io::{AnyLabels, closest};
-use semilink_program::{Index, resolve_position};
+use semilink_program::{DType, Index, resolve_position};
 use semilink_sparse::{Labels, Positions};
 
 use crate::{Error, Result, Value};
@@ -28,6 +28,11 @@ impl ByPosition {
             Value::Slice(parts) => {
                 let step = bound(&parts[2])?.map_or(1, |step| step as i64);
                 Self::Index(Index::Range { start: bound(&parts[0])?, end: bound(&parts[1])?, inclusive: false, step })
+            }
+            Value::Dense(list) if list.shape().len() == 1 && matches!(list.dtype(), DType::I32 | DType::I64) => {
+                Self::List(
+                    list.clone().evaluate()?.to_typed::<i64>()?.iter().map(|&position| position.into()).collect(),
+                )
             }
             _ => match index.as_sequence()? {
                 Some(items) => Self::List(items.iter().map(position).collect::<Result<_>>()?),

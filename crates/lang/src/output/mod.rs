@@ -1,14 +1,17 @@
-//! Showing a value: to a person as a table, or to a program as JSON or CSV.
+//! Showing a value: to a person as a table in text or HTML, or to a program as JSON or CSV.
 
+mod grid;
+mod html;
 mod table;
 
 use std::borrow::Cow;
 use std::io::Write;
 
+pub use html::html;
 use semilink_io::{AnyArray, AnyCells, AnyLabels, Format, Item, JsonText, WriteOptions};
 use semilink_kernel::Buffer;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
-pub use table::table;
+pub use table::{cells, table};
 
 use crate::{Error, Result, Value};
 

@@ -1,7 +1,7 @@
-//! The table of functions is true, and the page made from it is current.
+//! The table of functions is true, and the files made from it are current.
 
 use semilink_lang::Interpreter;
-use semilink_lang::functions::{FUNCTIONS, reference};
+use semilink_lang::functions::{FUNCTIONS, Function, reference};
 
 use crate::{ROOT, json};
 
@@ -15,12 +15,48 @@ fn every_example_gives_its_result() {
     }
 }
 
+fn assert_current(path: &str, contents: &str) {
+    let path = format!("{ROOT}/{path}");
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, contents).unwrap();
+    }
+    let found = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+    assert!(found == contents, "run the tests with UPDATE_GENERATED=1 to make {path} again");
+}
+
 #[test]
 fn the_function_reference_is_current() {
-    let path = format!("{ROOT}/docs/functions.md");
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(&path, reference()).unwrap();
+    assert_current("docs/functions.md", &reference());
+}
+
+fn stub(function: &Function) -> String {
+    let mut parts = Vec::new();
+    for parameter in function.parameters {
+        if parameter.keyword_only && !parts.iter().any(|part| part == "*") {
+            parts.push("*".to_owned());
+        }
+        let hint = match parameter.default {
+            Some("True" | "False") => "bool",
+            Some(default) if default.starts_with('"') => "str",
+            _ => "Any",
+        };
+        let default = parameter.default.map_or(String::new(), |default| format!(" = {default}"));
+        parts.push(format!("{}: {hint}{default}", parameter.name));
     }
-    let page = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(page == reference(), "run the tests with UPDATE_GENERATED=1 to make it again");
+    let parameters: String = parts.iter().map(|part| format!("    {part},\n")).collect();
+    let help: String = function.help.lines().map(|line| format!("   {line}\n")).collect();
+    format!("\ndef {}(\n{parameters}) -> Any:\n    \"\"\"\n{help}    \"\"\"\n", function.name)
+}
+
+#[test]
+fn the_python_stub_is_current() {
+    // The package writes these two out, since they take more there.
+    let functions = || FUNCTIONS.iter().filter(|function| !matches!(function.name, "array" | "assoc"));
+    let names: String = functions().map(|function| format!("    \"{}\",\n", function.name)).collect();
+    let stubs: String = functions().map(|function| stub(function)).collect();
+    let note = "# Made from the table in crates/lang/src/functions: UPDATE_GENERATED=1 cargo test";
+    assert_current(
+        "python/semilink/_functions.pyi",
+        &format!("{note}\n\nfrom typing import Any\n\n__all__ = [\n{names}]\n{stubs}"),
+    );
 }

@@ -54,11 +54,11 @@ pub(super) fn run<'a>(
             let (top, left) = (task % bands * band, task / bands * stripe);
             let block_cols = left..cols.min(left + stripe);
             for block_depth in chunks(0..depth, schedule.depth_block.get()) {
-                if parallel::check_cancelled().is_err() {
-                    return;
-                }
                 stages.load_right(block_depth, block_cols.clone());
                 for block_rows in chunks(top..rows.min(top + band), schedule.row_block.get()) {
+                    if parallel::check_cancelled().is_err() {
+                        return;
+                    }
                     stages.load_left(block_rows.clone());
                     for row_tile in 0..block_rows.len().div_ceil(TILE_ROWS) {
                         for panel in 0..block_cols.len().div_ceil(panel) {

@@ -60,6 +60,18 @@ impl Formula {
         &self.0.shape
     }
 
+    /// Its values, if it is a tensor or has been evaluated.
+    pub fn value(&self) -> Option<&AnyTensor> {
+        self.0.value.get()
+    }
+
+    /// Lets go of the operands, if it has been evaluated.
+    pub fn drop_operands(&mut self) {
+        if let (Some(value), Some(_)) = (self.value(), &self.0.operation) {
+            *self = value.clone().into();
+        }
+    }
+
     /// Converts each value, as [`Number::cast`](semilink_algebra::Number::cast) does.
     pub fn cast(self, dtype: DType) -> Result<Self> {
         if dtype == self.dtype() { Ok(self) } else { Self::apply(Opcode::Cast(dtype), dtype, vec![self]) }

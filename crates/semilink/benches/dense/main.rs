@@ -3,7 +3,6 @@
 //! `cargo bench -- sum` runs the rows whose name contains `sum`; `cargo bench -- --isa=AVX2` runs
 //! Semilink and the peak at a lower SIMD level.
 
-mod peak;
 mod timing;
 
 use std::hint::black_box;
@@ -12,6 +11,7 @@ use ndarray::{Array2, Axis, Zip};
 use semilink::semiring::{MinPlus, PlusTimes};
 use semilink::{Context, Tensor};
 use semilink_kernel::Isa;
+use semilink_kernel::probe::fma_chains;
 use semilink_program::AnyTensor;
 use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
 use timing::{Rival, race, rival, seconds};
@@ -132,11 +132,11 @@ fn product(
         rival("semilink", || ours(&a, &b)),
         rival("ndarray", || theirs(&a, &b)),
         rival("plain loop", || plain(&a, &b)),
-        rival("FMA chains", peak::fma_chains),
+        rival("FMA chains", fma_chains),
     ];
     let times = race(&mut rivals);
     print_times(name, &rivals[..3], &times);
-    let (rate, peak) = (2.0 * (side as f64).powi(3) / times[0], peak::fma_chains() / times[3]);
+    let (rate, peak) = (2.0 * (side as f64).powi(3) / times[0], fma_chains().unwrap() / times[3]);
     println!("  {:.1} GFLOP/s: {:.0}% of the FMA peak of {:.1}", rate / 1e9, 100.0 * rate / peak, peak / 1e9);
 }
 

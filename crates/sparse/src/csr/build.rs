@@ -32,10 +32,15 @@ impl Grouping {
         }
         parallel::check_cancelled()?;
 
-        let (mut pairs, mut distinct) = (Vec::new(), 0);
+        let (mut pairs, mut distinct, mut sorted) = (Vec::new(), 0, 0);
         for row in offsets.windows(2).map(|bounds| bounds[0]..bounds[1]) {
             let (indices, order) = (&mut indices[row.clone()], &mut order[row]);
             if !indices.is_sorted() {
+                sorted += indices.len();
+                if sorted > 1 << 16 {
+                    sorted = 0;
+                    parallel::check_cancelled()?;
+                }
                 pairs.clear();
                 pairs.extend(indices.iter().copied().zip(order.iter().copied()));
                 pairs.sort_unstable();

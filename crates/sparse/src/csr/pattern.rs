@@ -33,6 +33,19 @@ impl Pattern {
         pattern
     }
 
+    /// The pattern with these parts, if they make one: offsets that ascend from 0 to the number of
+    /// indices, and in each row distinct, ascending indices below `cols`.
+    pub fn checked(cols: usize, offsets: Buffer<usize>, indices: Buffer<u32>) -> Option<Self> {
+        let is_row = |bounds: &[usize]| {
+            indices.get(bounds[0]..bounds[1]).is_some_and(|row| {
+                row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < cols)
+            })
+        };
+        let covers = offsets.first() == Some(&0) && offsets.last() == Some(&indices.len());
+        (covers && cols.max(offsets.len() - 1) <= NONE as usize && offsets.windows(2).all(is_row))
+            .then(|| Self::new(cols, offsets, indices))
+    }
+
     /// One row with entries in the given columns, which ascend.
     pub fn single_row(cols: usize, indices: Vec<u32>) -> Self {
         Self::new(cols, Buffer::from(vec![0, indices.len()]), Buffer::from(indices))

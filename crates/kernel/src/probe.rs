@@ -1,0 +1,53 @@
+//! Work whose speed is the machine's limit, for benchmarks to time beside their own.
+
+use std::hint::black_box;
+
+use fearless_simd::prelude::*;
+
+use crate::{Context, Cpu, Isa, ResourceError, lanes, parallel, with_cpu};
+
+/// Enough to cover the latency of two FMA units, and few enough for 16 registers.
+const CHAINS: usize = 12;
+const STEPS: usize = 500_000;
+
+/// Runs independent chains of `f32` FMAs, which never leave the registers, on each of the
+/// context's threads. Returns the floating-point operations done.
+pub fn fma_chains() -> Result<f64, ResourceError> {
+    let (threads, isa) = (Context::read(Context::threads), Isa::current());
+    parallel::run(threads, threads, &|tasks| {
+        tasks.for_each(|_| with_cpu!(isa, cpu => cpu.vectorize(#[inline(always)] || chains(cpu.simd()))));
+    })?;
+    Ok((threads * 2 * CHAINS * STEPS * with_cpu!(isa, cpu => f32_lanes(cpu))) as f64)
+}
+
+fn f32_lanes<C: Cpu>(_: C) -> usize {
+    C::VECTOR_BYTES / size_of::<f32>()
+}
+
+#[inline(always)]
+fn chains<S: Simd>(simd: S) {
+    let (factor, term) = (S::f32s::splat(simd, black_box(0.5)), S::f32s::splat(simd, black_box(1.0)));
+    let mut sums: [S::f32s; CHAINS] = black_box([term; CHAINS]);
+    for _ in 0..black_box(STEPS) {
+        for sum in &mut sums {
+            *sum = sum.mul_add(factor, term);
+        }
+    }
+    black_box(sums.into_iter().fold(term, |total, sum| total + sum));
+}
+
+/// Reads one word of each cache line of `words`, on the context's threads. Each keeps several
+/// streams going, since one alone leaves the memory idle.
+pub fn stream(words: &[i64]) -> Result<(), ResourceError> {
+    const STREAMS: usize = 4;
+    const LINE: usize = 8;
+    let threads = Context::read(Context::threads);
+    let part = words.len().div_ceil(threads * STREAMS).max(1);
+    parallel::run(threads, threads, &|tasks| {
+        for task in tasks {
+            let streams: [_; STREAMS] = lanes::from_fn(|i| words.chunks(part).nth(task * STREAMS + i).unwrap_or(&[]));
+            let across = |place: usize| streams.iter().filter_map(move |stream| stream.get(place));
+            black_box((0..part).step_by(LINE).flat_map(across).fold(0, |all, word| all ^ word));
+        }
+    })
+}

@@ -1,0 +1,50 @@
+//! Arrays from lists.
+
+use super::call::{to_count, to_value_type};
+use super::{Call, functions, to_duplicates};
+use crate::ops::build::{self, Axis, Values};
+use crate::ops::convert;
+use crate::{Error, Result, Value};
+
+functions! {
+    /// A tensor of the numbers in nested lists. Most functions and operators also take the lists.
+    array(values, dtype = "None")
+    r#"array([[1, 2], [3, 4]], "float32")"# => "[[1.0, 2.0], [3.0, 4.0]]",
+    |call| {
+        let array = call.required("values", Value::into_array)?.into();
+        call.optional("dtype", to_value_type)?.into_iter().try_fold(array, convert::cast)
+    };
+
+    /// A keyed matrix from lists with one item for each entry, or a keyed vector if `cols` is `None`.
+    /// Keys are text or integers. `values` may be one value for all, and without it the entries are
+    /// counted. An entry that has two values is an error, until `duplicates` is `"sum"`, `"min"`,
+    /// `"max"`, `"first"` or `"last"`.
+    assoc(rows, cols = "None", values = "None"; duplicates = "None")
+    r#"assoc(["b", "a"], ["x", "y"], [1, 2])"# => r#"{"shape": [2, 2], "entries": [["a", "y", 2], ["b", "x", 1]]}"#,
+    |call| {
+        let (rows, cols) = (call.required("rows", |rows| build::keys(&rows))?, call.optional("cols", build::keys)?);
+        entries(call, rows, cols)
+    };
+
+    /// A sparse matrix or vector from lists of positions, as for `assoc`. Without a `shape`, each axis
+    /// ends at its last entry.
+    coo(rows, cols = "None", values = "None"; shape = "None", duplicates = "None")
+    "coo([0, 5], [1, 0], 2.5, shape=(9, 2))" => r#"{"shape": [9, 2], "entries": [[0, 1, 2.5], [5, 0, 2.5]]}"#,
+    coo;
+}
+
+fn coo(call: &mut Call<'_>) -> Result<Value> {
+    let shape = call.optional("shape", |shape| shape.one_or_many(to_count))?;
+    let side = |axis: usize| shape.as_ref().and_then(|shape| shape.get(axis)).map(|&side| side as u64);
+    let rows = call.required("rows", |rows| build::positions(0, side(0), &rows))?;
+    let cols = call.optional("cols", |cols| build::positions(1, side(1), cols))?;
+    if shape.is_some_and(|shape| shape.len() != 1 + usize::from(cols.is_some())) {
+        return Err(Error::bad_value("the shape needs one length for each list of positions").in_parameter("shape"));
+    }
+    entries(call, rows, cols)
+}
+
+fn entries(call: &mut Call<'_>, rows: Axis, cols: Option<Axis>) -> Result<Value> {
+    let values = call.optional("values", |values| Values::of(values.clone(), rows.1.len()))?;
+    build::from_entries(rows, cols, values, call.optional("duplicates", to_duplicates)?).map(Value::Sparse)
+}

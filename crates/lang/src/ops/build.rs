@@ -1,0 +1,177 @@
+//! Sparse and keyed arrays from lists of their entries.
+
+use semilink_algebra::op::{First, Last};
+use semilink_algebra::{Error as ArrayError, Set};
+use semilink_assoc::{Collector, Interner, Keys};
+use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, Text};
+use semilink_kernel::{Buffer, parallel};
+use semilink_program::{AnyTensor, DType, Order};
+use semilink_sparse::csr::Grouping;
+use semilink_sparse::{Csr, Labelled, Pattern, Positions};
+
+use crate::{Error, ErrorKind, Result, Value};
+
+/// The labels of an axis, and for each of some entries the number of its label.
+pub type Axis = (AnyLabels, Vec<u32>);
+
+/// An axis with these text keys, one for each entry.
+pub fn text_keys<'a>(keys: impl Iterator<Item = &'a str>) -> Result<Axis> {
+    let mut interner = Interner::default();
+    for (count, key) in (1usize..).zip(keys) {
+        interner.push(key);
+        if count.is_multiple_of(1 << 16) {
+            parallel::check_cancelled()?;
+        }
+    }
+    let (keys, numbers) = Keys::from_collector(interner)?;
+    Ok((AnyLabels::Text(keys), numbers))
+}
+
+/// An axis with the keys in a list of text or of integers.
+pub fn keys(list: &Value) -> Result<Axis> {
+    if let Value::List(items) | Value::Tuple(items) = list
+        && items.first().is_none_or(|first| matches!(first, Value::Text(_)))
+    {
+        let texts = items.iter().map(|item| item.to_text().map_err(|_| item.expected("text, like the first key")));
+        return text_keys(texts.collect::<Result<Vec<_>>>()?.iter().map(|text| &**text));
+    }
+    let (keys, numbers) = Keys::from_collector(integers(list, "a list of text or of integers")?)?;
+    Ok((AnyLabels::Integers(keys), numbers))
+}
+
+/// Axis number `axis`, with the positions in a list. Without a length, it ends at the last of them.
+pub fn positions(axis: usize, len: Option<u64>, list: &Value) -> Result<Axis> {
+    let list = integers(list, "a list of positions")?;
+    let len = len.unwrap_or_else(|| list.iter().max().map_or(0, |&last| last.max(-1).wrapping_add(1) as u64));
+    let position = |position: i64| u64::try_from(position).map_err(|_| ArrayError::index(position.into(), axis, len));
+    at_positions(axis, len, &list.into_iter().map(position).collect::<semilink_algebra::Result<Vec<_>>>()?)
+}
+
+/// Axis number `axis`, of length `len`, with these positions.
+pub fn at_positions(axis: usize, len: u64, positions: &[u64]) -> Result<Axis> {
+    let (labels, numbers) = Positions::covering(axis, len, positions)?;
+    Ok((AnyLabels::Positions(labels), numbers))
+}
+
+fn integers(list: &Value, expected: &str) -> Result<Vec<i64>> {
+    let is_list = matches!(list, Value::Dense(_) | Value::List(_) | Value::Tuple(_));
+    let tensor = is_list.then(|| list.clone().into_tensor()).transpose()?.ok_or_else(|| list.expected(expected))?;
+    if tensor.shape().len() != 1 || !(matches!(tensor.dtype(), DType::I32 | DType::I64) || tensor.shape() == [0]) {
+        return Err(Value::from(tensor).expected(expected));
+    }
+    Ok(tensor.to_packed(Order::RowMajor)?.to_typed::<i64>()?.buffer().to_vec())
+}
+
+/// One value for each of some entries.
+pub enum Values {
+    /// A vector.
+    Numbers(AnyTensor),
+    /// Text.
+    Text(Vec<Text>),
+    /// Sets of text.
+    Sets(Vec<Set<Text>>),
+}
+
+impl Values {
+    /// The items of a list, or else one value `count` times.
+    pub fn of(values: Value, count: usize) -> Result<Self> {
+        let to_set =
+            |item: &Value| if let Value::Set(set) = item { Ok(set.clone()) } else { Err(item.expected("a set")) };
+        let to_text = |item: &Value| item.to_text().map_err(|_| item.expected("text, like the first value"));
+        Ok(match values {
+            Value::Text(text) => Self::Text(vec![text; count]),
+            Value::Set(set) => Self::Sets(vec![set; count]),
+            Value::List(items) | Value::Tuple(items) if matches!(items.first(), Some(Value::Text(_))) => {
+                Self::Text(items.iter().map(to_text).collect::<Result<_>>()?)
+            }
+            Value::List(items) | Value::Tuple(items) if matches!(items.first(), Some(Value::Set(_))) => {
+                Self::Sets(items.iter().map(to_set).collect::<Result<_>>()?)
+            }
+            numbers => match numbers.into_tensor()? {
+                number if number.shape().is_empty() => Self::Numbers(number.view(number.layout().broadcast(&[count])?)),
+                list if list.shape().len() == 1 => Self::Numbers(list),
+                other => return Err(ArrayError::rank("a list of values", "one axis", other.shape()).into()),
+            },
+        })
+    }
+
+    /// The values of an array's entries, in order.
+    pub fn of_cells(cells: &AnyCells) -> Self {
+        match cells {
+            AnyCells::Numbers(_, values) => Self::Numbers(values.clone()),
+            AnyCells::Text(cells) => Self::Text(cells.values().to_vec()),
+            AnyCells::Sets(cells) => Self::Sets(cells.values().to_vec()),
+        }
+    }
+
+    fn check_count(&self, entries: usize) -> Result<()> {
+        let count = match self {
+            Self::Numbers(values) => values.shape()[0],
+            Self::Text(values) => values.len(),
+            Self::Sets(values) => values.len(),
+        };
+        if count == entries {
+            Ok(())
+        } else {
+            Err(Error::bad_value(format!("there are {count} values for {entries} entries")))
+        }
+    }
+
+    /// These values at the entries of `pattern`.
+    pub fn on(self, pattern: Pattern) -> Result<AnyCells> {
+        self.check_count(pattern.nnz())?;
+        Ok(match self {
+            Self::Numbers(values) => AnyCells::from_numbers(pattern, &values)?,
+            Self::Text(values) => AnyCells::Text(Csr::new(pattern, Buffer::from(values))),
+            Self::Sets(values) => AnyCells::Sets(Csr::new(pattern, Buffer::from(values))),
+        })
+    }
+
+    fn merged(&self, grouping: &Grouping, rule: Option<Duplicates>) -> semilink_algebra::Result<AnyCells> {
+        match (self, rule) {
+            (Self::Numbers(values), _) => AnyCells::merge_numbers(grouping, values, rule),
+            (Self::Text(values), _) => AnyCells::merge_text(grouping, values, rule),
+            (Self::Sets(sets), None | Some(Duplicates::First)) => {
+                grouping.merge(|i| sets[i].clone(), &First).map(AnyCells::Sets)
+            }
+            (Self::Sets(sets), Some(Duplicates::Last)) => {
+                grouping.merge(|i| sets[i].clone(), &Last).map(AnyCells::Sets)
+            }
+            (Self::Sets(_), _) => Err(ArrayError::undefined("the sum, least or greatest of duplicates", "set")),
+        }
+    }
+}
+
+/// The matrix with these entries or, given one axis, the vector. Without values they are counted.
+pub fn from_entries(
+    first: Axis,
+    second: Option<Axis>,
+    values: Option<Values>,
+    rule: Option<Duplicates>,
+) -> Result<AnySparse> {
+    let count = first.1.len();
+    let (rows, cols) = match second {
+        Some(cols) => (first, cols),
+        None => ((AnyLabels::Absent, vec![0; count]), first),
+    };
+    if cols.1.len() != count {
+        return Err(Error::bad_value(format!("there are {count} rows for {} columns", cols.1.len()))
+            .with_help("give one row and one column for each entry"));
+    }
+    values.iter().try_for_each(|values| values.check_count(count))?;
+    let built = Labelled::build(rows, cols, values.is_none() || rule.is_some(), |grouping| match &values {
+        Some(values) => values.merged(grouping, rule),
+        None => AnyCells::counts(grouping),
+    });
+    built.map_err(Error::from).map_err(|error| match error.kind() {
+        ErrorKind::Array(ArrayError::Duplicate { .. }) => {
+            error.with_help(r#"say how to merge them with duplicates="sum", "min", "max", "first" or "last""#)
+        }
+        _ => error,
+    })
+}
+
+/// The rule that a word names, or none for `None`.
+pub fn duplicates(word: &Value) -> Result<Option<Duplicates>> {
+    (!matches!(word, Value::None)).then(|| crate::functions::to_duplicates(word)).transpose()
+}

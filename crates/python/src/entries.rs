@@ -1,0 +1,190 @@
+//! Sparse and keyed arrays to and from plain columns, on which all exchange of them is built.
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyList, PyString};
+use semilink_io::{AnyCells, AnyLabels};
+use semilink_kernel::Buffer;
+use semilink_lang::ops::build::{self, Axis, Values};
+use semilink_lang::{Error, Result, Value};
+use semilink_program::{DType, Order};
+use semilink_sparse::csr::NONE;
+use semilink_sparse::{Labelled, Labels, Pattern, Positions};
+
+use crate::array::{Base, wrap};
+use crate::values::{Object, frozen_set, to_value};
+use crate::{ndarray, work};
+
+/// A list of keys. Text is read where it lies.
+enum KeyList {
+    Text(Vec<PyBackedStr>),
+    Other(Value),
+}
+
+impl KeyList {
+    fn of(keys: &Object<'_>) -> PyResult<Self> {
+        match keys.cast::<PyList>() {
+            Ok(list) if list.iter().all(|key| key.is_instance_of::<PyString>()) => list.extract().map(Self::Text),
+            _ => to_value(keys).map(Self::Other),
+        }
+    }
+
+    fn axis(&self) -> Result<Axis> {
+        match self {
+            Self::Text(keys) => build::text_keys(keys.iter().map(|key| &**key)),
+            Self::Other(list) => build::keys(list),
+        }
+    }
+}
+
+/// The integers of a vector as `T`s, if all are from 0 up to `most`.
+fn unsigned<T>(list: Value, most: i64, narrow: impl Fn(i64) -> T) -> Result<Option<Buffer<T>>> {
+    let list = list.into_tensor()?.to_packed(Order::RowMajor)?;
+    macro_rules! convert {
+        ($type:ty) => {{
+            let (list, _) = list.to_typed::<$type>()?.into_parts();
+            let fits = list.iter().fold(true, |all, &integer| all & (0..=most).contains(&integer.into()));
+            Ok(fits.then(|| Buffer::from_fn(list.len(), |i| narrow(list[i].into()))).transpose()?)
+        }};
+    }
+    if list.dtype() == DType::I32 { convert!(i32) } else { convert!(i64) }
+}
+
+/// Keys, and perhaps for each entry the number of its key among them.
+struct Column(KeyList, Option<Value>);
+
+impl Column {
+    fn of((keys, codes): (Object<'_>, Option<Object<'_>>)) -> PyResult<Self> {
+        Ok(Self(KeyList::of(&keys)?, codes.as_ref().map(to_value).transpose()?))
+    }
+
+    fn axis(&self) -> Result<Axis> {
+        let (labels, numbers) = self.0.axis()?;
+        let Some(codes) = self.1.clone() else { return Ok((labels, numbers)) };
+        let coded = unsigned(codes, numbers.len() as i64 - 1, |code| numbers[code as usize])?;
+        Ok((labels, coded.ok_or_else(|| Error::bad_value("a key is missing"))?.to_vec()))
+    }
+}
+
+/// What the language's `assoc` makes, from columns that may be coded.
+#[pyfunction]
+pub fn keyed<'py>(
+    rows: (Object<'py>, Option<Object<'py>>),
+    cols: Option<(Object<'py>, Option<Object<'py>>)>,
+    values: &Object<'py>,
+    duplicates: &Object<'py>,
+) -> PyResult<Object<'py>> {
+    let (py, rows, cols) = (values.py(), Column::of(rows)?, cols.map(Column::of).transpose()?);
+    let (values, duplicates) = (to_value(values)?, to_value(duplicates)?);
+    let array = work::run(py, || {
+        let (rule, rows) = (build::duplicates(&duplicates)?, rows.axis()?);
+        let values = (!matches!(values, Value::None)).then(|| Values::of(values, rows.1.len())).transpose()?;
+        build::from_entries(rows, cols.as_ref().map(Column::axis).transpose()?, values, rule)
+    })?;
+    wrap(py, Value::Sparse(array))
+}
+
+/// The kind of an axis, its length, and its labels unless they are all the positions.
+type AxisParts<'py> = (String, u64, Option<Object<'py>>);
+
+fn describe<'py>(py: Python<'py>, labels: &AnyLabels) -> PyResult<AxisParts<'py>> {
+    let (kind, listed) = match labels {
+        AnyLabels::Absent => ("absent", None),
+        AnyLabels::Stretchable => ("stretchable", None),
+        AnyLabels::Positions(all) if all.count() as u64 == all.length() => ("positions", None),
+        AnyLabels::Positions(some) => {
+            ("positions", Some(PyArray1::from_iter(py, (0..some.count()).map(|i| some.at(i))).into_any()))
+        }
+        AnyLabels::Integers(keys) => ("integers", Some(PyArray1::from_iter(py, keys.iter().copied()).into_any())),
+        AnyLabels::Text(keys) => ("text", Some(PyList::new(py, keys.iter())?.into_any())),
+    };
+    Ok((kind.to_owned(), labels.side().unwrap_or(1), listed))
+}
+
+/// The two axes, the row offsets, the column numbers and the values of compressed rows.
+#[pyfunction]
+pub fn parts<'py>(
+    array: &Bound<'py, Base>,
+) -> PyResult<(AxisParts<'py>, AxisParts<'py>, Object<'py>, Object<'py>, Object<'py>)> {
+    let py = array.py();
+    let (Value::Sparse(array) | Value::Ranked(array)) = array.get().value(py) else {
+        return Err(PyTypeError::new_err("expected a sparse or keyed array"));
+    };
+    let pattern = array.pattern();
+    let offsets = PyArray1::from_iter(py, pattern.offsets().iter().map(|&offset| offset as i64));
+    let values = match array.cells() {
+        AnyCells::Numbers(_, values) => ndarray::export(py, values)?,
+        AnyCells::Text(cells) => PyList::new(py, cells.values().iter().map(|text| &**text))?.into_any(),
+        AnyCells::Sets(cells) => {
+            cells.values().iter().map(|set| frozen_set(py, set)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?
+        }
+    };
+    let indices = PyArray1::from_slice(py, pattern.indices());
+    Ok((describe(py, array.rows())?, describe(py, array.cols())?, offsets.into_any(), indices.into_any(), values))
+}
+
+enum Described {
+    Whole(AnyLabels),
+    Listed(u64, Vec<u64>),
+    Keys(KeyList),
+}
+
+impl Described {
+    fn of((kind, len, listed): AxisParts<'_>) -> PyResult<Self> {
+        Ok(match (kind.as_str(), listed) {
+            ("absent", None) => Self::Whole(AnyLabels::Absent),
+            ("stretchable", None) => Self::Whole(AnyLabels::Stretchable),
+            ("positions", None) => Self::Whole(AnyLabels::Positions(Positions::whole(len as usize))),
+            ("positions", Some(listed)) => {
+                Self::Listed(len, listed.extract::<PyReadonlyArray1<u64>>()?.as_array().to_vec())
+            }
+            ("integers" | "text", Some(keys)) => Self::Keys(KeyList::of(&keys)?),
+            _ => return Err(PyValueError::new_err(format!("there is no axis of the kind {kind:?}"))),
+        })
+    }
+
+    /// The labels, and where among them the listed ones are.
+    fn labels(&self, axis: usize) -> Result<(AnyLabels, Option<Vec<u32>>)> {
+        let (labels, places) = match self {
+            Self::Whole(labels) => return Ok((labels.clone(), None)),
+            Self::Listed(len, positions) => build::at_positions(axis, *len, positions)?,
+            Self::Keys(keys) => keys.axis()?,
+        };
+        Ok((labels, Some(places)))
+    }
+}
+
+/// The array with these [`parts`], whose values it borrows, or `None` if they do not make one.
+#[pyfunction]
+pub fn from_parts<'py>(
+    rows: AxisParts<'py>,
+    cols: AxisParts<'py>,
+    offsets: &Object<'py>,
+    indices: &Object<'py>,
+    values: &Object<'py>,
+) -> PyResult<Option<Object<'py>>> {
+    let (py, rows, cols) = (values.py(), Described::of(rows)?, Described::of(cols)?);
+    let (offsets, indices, values) = (to_value(offsets)?, to_value(indices)?, to_value(values)?);
+    let array = work::run(py, || {
+        let ((rows, row_places), (cols, col_places)) = (rows.labels(0)?, cols.labels(1)?);
+        let count = |labels: &AnyLabels, places: &Option<Vec<u32>>| places.as_ref().map_or(labels.count(), Vec::len);
+        let ascend = [&row_places, &col_places].into_iter().flatten().all(|places| places.is_sorted_by(|a, b| a < b));
+        let offsets = unsigned(offsets, i64::MAX, |offset| offset as usize)?;
+        let pattern = offsets
+            .zip(unsigned(indices, NONE.into(), |index| index as u32)?)
+            .and_then(|(offsets, indices)| Pattern::checked(count(&cols, &col_places), offsets, indices))
+            .filter(|pattern| ascend && pattern.rows() == count(&rows, &row_places) && cols.side().is_some());
+        let Some(mut pattern) = pattern else { return Ok(None) };
+        if let Some(places) = row_places.filter(|places| places.len() < rows.count()) {
+            pattern = pattern.with_rows_at(&places, rows.count())?;
+        }
+        if let Some(places) = col_places.filter(|places| places.len() < cols.count()) {
+            pattern = pattern.with_cols_at(&places, cols.count())?;
+        }
+        Ok(Some(Labelled::new(rows, cols, Values::of(values, pattern.nnz())?.on(pattern)?)?))
+    })?;
+    array.map(|array| wrap(py, Value::Sparse(array))).transpose()
+}

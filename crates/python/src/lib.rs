@@ -1,0 +1,27 @@
+//! `semilink._core`: the language's values and functions, for the package in `python/semilink`.
+
+mod array;
+mod calls;
+mod entries;
+mod errors;
+mod machine;
+mod ndarray;
+mod operators;
+mod values;
+mod work;
+
+/// The compiled part of Semilink. Nothing here is public.
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{
+        array::{Base, adopt, borrow, register},
+        calls::{call, command, eval, functions},
+        entries::{from_parts, keyed, parts},
+        machine::{fma_chains, get_threads, set_threads, simd_level, stream},
+        values::Opaque,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

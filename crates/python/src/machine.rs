@@ -1,0 +1,53 @@
+//! The threads that operations use, and the probes that the benchmarks time.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use semilink_kernel::{Context, Isa, probe};
+
+use crate::{values, work};
+
+/// Zero leaves it to the default context.
+static THREADS: AtomicUsize = AtomicUsize::new(0);
+
+pub fn context() -> Context {
+    match THREADS.load(Ordering::Relaxed) {
+        0 => Context::default(),
+        threads => Context::default().with_threads(threads),
+    }
+}
+
+/// The most threads that an operation uses.
+#[pyfunction]
+pub fn get_threads() -> usize {
+    context().threads()
+}
+
+/// Sets the most threads that an operation uses, for the whole process.
+///
+/// `None` goes back to the default: `SEMILINK_THREADS`, or else one per core.
+#[pyfunction]
+pub fn set_threads(threads: Option<i64>) -> PyResult<()> {
+    if let Some(threads @ ..1) = threads {
+        return Err(PyValueError::new_err(format!("expected 1 thread or more, but got {threads}")));
+    }
+    THREADS.store(threads.unwrap_or(0) as usize, Ordering::Relaxed);
+    Ok(())
+}
+
+#[pyfunction]
+pub fn simd_level() -> &'static str {
+    Isa::best().name()
+}
+
+#[pyfunction]
+pub fn fma_chains(py: Python<'_>) -> PyResult<f64> {
+    work::run(py, || Ok(probe::fma_chains()?))
+}
+
+#[pyfunction]
+pub fn stream(words: &Bound<'_, PyAny>) -> PyResult<()> {
+    let (py, words) = (words.py(), values::to_value(words)?);
+    work::run(py, || Ok(probe::stream(words.into_tensor()?.to_typed::<i64>()?.buffer())?))
+}

@@ -1,0 +1,151 @@
+//! Python objects as values of the language, and back.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::*;
+use semilink_algebra::Set;
+use semilink_io::Text;
+use semilink_lang::{Items, Value};
+use semilink_program::{C128, Scalar};
+
+use crate::array::{Base, wrap};
+use crate::{errors, ndarray};
+
+/// Any Python object.
+pub type Object<'py> = Bound<'py, PyAny>;
+
+/// A value that Python can only pass on, such as a selector.
+#[pyclass(frozen, module = "semilink._core")]
+pub struct Opaque(pub Value);
+
+#[pymethods]
+impl Opaque {
+    fn __repr__(&self) -> String {
+        match &self.0 {
+            Value::Prefix(text) => format!("prefix({text:?})"),
+            Value::Positions(_) => "position(...)".to_owned(),
+            _ => "<the memory of a tensor>".to_owned(),
+        }
+    }
+}
+
+/// As deep as `Items` may nest. It also ends a list that contains itself.
+const DEEPEST: usize = 64;
+
+/// The value that an object stands for. A NumPy array is borrowed, not copied.
+pub fn to_value(object: &Bound<'_, PyAny>) -> PyResult<Value> {
+    required(object, 0)
+}
+
+/// Like [`to_value`], but `None` for an object of an unknown type.
+pub fn known(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
+    static PREPARE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    match native(object, depth)? {
+        Some(value) => Ok(Some(value)),
+        None => native(&PREPARE.import(object.py(), "semilink._convert", "prepare")?.call1((object,))?, depth),
+    }
+}
+
+fn required(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
+    known(object, depth)?.map_or_else(
+        || Err(PyTypeError::new_err(format!("Semilink cannot use an object of type `{}`", object.get_type().name()?))),
+        Ok,
+    )
+}
+
+fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
+    let py = object.py();
+    // The numbers are of exact types, because NumPy's subclasses of them keep their own type.
+    Ok(Some(if let Ok(number) = object.cast_exact::<PyFloat>() {
+        Value::Literal(number.value().into())
+    } else if object.is_exact_instance_of::<PyInt>() {
+        let too_large = |_| PyOverflowError::new_err("this integer does not fit in 64 bits; a float would round it");
+        Value::Literal(object.extract::<i64>().map_err(too_large)?.into())
+    } else if let Some(tensor) = ndarray::borrow(object) {
+        tensor.as_scalar().map_or(tensor, Into::into).into()
+    } else if let Ok(array) = object.cast::<Base>() {
+        array.get().value(py)
+    } else if let Ok(text) = object.cast::<PyString>() {
+        Value::Text(text.to_str()?.into())
+    } else if object.is_none() {
+        Value::None
+    } else if let Ok(truth) = object.cast_exact::<PyBool>() {
+        Value::Literal(truth.is_true().into())
+    } else if let Ok(list) = object.cast::<PyList>() {
+        Value::List(items(py, list.iter(), depth)?)
+    } else if let Ok(tuple) = object.cast::<PyTuple>() {
+        Value::Tuple(items(py, tuple.iter(), depth)?)
+    } else if object.is_instance_of::<PySlice>() {
+        let parts = [object.getattr("start")?, object.getattr("stop")?, object.getattr("step")?];
+        Value::Slice(items(py, parts.into_iter(), depth)?)
+    } else if object.is(py.Ellipsis()) {
+        Value::Ellipsis
+    } else if let Ok(number) = object.cast_exact::<PyComplex>() {
+        Value::Literal(C128::new(number.real(), number.imag()).into())
+    } else if let Ok(opaque) = object.cast::<Opaque>() {
+        opaque.get().0.clone()
+    } else if let Ok(dict) = object.cast::<PyDict>() {
+        Value::Dict(texts(dict, "the names in a dict")?.into(), items(py, dict.values().iter(), depth)?)
+    } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
+        Value::Set(texts(object, "the members of a set")?.into_iter().collect())
+    } else {
+        return Ok(None);
+    }))
+}
+
+fn items<'py>(py: Python<'py>, objects: impl Iterator<Item = Bound<'py, PyAny>>, depth: usize) -> PyResult<Items> {
+    if depth >= DEEPEST {
+        return Err(PyValueError::new_err(format!("lists nest more than {DEEPEST} deep")));
+    }
+    py.check_signals()?;
+    let values = objects.map(|object| required(&object, depth + 1)).collect::<PyResult<_>>()?;
+    Items::new(values).map_err(|error| errors::to_exception(py, &error, None))
+}
+
+fn texts(collection: &Bound<'_, PyAny>, what: &str) -> PyResult<Vec<Text>> {
+    let text = |object: Bound<'_, PyAny>| match object.cast::<PyString>() {
+        Ok(text) => Ok(text.to_str()?.into()),
+        Err(_) => Err(PyTypeError::new_err(format!("{what} must be text"))),
+    };
+    collection.try_iter()?.map(|object| text(object?)).collect()
+}
+
+/// The object for a finished value. A tensor without axes is a plain number.
+pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
+    let objects = |items: &Items| items.iter().map(|item| to_object(py, item.clone())).collect::<PyResult<Vec<_>>>();
+    match value {
+        Value::None => Ok(py.None().into_bound(py)),
+        Value::Literal(scalar) => number(py, scalar),
+        Value::Dense(ref formula) => match formula.value().and_then(|tensor| tensor.as_scalar()) {
+            Some(scalar) => number(py, scalar),
+            None => wrap(py, value),
+        },
+        Value::Sparse(_) | Value::Ranked(_) => wrap(py, value),
+        Value::Text(text) => (*text).into_bound_py_any(py),
+        Value::Set(set) => frozen_set(py, &set),
+        Value::List(items) => objects(&items)?.into_bound_py_any(py),
+        Value::Tuple(items) => PyTuple::new(py, objects(&items)?).map(Bound::into_any),
+        Value::Dict(names, items) => {
+            names.iter().map(|name| &**name).zip(objects(&items)?).into_py_dict(py).map(Bound::into_any)
+        }
+        Value::Slice(parts) => py.get_type::<PySlice>().call1(PyTuple::new(py, objects(&parts)?)?),
+        Value::Ellipsis => Ok(py.Ellipsis().into_bound(py)),
+        Value::Prefix(_) | Value::Positions(_) => Opaque(value).into_bound_py_any(py),
+    }
+}
+
+fn number(py: Python<'_>, scalar: Scalar) -> PyResult<Bound<'_, PyAny>> {
+    match scalar {
+        Scalar::Bool(truth) => truth.into_bound_py_any(py),
+        Scalar::I32(_) | Scalar::I64(_) => scalar.cast::<i64>().into_bound_py_any(py),
+        Scalar::F32(_) | Scalar::F64(_) => scalar.cast::<f64>().into_bound_py_any(py),
+        Scalar::C128(number) => Ok(PyComplex::from_doubles(py, number.re, number.im).into_any()),
+    }
+}
+
+pub fn frozen_set<'py>(py: Python<'py>, set: &Set<Text>) -> PyResult<Bound<'py, PyAny>> {
+    let members = set.members().ok_or_else(|| PyValueError::new_err("the universe cannot be listed"))?;
+    PyFrozenSet::new(py, members.iter().map(|member| &**member)).map(Bound::into_any)
+}

@@ -1,0 +1,33 @@
+"""One array algebra, from dense tensors to hypersparse tables with string keys, over any semiring.
+
+>>> import semilink as sl
+>>> miles = sl.assoc(["BOS", "MSP"], ["MSP", "HNL"], [1121, 3967])
+>>> sl.matmul(miles, miles, "min.+")["BOS", "HNL"]
+5088
+"""
+
+from . import _core, _functions
+from ._arrays import Array, Assoc, Sparse, Tensor
+from ._construct import array, assoc, from_dlpack
+from ._core import eval, get_threads, set_threads
+from ._frames import from_frame
+from ._functions import *  # noqa: F403
+from ._networkx import from_networkx
+
+__version__: str = _core.VERSION
+
+__all__ = [
+    "Array",
+    "Assoc",
+    "Sparse",
+    "Tensor",
+    "array",
+    "assoc",
+    "eval",
+    "from_dlpack",
+    "from_frame",
+    "from_networkx",
+    "get_threads",
+    "set_threads",
+]
+__all__ += _functions.__all__

@@ -1,0 +1,252 @@
+"""The array classes. Their operators and indexing are compiled, in `_core.Base`."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _core, _networkx, _parts, _scipy, _to_frames
+from ._table import FUNCTIONS
+
+
+class Array(_core.Base):
+    """A `Tensor`, a `Sparse` or an `Assoc`.
+
+    Operators and `[]` mean what they do in the language. Assigning to part of an array changes that
+    object alone: never a slice taken from it, an expression built on it, or a NumPy array.
+    """
+
+    __slots__ = ()
+    __module__ = "semilink"
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self.shape)
+
+    def copy(self) -> Self:
+        """An array of its own with the same values. Memory is shared until one is assigned to."""
+        return _core.adopt(self, False)  # type: ignore[no-any-return]
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self.copy()
+
+    def _summary(self) -> str:
+        return f"shape={self.shape}, dtype={self.dtype}"
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._summary()})\n{self._text()}".rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self._html(f"{type(self).__name__}({self._summary()})")
+
+    def __bool__(self) -> bool:
+        raise ValueError("the truth of an array is ambiguous: ask nnz, min or max of it")
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """Takes over `ndarray + array` and the like. NumPy does the rest, on tensors."""
+        if method == "__call__" and not options and ufunc in _OPERATORS:
+            left, right = (each if isinstance(each, Array) else _as_operand(each) for each in inputs)
+            return _OPERATORS[ufunc](left, right)
+        if any(isinstance(out, Array) for out in options.get("out", ())) or (method == "at" and inputs[0] is self):
+            raise TypeError("NumPy cannot write into a Semilink array: assign with array[...] = values")
+        named = {name: _as_ndarray(option) for name, option in options.items()}
+        return getattr(ufunc, method)(*map(_as_ndarray, inputs), **named)
+
+
+_OPERATORS: dict[np.ufunc, Callable[[Any, Any], Any]] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.divide: operator.truediv,
+    np.floor_divide: operator.floordiv,
+    np.remainder: operator.mod,
+    np.power: operator.pow,
+    np.matmul: operator.matmul,
+    np.bitwise_and: operator.and_,
+    np.bitwise_or: operator.or_,
+    np.bitwise_xor: operator.xor,
+    np.equal: operator.eq,
+    np.not_equal: operator.ne,
+    np.less: operator.lt,
+    np.less_equal: operator.le,
+    np.greater: operator.gt,
+    np.greater_equal: operator.ge,
+}
+
+
+def _as_operand(value: Any) -> Any:
+    """Anything but one of NumPy's objects, whose operator would come back here."""
+    if not isinstance(value, np.ndarray | np.generic):
+        return value
+    return value.tolist() if value.dtype.kind in "OTU" else _core.adopt(value, True)
+
+
+def _as_ndarray(value: Any) -> Any:
+    return np.asarray(value) if isinstance(value, Array) else value
+
+
+class Tensor(Array):
+    """A dense array of numbers, of any rank. `semilink.array` makes one.
+
+    Element-wise operators on tensors are deferred: a whole expression runs as one pass when its
+    values are needed, and a reduction of it stores none of them.
+    """
+
+    __slots__ = ()
+    __module__ = "semilink"
+
+    @property
+    def size(self) -> int:
+        """The number of cells."""
+        return FUNCTIONS["nnz"](self)  # type: ignore[no-any-return]
+
+    def to_numpy(self, *, copy: bool = False) -> NDArray[Any]:
+        """A read-only array in the tensor's memory or, with `copy=True`, a writable one."""
+        return self._export().copy(order="K") if copy else self._export()
+
+    def tolist(self) -> Any:
+        """The cells as nested lists of Python numbers."""
+        return self._export().tolist()
+
+    def to_pandas(self) -> Any:
+        """A vector as a pandas `Series`, or a matrix as a `DataFrame`."""
+        return _to_frames.tensor_to_pandas(self._export())
+
+    def to_polars(self) -> Any:
+        """A vector as a Polars `Series`, or a matrix as a `DataFrame`."""
+        return _to_frames.tensor_to_polars(self._export())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._export(), dtype=dtype, copy=copy)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        # Before version 1, DLPack could not say that memory is read-only.
+        if copy is None and (max_version is None or max_version < (1, 0)):
+            copy = True
+        return self._export().__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (1, 0)  # The CPU.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _parts.restore, (_parts.PICKLE_VERSION, "tensor", self._export())
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a tensor without axes has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __contains__(self, value: Any) -> bool:
+        return value in self._export()
+
+    def __bool__(self) -> bool:
+        return bool(self._export().item()) if self.size == 1 else super().__bool__()
+
+    def _number(self) -> Any:
+        if self.shape:
+            raise TypeError(f"a tensor of shape {self.shape} is not a number")
+        return self._export().item()
+
+    def __int__(self) -> int:
+        return int(self._number())
+
+    def __float__(self) -> float:
+        return float(self._number())
+
+    def __complex__(self) -> complex:
+        return complex(self._number())
+
+
+class Entries(Array):
+    """What `Sparse` and `Assoc` share: each is a matrix or a vector that stores only its entries."""
+
+    __slots__ = ()
+
+    @property
+    def nnz(self) -> int:
+        """The number of entries. A stored 0 is one."""
+        return FUNCTIONS["nnz"](self)  # type: ignore[no-any-return]
+
+    def triples(self) -> tuple[NDArray[Any], ...]:
+        """The rows, columns and values of the entries, sorted: for a vector, its keys and values.
+
+        Text and sets come as arrays of objects. Numeric values are read-only, and not copied.
+        """
+        return _parts.Parts.of(self).triples()
+
+    def to_pandas(self, *, wide: bool = False) -> Any:
+        """A pandas `DataFrame` with a line for each entry.
+
+        With `wide=True`, a matrix keeps its own rows and columns and a vector is a `Series`.
+        """
+        return _to_frames.to_pandas(_parts.Parts.of(self), wide)
+
+    def to_polars(self, *, wide: bool = False) -> Any:
+        """A Polars `DataFrame` with a line for each entry.
+
+        With `wide=True`, a matrix keeps its own rows and columns, after a column of the rows' keys.
+        """
+        return _to_frames.to_polars(_parts.Parts.of(self), wide)
+
+    def to_networkx(self, *, weight: str | None = "weight", create_using: Any = None) -> Any:
+        """A `DiGraph`, or a `create_using`, with an edge from each entry's row to its column.
+
+        The value is the edge's attribute `weight`, or is left out if that is `None`.
+        """
+        return _networkx.to_networkx(_parts.Parts.of(self), weight, create_using)
+
+    def _summary(self) -> str:
+        return f"{super()._summary()}, nnz={self.nnz}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _parts.restore, (_parts.PICKLE_VERSION, "entries", *_parts.Parts.of(self).for_pickle())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn:
+        raise TypeError(f"{type(self).__name__} is not made dense unasked: use semilink.dense(A, fill=...)")
+
+    if not TYPE_CHECKING:
+
+        def __iter__(self) -> NoReturn:
+            raise TypeError(f"{type(self).__name__} is not iterable: use zip(*A.triples())")
+
+
+class Sparse(Entries):
+    """A sparse matrix or vector, indexed by position. `semilink.array` and `semilink.coo` make one."""
+
+    __slots__ = ()
+    __module__ = "semilink"
+
+    def to_scipy(self, format: str | None = None) -> Any:
+        """A copy as a SciPy sparse array, in a `format` such as "csc". A vector has one axis.
+
+        By default it is CSR, or COO for a vector and for a matrix of over 2**28 rows.
+        """
+        return _scipy.to_scipy(_parts.Parts.of(self), format)
+
+
+class Assoc(Entries):
+    """A matrix or vector indexed by sorted keys. `semilink.assoc` and `semilink.read` make one."""
+
+    __slots__ = ()
+    __module__ = "semilink"
+
+
+_core.register(Tensor, Sparse, Assoc)

@@ -1,0 +1,153 @@
+"""Arrays from pandas and Polars frames."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._convert import is_instance
+from ._parts import as_column
+
+Keys = tuple[Any, NDArray[Any]]
+"""Distinct keys, and for each record the number of its key, or -1 if that is missing."""
+
+
+class _Values(NamedTuple):
+    present: NDArray[np.bool_]
+    items: NDArray[Any]
+    """The values that are present: numbers, or objects."""
+
+
+class _Pandas:
+    """A frame's columns by position. NaN is missing, as everywhere in pandas."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def index(self) -> Keys:
+        return self._coded(self.frame.index)
+
+    def keys(self, column: int) -> Keys:
+        return self._coded(self.frame.iloc[:, column])
+
+    @staticmethod
+    def _coded(column: Any) -> Keys:
+        codes, distinct = column.factorize()
+        return _key_list(distinct.to_numpy()), codes
+
+    def values(self, column: int) -> _Values:
+        series = self.frame.iloc[:, column]
+        present = series.notna().to_numpy()
+        return _Values(present, (series if present.all() else series[present]).infer_objects().to_numpy())
+
+
+class _Polars:
+    """A frame's columns by position. Null is missing, and NaN is a value."""
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+
+    def index(self) -> Keys:
+        return np.arange(len(self.frame)), np.arange(len(self.frame))
+
+    def keys(self, column: int) -> Keys:
+        import polars
+
+        series = self.frame.to_series(column)
+        if isinstance(series.dtype, polars.Categorical | polars.Enum):
+            series = series.cast(polars.String)
+        distinct = series.drop_nulls().unique()
+        if series.dtype == polars.String:
+            codes = series.cast(polars.Enum(distinct)).to_physical().cast(polars.Int64).fill_null(-1)
+            return distinct.to_list(), codes.to_numpy()
+        present = series.is_not_null().to_numpy()
+        return _key_list(series.drop_nulls().to_numpy()), np.where(present, np.cumsum(present) - 1, -1)
+
+    def values(self, column: int) -> _Values:
+        series = self.frame.to_series(column)
+        return _Values(series.is_not_null().to_numpy(), series.drop_nulls().to_numpy())
+
+
+def _key_list(keys: NDArray[Any]) -> Any:
+    # pandas turns a column of integers into floats as soon as one is missing.
+    if keys.dtype.kind == "f" and np.all((keys == np.round(keys)) & (np.abs(keys) < 2**53)):
+        return keys.astype(np.int64)
+    if keys.dtype.kind not in "iuOTU":
+        raise TypeError(f"keys are text or integers, not {keys.dtype}: convert the column first")
+    return keys.tolist() if keys.dtype.kind in "OTU" else keys
+
+
+def is_frame(value: object) -> bool:
+    return is_instance(value, "pandas", "DataFrame", "Series") or is_instance(value, "polars", "DataFrame")
+
+
+def from_frame(
+    frame: Any,
+    row: str | int | None = None,
+    col: str | int | None = None,
+    value: str | int | None = None,
+    *,
+    duplicates: str | None = None,
+) -> Any:
+    """An `Assoc` from a pandas or Polars frame, as `read` makes one from a file.
+
+    | Given | Result |
+    |---|---|
+    | `row`, `col` and `value` | a matrix with an entry for each record |
+    | `row` and `col` | a matrix that counts each pair |
+    | `value`, without `col` | a vector |
+    | neither `col` nor `value` | a table, whose column keys are the frame's names |
+
+    A column is a name, or else a position from 0. Without `row`, records are keyed by the index, or
+    in Polars by their number. A record whose key or value is missing gives no entry. A table that
+    has both text and numbers holds text. A pandas `Series` is a vector, keyed by its index.
+    """
+    if not is_frame(frame):
+        raise TypeError(f"expected a pandas or Polars frame, but got `{type(frame).__name__}`")
+    if is_instance(frame, "pandas", "Series"):
+        frame, value = frame.to_frame("value"), "value"
+    columns = _Polars(frame) if is_instance(frame, "polars", "DataFrame") else _Pandas(frame)
+    names = list(frame.columns)
+    row_at, col_at, value_at = (None if name is None else _position(names, name) for name in (row, col, value))
+    rows = columns.index() if row_at is None else columns.keys(row_at)
+    if col_at is None and value_at is None:
+        kept = [position for position in range(len(names)) if position != row_at]
+        return _table(rows, [names[at] for at in kept], [columns.values(at) for at in kept], duplicates)
+    cols = None if col_at is None else columns.keys(col_at)
+    return _entries(rows, cols, None if value_at is None else columns.values(value_at), duplicates)
+
+
+def _position(names: list[Any], column: str | int) -> int:
+    if names.count(column) > 1:
+        raise ValueError(f"there are several columns {column!r}: give a position instead")
+    if column in names:
+        return names.index(column)
+    if isinstance(column, int) and 0 <= column < len(names):
+        return column
+    raise ValueError(f"there is no column {column!r}: the columns are {', '.join(map(repr, names))}")
+
+
+def _entries(rows: Keys, cols: Keys | None, values: _Values | None, duplicates: str | None) -> Any:
+    keyed = rows[1] >= 0 if cols is None else (rows[1] >= 0) & (cols[1] >= 0)
+    kept = keyed if values is None else keyed & values.present
+    items = None if values is None else values.items
+    if not kept.all():
+        rows, cols = (rows[0], rows[1][kept]), cols and (cols[0], cols[1][kept])
+        items = values and values.items[keyed[values.present]]
+    return _core.keyed(rows, cols, items, duplicates)
+
+
+def _table(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str | None) -> Any:
+    filled = [column.items for column in columns if len(column.items)] or [np.zeros(0)]
+    for items in filled:
+        if items.dtype.kind not in "biufcO":
+            raise TypeError(f"Semilink has no type that holds {items.dtype}: convert or drop that column")
+    if any(items.dtype.kind == "O" for items in filled) and not all(isinstance(each[0], set | frozenset) for each in filled):
+        filled = [as_column([str(item) for item in items.tolist()]) for items in filled]
+    joined = np.concatenate(filled)
+    if joined.dtype.kind in "fc" and any(each.dtype.kind in "iu" and np.abs(each).max() > 2**53 for each in filled):
+        raise ValueError("integers this large would be rounded in one array with floats: choose a column with value=")
+    row_codes = np.concatenate([rows[1][:0], *(rows[1][column.present] for column in columns)])
+    col_codes = np.repeat(np.arange(len(columns)), [len(column.items) for column in columns])
+    return _entries((rows[0], row_codes), (names, col_codes), _Values(np.ones(len(joined), bool), joined), duplicates)

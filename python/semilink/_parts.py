@@ -1,0 +1,80 @@
+"""The parts of a sparse or keyed array, and the pickles that hold them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+PICKLE_VERSION = 1
+
+
+def as_column(items: NDArray[Any] | list[Any]) -> NDArray[Any]:
+    """An array as it is, or a list as an array of objects."""
+    return np.fromiter(items, object, len(items)) if isinstance(items, list) else items
+
+
+class Axis(NamedTuple):
+    """What the rows, or the columns, stand for."""
+
+    kind: str
+    """"positions", "integers", "text", "stretchable", or "absent" for the rows of a vector."""
+    length: int
+    listed: NDArray[Any] | list[str] | None
+    """The key or position of each, unless they are all the positions."""
+
+    def labels(self, numbers: NDArray[Any] | None = None) -> NDArray[Any]:
+        """The keys or positions with these numbers, or all of them."""
+        if self.listed is None:
+            return np.arange(self.length) if numbers is None else numbers.astype(np.int64, copy=False)
+        listed = as_column(self.listed)
+        if self.kind == "positions" and self.length <= 2**63:
+            listed = listed.view(np.int64)
+        return listed if numbers is None else listed[numbers]
+
+
+class Parts(NamedTuple):
+    """Compressed rows. A vector is a single row."""
+
+    rows: Axis
+    cols: Axis
+    offsets: NDArray[np.int64]
+    indices: NDArray[np.uint32]
+    values: NDArray[Any] | list[Any]
+
+    @classmethod
+    def of(cls, array: _core.Base) -> Parts:
+        rows, cols, offsets, indices, values = _core.parts(array)
+        return cls(Axis(*rows), Axis(*cols), offsets, indices, values)
+
+    @property
+    def is_vector(self) -> bool:
+        return self.rows.kind == "absent"
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.cols.length,) if self.is_vector else (self.rows.length, self.cols.length)
+
+    def row_numbers(self) -> NDArray[np.int64]:
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def triples(self) -> tuple[NDArray[Any], ...]:
+        rows = () if self.is_vector else (self.rows.labels(self.row_numbers()),)
+        return (*rows, self.cols.labels(self.indices), as_column(self.values))
+
+    def for_pickle(self) -> tuple[Any, ...]:
+        """Plain tuples, so that a pickle names no class of ours."""
+        return tuple(self.rows), tuple(self.cols), self.offsets, self.indices, self.values
+
+
+def restore(version: int, kind: str, *state: Any) -> Any:
+    """The array that was pickled. Every pickle names this function, so it must stay here."""
+    if version > PICKLE_VERSION:
+        raise ValueError(f"this pickle is in format {version}, which needs a newer Semilink")
+    array = state[0] if kind == "tensor" else _core.from_parts(*state)
+    if array is None:
+        raise ValueError("this pickle is damaged: its parts do not make an array")
+    return _core.adopt(array, False)

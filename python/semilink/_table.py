@@ -1,0 +1,41 @@
+"""A Python function for each one in the language's table."""
+
+import ast
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+from . import _core
+
+
+def _parameter(name: str, default: str | None, keyword_only: bool) -> inspect.Parameter:
+    kind = inspect.Parameter.KEYWORD_ONLY if keyword_only else inspect.Parameter.POSITIONAL_OR_KEYWORD
+    if default is None:
+        return inspect.Parameter(name, kind)
+    return inspect.Parameter(name, kind, default=ast.literal_eval(default))
+
+
+def _docstring(help_text: str, example: str, result: str) -> str:
+    text = re.sub(r"\[([^\]]+)\]\((\w+\.md)[^)]*\)", r"\1 (docs/\2)", textwrap.dedent(help_text))
+    return f"{text}\nAn example in the language, and its result as JSON::\n\n    {example}\n    # {result}\n"
+
+
+def _function(number: int, name: str, signature: inspect.Signature, docstring: str) -> Callable[..., Any]:
+    call = _core.call
+
+    def function(*positional: Any, **named: Any) -> Any:
+        return call(number, positional, named)
+
+    function.__code__ = function.__code__.replace(co_name=name, co_qualname=name)
+    function.__name__ = function.__qualname__ = name
+    function.__module__, function.__doc__ = "semilink", docstring
+    function.__signature__ = signature  # type: ignore[attr-defined]
+    return function
+
+
+FUNCTIONS = {
+    name: _function(number, name, inspect.Signature([_parameter(*each) for each in parameters]), _docstring(*texts))
+    for number, (name, parameters, *texts) in enumerate(_core.functions())
+}
