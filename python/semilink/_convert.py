@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,8 @@ def prepare(value: Any) -> Any:
         return _TYPE_NAMES.get(value, value)
     if isinstance(value, range):
         return np.arange(value.start, value.stop, value.step, dtype=np.int64)
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):

@@ -143,7 +143,9 @@ def _table(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str
     for items in filled:
         if items.dtype.kind not in "biufcO":
             raise TypeError(f"Semilink has no type that holds {items.dtype}: convert or drop that column")
-    if any(items.dtype.kind == "O" for items in filled) and not all(isinstance(each[0], set | frozenset) for each in filled):
+    if any(items.dtype.kind == "O" for items in filled) and not all(
+        isinstance(each[0], set | frozenset) for each in filled
+    ):
         filled = [as_column([str(item) for item in items.tolist()]) for items in filled]
     joined = np.concatenate(filled)
     if joined.dtype.kind in "fc" and any(each.dtype.kind in "iu" and np.abs(each).max() > 2**53 for each in filled):

@@ -36,9 +36,9 @@ def to_networkx(parts: Parts, weight: str | None, create_using: Any) -> Any:
     graph = networkx.empty_graph(0, create_using, default=networkx.DiGraph)
     if parts.rows.kind == "positions" and max(parts.shape) <= _MOST_ISOLATED_NODES:
         graph.add_nodes_from(range(max(parts.shape)))
-    edges = zip(*(column.tolist() for column in parts.triples()), strict=True)
+    edges = list(zip(*(column.tolist() for column in parts.triples()), strict=True))
     if graph.is_multigraph() and not graph.is_directed():
         # An undirected edge is stored both ways, and must not become two.
-        edges = iter({frozenset(edge[:2]): edge for edge in edges}.values())
+        edges = list({frozenset(edge[:2]): edge for edge in edges}.values())
     graph.add_edges_from((tail, head, {} if weight is None else {weight: value}) for tail, head, value in edges)
     return graph

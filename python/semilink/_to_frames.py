@@ -35,7 +35,9 @@ def to_pandas(parts: Parts, wide: bool) -> Any:
     # NaN for an absent entry would turn integers into floats.
     source = pandas.array(values) if values.dtype.kind in "bi" and (entries < 0).any() else values
     take = pandas.api.extensions.take
-    return pandas.DataFrame({col: take(source, at, allow_fill=True) for col, at in zip(cols, entries, strict=True)}, index=rows)
+    return pandas.DataFrame(
+        {col: take(source, at, allow_fill=True) for col, at in zip(cols, entries, strict=True)}, index=rows
+    )
 
 
 def _polars_series(name: str, column: NDArray[Any]) -> Any:
@@ -46,7 +48,9 @@ def _polars_series(name: str, column: NDArray[Any]) -> Any:
     if column.dtype.kind != "O":
         return polars.Series(name, column)
     items = [sorted(item) if isinstance(item, frozenset) else item for item in column]
-    return polars.Series(name, items, dtype=polars.List(polars.String) if items and isinstance(items[0], list) else polars.String)
+    return polars.Series(
+        name, items, dtype=polars.List(polars.String) if items and isinstance(items[0], list) else polars.String
+    )
 
 
 def to_polars(parts: Parts, wide: bool) -> Any:
@@ -59,7 +63,9 @@ def to_polars(parts: Parts, wide: bool) -> Any:
     row_name = "row"
     while row_name in names:
         row_name += "_"
-    columns = (values.gather(polars.Series(at).replace(-1, None)).alias(name) for name, at in zip(names, entries, strict=True))
+    columns = (
+        values.gather(polars.Series(at).replace(-1, None)).alias(name) for name, at in zip(names, entries, strict=True)
+    )
     return polars.DataFrame([_polars_series(row_name, rows), *columns])
 
 

@@ -1,7 +1,6 @@
 //! Running statements.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use semilink_io::closest;
 use semilink_program::formula::BinaryKind;
 

@@ -232,6 +232,10 @@ impl Value {
             _ => Ok(array),
         };
         Ok(match self {
+            Self::Dense(mut formula) if formula.value().is_some_and(|tensor| !tensor.is_borrowed()) => {
+                formula.drop_operands();
+                Self::Dense(formula)
+            }
             Self::Dense(formula) => match formula.evaluate()? {
                 tensor if tensor.is_borrowed() => tensor.copied()?.into(),
                 tensor => tensor.into(),

@@ -1,15 +1,38 @@
 //! Programs, the table of functions, and the command.
 
+use std::cell::RefCell;
 use std::ffi::OsString;
+use std::rc::Rc;
 
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
 use semilink_lang::functions::FUNCTIONS;
-use semilink_lang::{Interpreter, Program, is_name};
+use semilink_lang::{Interpreter, Program, Result, is_name};
 
 use crate::values::{to_object, to_value};
 use crate::{errors, work};
+
+/// A loop tends to run the same few short programs, and on small arrays parsing them takes as long
+/// as the work. Each thread keeps its latest, as `re` keeps patterns. No result is kept.
+fn parsed(source: &str) -> Result<Rc<Program>> {
+    const KEPT: usize = 16;
+    const LONGEST: usize = 1024;
+    thread_local! {
+        static LATEST: RefCell<Vec<(String, Rc<Program>)>> = const { RefCell::new(Vec::new()) };
+    }
+    LATEST.with_borrow_mut(|latest| {
+        if let Some((_, program)) = latest.iter().find(|(known, _)| known == source) {
+            return Ok(Rc::clone(program));
+        }
+        let program = Rc::new(Program::parse(source)?);
+        if source.len() <= LONGEST {
+            latest.truncate(KEPT - 1);
+            latest.insert(0, (source.to_owned(), Rc::clone(&program)));
+        }
+        Ok(program)
+    })
+}
 
 /// Runs a program in Semilink's language, and returns the value of its last statement.
 ///
@@ -30,7 +53,7 @@ pub fn eval<'py>(py: Python<'py>, source: &str, variables: Option<&Bound<'py, Py
         }
         interpreter.set(name, to_value(&object)?);
     }
-    let result = work::attempt(py, || interpreter.run(&Program::parse(source)?))?;
+    let result = work::attempt(py, || interpreter.run(&*parsed(source)?))?;
     errors::warn(py, &interpreter.take_warnings(), Some(source), 1)?;
     to_object(py, result.map_err(|error| errors::to_exception(py, &error, Some(source)))?)
 }

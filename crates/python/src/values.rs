@@ -86,7 +86,7 @@ fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
         Value::Literal(C128::new(number.real(), number.imag()).into())
     } else if let Ok(opaque) = object.cast::<Opaque>() {
         opaque.get().0.clone()
-    } else if let Ok(dict) = object.cast::<PyDict>() {
+    } else if let Ok(dict) = object.cast_exact::<PyDict>() {
         Value::Dict(texts(dict, "the names in a dict")?.into(), items(py, dict.values().iter(), depth)?)
     } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
         Value::Set(texts(object, "the members of a set")?.into_iter().collect())

@@ -21,6 +21,12 @@ const SYMBOLS: [&str; 39] = [
     "-", "*", "/", "%", "@", "&", "|", "^", "~", "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ":",
 ];
 
+fn symbol_at(text: &str) -> Option<&'static str> {
+    // The first byte rules out nearly all, without a call to compare the rest.
+    let candidates = SYMBOLS.iter().chain(&["."]).filter(|symbol| symbol.bytes().next() == text.bytes().next());
+    candidates.copied().find(|symbol| text.starts_with(symbol))
+}
+
 fn name_len(text: &str) -> usize {
     if text.starts_with(|c: char| c.is_numeric()) {
         0
@@ -76,7 +82,7 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<(Token<'_>, Span)>> {
             outcome.map(|(text, len)| (Token::Constant(Value::Text(text.into())), len))?
         } else if let len @ 1.. = name_len(rest) {
             (keyword(&rest[..len]).map_or(Token::Name(&rest[..len]), Token::Constant), len)
-        } else if let Some(symbol) = SYMBOLS.into_iter().chain(["."]).find(|symbol| rest.starts_with(symbol)) {
+        } else if let Some(symbol) = symbol_at(rest) {
             depth = (depth + usize::from("([{".contains(first))).saturating_sub(usize::from(")]}".contains(first)));
             (Token::Symbol(symbol), symbol.len())
         } else if matches!(first, '\n' | '\r' | ';') {

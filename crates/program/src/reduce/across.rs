@@ -4,7 +4,7 @@ use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
 use super::along::lifted;
-use super::combine_rows;
+use super::{combine_rows, is_time_to_stop};
 use super::plan::{Piece, Plan};
 use crate::fuse::{BLOCK, Cursor, LANES, Run, write_run};
 
@@ -39,7 +39,10 @@ impl<Lane: Clone, Total: Clone> Columns<Lane, Total> {
         let widens = size_of::<Lane>() < size_of::<Total>();
         let group = if widens && plan.len <= SHORT { 1 } else { GROUP };
         self.totals.clear();
-        for group in parallel::chunks(0..piece.rows, group * plan.fold) {
+        for (number, group) in parallel::chunks(0..piece.rows, group * plan.fold).enumerate() {
+            if is_time_to_stop(number) {
+                break;
+            }
             self.lanes.clear();
             for rows in parallel::chunks(group, plan.fold) {
                 let start = piece.start + rows.start * plan.inner;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
+use super::is_time_to_stop;
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Appends the total of each of `rows`, which have `len <= BLOCK` cells each.
@@ -44,7 +45,10 @@ pub(super) fn stretch<C: Cursor, R: Reduction<C::Item>>(
     isa.vectorize(
         #[inline(always)]
         || {
-            for start in (cells.start..rest.start).step_by(BLOCK) {
+            for (number, start) in (cells.start..rest.start).step_by(BLOCK).enumerate() {
+                if is_time_to_stop(number) {
+                    break;
+                }
                 // SAFETY: the run has `BLOCK` cells.
                 let more = widened(reduction, unsafe { block(cursor.run(start, BLOCK), reduction) });
                 match &mut totals {

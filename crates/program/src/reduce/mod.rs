@@ -71,6 +71,12 @@ fn reduce_as_planned<N: Node, R: Reduction<N::Item>>(
     Ok(Strided::new(Arc::new(values), plan.result))
 }
 
+/// Whether a long piece should give up at this step. The loop that ran it then fails as cancelled.
+#[inline(always)]
+fn is_time_to_stop(step: usize) -> bool {
+    step % 256 == 255 && parallel::check_cancelled().is_err()
+}
+
 type Store<'a, Total, U> = dyn Fn(&[Total], &mut Filler<'_, U>) -> Result<()> + Sync + 'a;
 
 /// Computes the totals of every piece, and passes them to `store` a task at a time.

@@ -18,6 +18,9 @@ const STRIP: usize = 4 * BLOCK;
 /// Fewer rows than this in a chunk would make the partial totals nearly array-sized.
 const LEAST_ROWS: usize = 256;
 
+/// Chunks grow rather than make more pieces than this. A broadcast may have more cells than memory.
+const MOST_PIECES: usize = 1 << 14;
+
 /// Any reduction, seen as one over the middle axis of an `outer × len × inner` array.
 ///
 /// That axis is cut into `chunks` and the last into `strips`. Pieces are numbered by outer index,
@@ -70,7 +73,8 @@ impl Plan {
         let strips = inner.div_ceil(strip_width);
         let most_rows = if inner == 1 { TASK } else { (4 * TASK / strip_width).max(LEAST_ROWS) };
         let fold = if strips == 1 && inner > 1 { fold(len, inner) } else { 1 };
-        let chunk_rows = match len.div_ceil(most_rows) {
+        let most_chunks = MOST_PIECES / (outer * strips).max(1);
+        let chunk_rows = match len.div_ceil(most_rows).min(most_chunks) {
             0 | 1 => len.max(1),
             chunks => len.div_ceil(chunks).next_multiple_of(if inner == 1 { BLOCK } else { fold }),
         };

@@ -1,0 +1,1 @@
+"""Semilink beside its fastest peers. `python -m benchmarks --help` says how to run it."""

@@ -1,0 +1,144 @@
+"""Checks and times one row. It runs as a process of its own, and prints the result as JSON."""
+
+import ctypes
+import gc
+import json
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import semilink as sl
+from semilink import _core
+
+from .rows import Row, rows_of
+
+OURS = "Semilink"
+TURN_SECONDS = 0.02
+MOST_TURNS, LEAST_TURNS = 15, 3
+# A slow entrant gets fewer turns, to stay near this much time.
+BUDGET_SECONDS = 2.0
+# Long enough for the last entrant's idle threads to stop spinning.
+SETTLE_SECONDS = 0.06
+# Far more than any cache holds.
+STREAM_BYTES = 512 << 20
+
+
+@dataclass
+class Result:
+    group: str
+    name: str
+    threads: int
+    seconds: dict[str, float]
+    peak_bytes: dict[str, int | None]
+    limit_name: str | None = None
+    limit: float = 0
+    """FLOP or bytes a second, timed in the same turns."""
+    share: float = 0
+
+    @property
+    def fastest_peer(self) -> str:
+        return min((name for name in self.seconds if name != OURS), key=self.seconds.__getitem__)
+
+    @property
+    def speed_up(self) -> float:
+        return self.seconds[self.fastest_peer] / self.seconds[OURS]
+
+
+def _status_bytes(field: str) -> int:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    return 1024 * int(next(line for line in lines if line.startswith(field)).split()[1])
+
+
+def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, int | None]:
+    """The answer, and how far the resident memory rose on the way. Only Linux can say."""
+    gc.collect()
+    try:
+        ctypes.CDLL(None).malloc_trim(0)
+        Path("/proc/self/clear_refs").write_text("5")
+        before = _status_bytes("VmRSS")
+    except (AttributeError, OSError, TypeError):
+        return call(), None
+    answer = call()
+    return answer, max(_status_bytes("VmHWM") - before, 0)
+
+
+def assert_agree(found: list[Any], expected: list[Any], peer: str) -> None:
+    for ours, theirs in zip(found, expected, strict=True):
+        assert ours.shape == theirs.shape, f"{peer} has shape {theirs.shape}, and Semilink {ours.shape}"
+        if ours.dtype.kind == "f":
+            # Some peers add millions of float32 terms one after another.
+            tolerance = 2e-3 if ours.dtype == np.float32 else 1e-10
+            np.testing.assert_allclose(ours, theirs, rtol=tolerance, err_msg=peer)
+        else:
+            np.testing.assert_array_equal(ours, theirs, err_msg=peer)
+
+
+def check(row: Row) -> dict[str, int | None]:
+    """Fails unless every peer has our answer. Returns each entrant's peak memory."""
+    answer, peak = with_peak_memory(row.ours)
+    found, peaks = row.canonical(answer), {OURS: peak}
+    for name, call in row.peers.items():
+        answer, peaks[name] = with_peak_memory(call)
+        assert_agree(found, row.canonical(answer), name)
+    return peaks
+
+
+def _time(call: Callable[[], Any], count: int) -> float:
+    start = time.perf_counter()
+    for _ in range(count):
+        call()
+    return (time.perf_counter() - start) / count
+
+
+def race(entrants: dict[str, Callable[[], Any]]) -> dict[str, float]:
+    """The median seconds per call. Entrants take turns, so that a drifting machine treats them alike."""
+    once = {name: _time(call, 1) for name, call in entrants.items()}
+    samples: dict[str, list[float]] = {name: [] for name in entrants}
+    for turn in range(MOST_TURNS):
+        for name, call in entrants.items():
+            if turn >= LEAST_TURNS and turn * once[name] > BUDGET_SECONDS:
+                continue
+            if sl.get_threads() > 1:
+                time.sleep(SETTLE_SECONDS)
+            count = math.ceil(TURN_SECONDS / once[name])
+            if once[name] < TURN_SECONDS:
+                # Brings the entrant's data into the cache, and wakes its threads.
+                _time(call, math.ceil(count / 4))
+            once[name] = _time(call, count)
+            samples[name].append(once[name])
+    return {name: statistics.median(times) for name, times in samples.items()}
+
+
+def measure(group: str, name: str, row: Row) -> Result:
+    peaks, entrants = check(row), {OURS: row.ours, **row.peers}
+    limit_name, work = None, 0.0
+    if row.flops:
+        limit_name, work = "FMA peak", _core.fma_chains()
+        entrants[limit_name] = _core.fma_chains
+    elif row.traffic:
+        limit_name, work, words = "bandwidth", STREAM_BYTES, sl.array(np.ones(STREAM_BYTES // 8, np.int64))
+        entrants[limit_name] = lambda: _core.stream(words)
+    seconds = race(entrants)
+    if limit_name is None:
+        return Result(group, name, sl.get_threads(), seconds, peaks)
+    limit = work / seconds.pop(limit_name)
+    share = (row.flops or row.traffic) / seconds[OURS] / limit
+    return Result(group, name, sl.get_threads(), seconds, peaks, limit_name, limit, share)
+
+
+def main(group: str, name: str, task: str) -> None:
+    row = rows_of(group)[name]()
+    if task == "check":
+        check(row)
+    else:
+        print(json.dumps(asdict(measure(group, name, row))))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,130 @@
+"""Results as text, and as the tables and chart of the performance page."""
+
+import platform
+import statistics
+from importlib.metadata import version
+from pathlib import Path
+
+from semilink import _core
+
+from .measure import OURS, Result
+from .rows import GROUPS
+
+START, END = "<!-- Written by python -m benchmarks --write -->", "<!-- End of what it writes -->"
+PEERS = [
+    "numpy",
+    "numexpr",
+    "numba",
+    "scipy",
+    "python-graphblas",
+    "suitesparse-graphblas",
+    "polars",
+    "duckdb",
+    "pandas",
+]
+
+
+def _duration(seconds: float) -> str:
+    scale, unit = (1e6, "µs") if seconds < 999.5e-6 else (1e3, "ms") if seconds < 0.9995 else (1, "s")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def _megabytes(count: int | None) -> str:
+    return "?" if count is None else f"{count / 1e6:.0f}"
+
+
+def _rate(name: str, rate: float) -> str:
+    return f"{rate / 1e9:.0f} {'GB/s' if name == 'bandwidth' else 'GFLOP/s'}"
+
+
+def _threads(count: int) -> str:
+    return f"{count} thread{'s' * (count != 1)}"
+
+
+def describe(result: Result) -> str:
+    """Each entrant's time, that as a multiple of ours, and its peak memory."""
+    lines = [f"{result.group}: {result.name}, {_threads(result.threads)}"]
+    for name, seconds in result.seconds.items():
+        ratio, peak = seconds / result.seconds[OURS], _megabytes(result.peak_bytes[name])
+        lines.append(f"  {name:<20}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
+    if result.limit_name:
+        lines.append(f"  {result.share:.0%} of the {result.limit_name} of {_rate(result.limit_name, result.limit)}")
+    return "\n".join(lines)
+
+
+def _table(results: list[Result]) -> list[str]:
+    lines = [
+        "| Row | Threads | Semilink | Fastest peer | Speed-up | Share | Peak MB, ours / peer |",
+        "|---|--:|--:|---|--:|---|--:|",
+    ]
+    for before, result in zip([None, *results], results, strict=False):
+        peer = result.fastest_peer
+        cells = [
+            "" if before and before.name == result.name else f"`{result.name}`",
+            str(result.threads),
+            _duration(result.seconds[OURS]),
+            f"{peer}: {_duration(result.seconds[peer])}",
+            f"{result.speed_up:.2f}×",
+            f"{result.share:.0%} of {result.limit_name}" if result.limit_name else "",
+            f"{_megabytes(result.peak_bytes[OURS])} / {_megabytes(result.peak_bytes[peer])}",
+        ]
+        lines.append(f"| {' | '.join(cells)} |")
+    return lines
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    fields = {name.strip(): value.strip() for name, _, value in (line.partition(":") for line in lines)}
+    if "model name" not in fields:
+        return platform.processor() or platform.machine()
+    return f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
+
+
+def _machine(results: list[Result]) -> list[str]:
+    rates: dict[tuple[str, int], list[float]] = {}
+    for result in results:
+        if result.limit_name:
+            rates.setdefault((result.limit_name, result.threads), []).append(result.limit)
+    limits = [
+        f"- {name[0].upper()}{name[1:]} on {_threads(threads)}: {_rate(name, statistics.median(measured))}"
+        for (name, threads), measured in sorted(rates.items())
+    ]
+    return [
+        f"- {_processor()} at {_core.simd_level()}, {platform.system()}, Python {platform.python_version()}",
+        *limits,
+        f"- {', '.join(f'{name} {version(name)}' for name in PEERS)}",
+    ]
+
+
+def _chart(results: list[Result], path: Path) -> None:
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    names = list(dict.fromkeys((result.group, result.name) for result in results))
+    counts = sorted({result.threads for result in results})
+    figure = Figure(figsize=(9, 1 + 0.25 * len(names)), layout="constrained")
+    axes, height = figure.subplots(), 0.8 / len(counts)
+    for number, threads in enumerate(counts):
+        series = [result for result in results if result.threads == threads]
+        places = [names.index((each.group, each.name)) - 0.4 + (number + 0.5) * height for each in series]
+        axes.barh(places, [each.speed_up - 1 for each in series], height, left=1, label=_threads(threads))
+    axes.set_xscale("log")
+    axes.xaxis.set_major_formatter("{x:g}×")
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.set_yticks(range(len(names)), [f"{group}: {name}" for group, name in names], fontsize=8)
+    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Speed-up over the fastest peer: left of 1× is a loss")
+    axes.legend()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "semilink"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def write(results: list[Result], docs: Path) -> None:
+    """Replaces the part of the page between its two marks, and the chart."""
+    page = docs / "performance.md"
+    above, rest = page.read_text(encoding="utf-8").split(START)
+    lines = [*_machine(results), "", "![Each row's speed-up over its fastest peer](performance.svg)"]
+    for group in GROUPS:
+        lines += ["", f"### {group.capitalize()}", "", *_table([each for each in results if each.group == group])]
+    _chart(results, docs / "performance.svg")
+    page.write_text("\n".join([above + START, "", *lines, "", END + rest.split(END)[1]]), encoding="utf-8")

@@ -1,0 +1,32 @@
+"""What a row of a benchmark is. Each group is a module of this package with a table `ROWS`."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+GROUPS = ["dense", "product", "sparse", "keyed"]
+
+
+def as_arrays(answer: Any) -> list[Any]:
+    return [np.asarray(answer)]
+
+
+@dataclass
+class Row:
+    ours: Callable[[], Any]
+    peers: dict[str, Callable[[], Any]]
+    canonical: Callable[[Any], list[Any]] = as_arrays
+    """Anybody's answer as arrays that can be compared. It is not timed."""
+    flops: float = 0
+    """For work that the arithmetic bounds: its operations, with one in float64 counted as two."""
+    traffic: float = 0
+    """For work that the memory bounds: the bytes of its operands and result."""
+
+
+def rows_of(group: str) -> dict[str, Callable[[], Row]]:
+    """For each name, what makes the row and its data."""
+    rows: dict[str, Callable[[], Row]] = importlib.import_module(f"benchmarks.{group}").ROWS
+    return rows

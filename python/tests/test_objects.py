@@ -1,0 +1,170 @@
+"""The array objects: assignment, Python's protocols, printing and pickles."""
+
+import copy
+import pickle
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pytest
+import semilink as sl
+from support import entries
+
+
+def trips():
+    return sl.assoc(["BOS", "BOS", "MSP"], ["JFK", "MSP", "HNL"], [187, 1121, 3967])
+
+
+def test_keyed_assignment_adds_and_removes_keys():
+    a, before = trips(), trips()
+    shared = a.copy()
+    a["LAX", "HNL"] = 2556
+    a["BOS", :] = sl.assoc(["ORD"], None, [867])
+    a[["SEA", "DEN"], "JFK"] = [2421, 1626]
+    del a[sl.prefix("M"), :]
+    a[sl.position(0), "ORD"] += 1
+    assert entries(a) == {("BOS", "ORD"): 868, ("DEN", "JFK"): 1626, ("LAX", "HNL"): 2556, ("SEA", "JFK"): 2421}
+    assert (a.shape, entries(shared)) == ((4, 3), entries(before))
+    a[:, "HNL"] = before["BOS", :]
+    a["A":"E", :] = before["BOS":"BOS", :]
+    assert entries(a) == entries(before[["BOS"], :]) | {("JFK", "HNL"): 187, ("MSP", "HNL"): 1121, ("SEA", "JFK"): 2421}
+
+
+def test_assignment_to_vectors_text_and_huge_arrays():
+    words = sl.assoc([1], None, ["one"])
+    words[[3, 2]] = ["three", "two"]
+    assert entries(words) == {1: "one", 2: "two", 3: "three"}
+    tags = sl.assoc(["a"], ["x"], [{"p", "q"}])
+    tags["b", "x"] = "r"
+    assert entries(tags) == {("a", "x"): {"p", "q"}, ("b", "x"): {"r"}}
+    huge = sl.coo([5], [5], [1.0], shape=(2**62, 2**62))
+    huge[-1, 0] = 2
+    huge[2**40 :, 7] = sl.coo([3], values=4.0, shape=2**62 - 2**40)
+    assert entries(huge) == {(5, 5): 1, (2**40 + 3, 7): 4, (2**62 - 1, 0): 2}
+
+
+@pytest.mark.parametrize(
+    ("make", "index", "value", "error"),
+    [
+        (lambda: sl.array([1, 2]), 0, 1.5, ValueError),
+        (lambda: sl.array([1, 2], "int32"), 0, 2**40, ValueError),
+        (lambda: sl.array([1.0, 2]), 0, 1j, ValueError),
+        (lambda: sl.array([1, 2]), [0, 2], 5, IndexError),
+        (lambda: sl.array([1, 2]), slice(None), [1, 2, 3], ValueError),
+        (lambda: sl.array([1, 2]), [True], 0, ValueError),
+        (lambda: sl.array([1, 2]), 0, "text", TypeError),
+        (trips, ("BOS", "JFK"), 0.5, ValueError),
+        (trips, ("BOS", "JFK"), "far", TypeError),
+        (trips, (0, 0), 1, TypeError),
+        (trips, (slice("A", "C"), slice(None)), trips(), ValueError),
+        (trips, (slice(None), slice(None)), sl.coo([0], [0]), TypeError),
+        (lambda: sl.coo([0], [0]), (1, 0), 1, IndexError),
+        (lambda: sl.coo([0], [0], shape=(2**40, 2**40)), ..., 1, MemoryError),
+    ],
+)
+def test_a_failed_assignment_changes_nothing(make, index, value, error):
+    array = make()
+    with pytest.raises(error):
+        array[index] = value
+    assert repr(array) == repr(make())
+
+
+def test_numbers_and_truth():
+    assert (int(sl.array(3)), float(sl.array(np.float32(1.5)) + 1), complex(sl.array(2j))) == (3, 2.5, 2j)
+    assert sl.array(3, "float32").dtype == (sl.array([1], "float32") * 2.5).dtype == np.float32
+    assert (sl.array([1], "float32") * np.float64(2)).dtype == np.float64
+    assert bool(sl.array([1]) == 1)
+    assert sl.array([1]) != None  # noqa: E711
+    for ambiguous in sl.array([1, 1]), trips():
+        with pytest.raises(ValueError, match="ambiguous"):
+            bool(ambiguous)
+        with pytest.raises(TypeError, match="unhashable"):
+            hash(ambiguous)
+
+
+def test_iteration():
+    assert [list(row) for row in sl.array([[1, 2], [3, 4]])] == [[1, 2], [3, 4]]
+    with pytest.raises(TypeError, match="triples"):
+        list(trips())
+
+
+def test_numpy_on_the_left_and_around():
+    tensor, source = sl.array([1.0, 4.0]), np.array([1.0, 2.0])
+    assert [type(each) for each in (source + tensor, np.float32(2) * tensor, source < tensor)] == [sl.Tensor] * 3
+    assert (source @ sl.coo([0, 1], [1, 1], [2.0, 3.0])).tolist() == [0, 8]
+    assert (np.sqrt(tensor).tolist(), np.sum(tensor), np.stack([tensor, tensor]).shape) == ([1, 2], 5, (2, 2))
+    alias = source
+    source += tensor
+    assert alias.tolist() == [2, 6]
+    with pytest.raises(TypeError, match="cannot write"):
+        np.add(1, 2, out=tensor)
+    with pytest.raises(TypeError, match="dense"):
+        np.asarray(trips())
+
+
+def test_repr_is_short_and_printable():
+    assert repr(sl.array([[1, 20], [3, 4]])) == "Tensor(shape=(2, 2), dtype=int64)\n1  20\n3   4"
+    assert repr(trips()[["MSP"], :]) == "Assoc(shape=(1, 1), dtype=int64, nnz=1)\nMSP  HNL  3967"
+    assert len(repr(sl.array(np.zeros((50,) * 4)))) < 30_000
+    assert "\x1b" not in repr(sl.assoc(["\x1b[2J"], ["a"], ["\x1b[2J"]))
+
+
+def test_the_notebook_table_keeps_text_as_text():
+    class Collector(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            tags.add(tag)
+
+        def handle_data(self, data):
+            texts.append(data)
+
+    tags, texts, hostile = set(), [], ["<script>alert(1)</script>", "\"'><img src=x>", "&lt;b&gt;"]
+    Collector().feed(sl.assoc(*([text] for text in hostile))._repr_html_())
+    assert (tags, texts[-3:]) == ({"div", "p", "table", "thead", "tbody", "tr", "th", "td"}, hostile)
+    assert sl.array(np.zeros((2, 2, 2)))._repr_html_().count("<table>") == 2
+
+
+def samples():
+    return [
+        (sl.array([[1, 2], [3, 4]], "float32") / 2).T,
+        sl.array(1j),
+        sl.array(np.zeros((0, 2), bool)),
+        sl.coo([0, 2], [1, 1], np.int32([0, 5]), shape=(3, 4)),
+        sl.coo([2**61], [7], [1.5], shape=(2**62, 10)),
+        sl.coo([4], values=[True], shape=9),
+        trips(),
+        trips()[[], []],
+        sl.sum(trips(), axis=1, keepdims=True),
+        sl.assoc([-1, 7], ["é", ""], ["x", "y"]),
+        sl.assoc(["a"], None, [{"p", "q"}]),
+    ]
+
+
+@pytest.mark.parametrize("protocol", [2, pickle.HIGHEST_PROTOCOL])
+def test_pickles_and_copies_come_back(protocol):
+    for array in samples():
+        for twin in pickle.loads(pickle.dumps(array, protocol)), copy.copy(array), copy.deepcopy(array):
+            assert twin is not array
+            assert repr(twin) == repr(array)
+    totals = pickle.loads(pickle.dumps(sl.sum(trips(), axis=1, keepdims=True)))
+    assert (trips() / totals)["MSP", "HNL"] == 1
+    assert pickle.loads(pickle.dumps([sl.sum, sl.eval, sl.assoc])) == [sl.sum, sl.eval, sl.assoc]
+
+
+def test_a_stored_pickle_of_format_1_opens():
+    stored = pickle.loads((Path(__file__).parent / "format-1.pickle").read_bytes())
+    assert list(map(repr, stored)) == list(map(repr, samples()))
+
+
+def test_a_newer_or_damaged_pickle_is_an_error():
+    restore, (version, kind, rows, cols, offsets, indices, values) = trips().__reduce__()
+    with pytest.raises(ValueError, match="newer Semilink"):
+        restore(version + 1, kind, rows, cols, offsets, indices, values)
+    for state in (
+        (rows, cols, offsets, indices[[1, 0, 2]], values),
+        (rows, cols, offsets[:-1], indices, values),
+        (rows, cols, offsets, indices, values[1:]),
+        (("text", 2, ["MSP", "BOS"]), cols, offsets, indices, values),
+        (("positions", 7, None), cols, offsets, indices, values),
+    ):
+        with pytest.raises(ValueError, match=r"damaged|values for"):
+            restore(version, kind, *state)
