@@ -23,8 +23,6 @@ TURN_SECONDS = 0.02
 MOST_TURNS, LEAST_TURNS = 15, 3
 # A slow entrant gets fewer turns, to stay near this much time.
 BUDGET_SECONDS = 2.0
-# Long enough for the last entrant's idle threads to stop spinning.
-SETTLE_SECONDS = 0.06
 # Far more than any cache holds.
 STREAM_BYTES = 512 << 20
 
@@ -96,6 +94,15 @@ def _time(call: Callable[[], Any], count: int) -> float:
     return (time.perf_counter() - start) / count
 
 
+def _settle() -> None:
+    """Waits, for a second at most, until the last entrant's idle threads have stopped spinning."""
+    for _ in range(50):
+        busy = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - busy < 0.002:
+            return
+
+
 def race(entrants: dict[str, Callable[[], Any]]) -> dict[str, float]:
     """The median seconds per call. Entrants take turns, so that a drifting machine treats them alike."""
     once = {name: _time(call, 1) for name, call in entrants.items()}
@@ -105,7 +112,7 @@ def race(entrants: dict[str, Callable[[], Any]]) -> dict[str, float]:
             if turn >= LEAST_TURNS and turn * once[name] > BUDGET_SECONDS:
                 continue
             if sl.get_threads() > 1:
-                time.sleep(SETTLE_SECONDS)
+                _settle()
             count = math.ceil(TURN_SECONDS / once[name])
             if once[name] < TURN_SECONDS:
                 # Brings the entrant's data into the cache, and wakes its threads.

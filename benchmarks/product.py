@@ -35,18 +35,19 @@ def min_plus(side: int) -> Row:
     import numba
 
     def loops(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-        c = np.full((a.shape[0], b.shape[1]), np.float32(3e38))
+        c = np.full((a.shape[0], b.shape[1]), np.float32(np.inf))
         for i in numba.prange(a.shape[0]):
             for k in range(a.shape[1]):
-                left = a[i, k]
-                for j in range(b.shape[1]):
-                    c[i, j] = min(c[i, j], left + b[k, j])
+                left, right, out = a[i, k], b[k], c[i]
+                for j in range(len(out)):
+                    # Numba vectorises this form, without fastmath, and not `min`.
+                    out[j] = np.minimum(out[j], left + right[j])
         return c
 
     a, b = operands(side, side, side)
     left, right = sl.array(a), sl.array(b)
     full_a, full_b = gb.Matrix.from_dense(a), gb.Matrix.from_dense(b)
-    compiled = numba.njit(loops, parallel=True, fastmath=True)
+    compiled = numba.njit(loops, parallel=True)
     compiled(a[:1], b)
     peers: dict[str, Callable[[], Any]] = {
         "GraphBLAS": lambda: full_a.mxm(full_b, gb.semiring.min_plus).new(),

@@ -6,13 +6,13 @@
 5088
 """
 
-from . import _core, _functions
+from . import _core
 from ._arrays import Array, Assoc, Sparse, Tensor
 from ._construct import array, assoc, from_dlpack
 from ._core import eval, get_threads, set_threads
 from ._frames import from_frame
-from ._functions import *  # noqa: F403
 from ._networkx import from_networkx
+from ._table import FUNCTIONS as _FUNCTIONS
 
 __version__: str = _core.VERSION
 
@@ -30,4 +30,7 @@ __all__ = [
     "get_threads",
     "set_threads",
 ]
-__all__ += _functions.__all__
+
+# Every function of the language, except those above, which take more in Python.
+globals().update((name, function) for name, function in _FUNCTIONS.items() if name not in __all__)
+__all__ += [name for name in _FUNCTIONS if name not in __all__]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -222,10 +222,8 @@ class Entries(Array):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn:
         raise TypeError(f"{type(self).__name__} is not made dense unasked: use semilink.dense(A, fill=...)")
 
-    if not TYPE_CHECKING:
-
-        def __iter__(self) -> NoReturn:
-            raise TypeError(f"{type(self).__name__} is not iterable: use zip(*A.triples())")
+    def __iter__(self) -> NoReturn:
+        raise TypeError(f"{type(self).__name__} is not iterable: use zip(*A.triples())")
 
 
 class Sparse(Entries):

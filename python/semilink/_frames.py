@@ -57,9 +57,9 @@ class _Polars:
         series = self.frame.to_series(column)
         if isinstance(series.dtype, polars.Categorical | polars.Enum):
             series = series.cast(polars.String)
-        distinct = series.drop_nulls().unique()
         if series.dtype == polars.String:
-            codes = series.cast(polars.Enum(distinct)).to_physical().cast(polars.Int64).fill_null(-1)
+            distinct = series.drop_nulls().unique()
+            codes = series.replace_strict(distinct, np.arange(len(distinct)), default=-1, return_dtype=polars.Int64)
             return distinct.to_list(), codes.to_numpy()
         present = series.is_not_null().to_numpy()
         return _key_list(series.drop_nulls().to_numpy()), np.where(present, np.cumsum(present) - 1, -1)

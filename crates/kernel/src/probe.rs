@@ -39,15 +39,21 @@ fn chains<S: Simd>(simd: S) {
 /// Reads one word of each cache line of `words`, on the context's threads. Each keeps several
 /// streams going, since one alone leaves the memory idle.
 pub fn stream(words: &[i64]) -> Result<(), ResourceError> {
-    const STREAMS: usize = 4;
+    const STREAMS: usize = 8;
     const LINE: usize = 8;
     let threads = Context::read(Context::threads);
     let part = words.len().div_ceil(threads * STREAMS).max(1);
     parallel::run(threads, threads, &|tasks| {
         for task in tasks {
             let streams: [_; STREAMS] = lanes::from_fn(|i| words.chunks(part).nth(task * STREAMS + i).unwrap_or(&[]));
-            let across = |place: usize| streams.iter().filter_map(move |stream| stream.get(place));
-            black_box((0..part).step_by(LINE).flat_map(across).fold(0, |all, word| all ^ word));
+            let mut all = 0;
+            for place in (0..part).step_by(LINE) {
+                for stream in streams {
+                    lanes::prefetch(stream.as_ptr().wrapping_add(place + 8 * LINE), 1);
+                    all ^= stream.get(place).unwrap_or(&0);
+                }
+            }
+            black_box(all);
         }
     })
 }

@@ -138,3 +138,31 @@ fn a_product_warns_if_its_operands_share_no_inner_key() {
     let warnings: Vec<_> = interpreter.take_warnings().iter().map(ToString::to_string).collect();
     assert_eq!(warnings, ["the operands share no inner key, so the product is empty"]);
 }
+
+#[test]
+fn masks_select_where_they_are_true() {
+    check(
+        r#"
+        T[T > 2] => [3, 4, 5, 6]
+        T[:, [True, False, True]] => [[1, 3], [4, 6]]
+        S[[False, False, True], :] => [[0, 0, 5], [0, 2, 7]]
+        rows(K[[True, False, True], :]) => ["BOS", "MSP"]
+        T[[True]] => error: a mask of shape (1,) does not fit axes of lengths (2,)
+        "#,
+    );
+}
+
+#[test]
+fn arrays_are_made_from_lists_of_entries() {
+    check(
+        r#"
+        assoc(["b", "a", "b"], [7, 7, 7]) => [["a", 7, 1], ["b", 7, 2]]
+        assoc(["b", "b"], values=["y", "x"], duplicates="min") => [["b", "x"]]
+        assoc(["b", "b"], values=[1, 2]) => error: entry ["b"] is given more than once
+        coo([2], [0], 0) => {"shape": [3, 1], "entries": [[2, 0, 0]]}
+        coo([2], shape=2) => error: index 2 is out of range for axis 0 of length 2
+        coo([-1], shape=2) => error: index -1 is out of range for axis 0 of length 2
+        coo([0], [0], [1, 2]) => error: there are 2 values for 1 entries
+        "#,
+    );
+}

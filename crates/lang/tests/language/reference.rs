@@ -48,15 +48,22 @@ fn stub(function: &Function) -> String {
     format!("\ndef {}(\n{parameters}) -> Any:\n    \"\"\"\n{help}    \"\"\"\n", function.name)
 }
 
+/// The package's own imports and names, and then the functions that it makes from the table.
 #[test]
 fn the_python_stub_is_current() {
-    // The package writes these two out, since they take more there.
-    let functions = || FUNCTIONS.iter().filter(|function| !matches!(function.name, "array" | "assoc"));
-    let names: String = functions().map(|function| format!("    \"{}\",\n", function.name)).collect();
-    let stubs: String = functions().map(|function| stub(function)).collect();
+    let package = std::fs::read_to_string(format!("{ROOT}/python/semilink/__init__.py")).unwrap();
+    let public = package.lines().filter(|line| line.starts_with("from ._") && !line.contains(" as _"));
+    let imports: String = public.map(|line| format!("{line}\n")).collect();
+    let mut names: Vec<_> =
+        imports.lines().flat_map(|line| line.split_once(" import ").unwrap().1.split(", ")).collect();
+    let made: Vec<_> = FUNCTIONS.iter().filter(|function| !names.contains(&function.name)).collect();
+    names.extend(made.iter().map(|function| function.name));
+    names.sort_unstable();
+    let names: String = names.iter().map(|name| format!("    \"{name}\",\n")).collect();
+    let stubs: String = made.iter().map(|function| stub(function)).collect();
     let note = "# Made from the table in crates/lang/src/functions: UPDATE_GENERATED=1 cargo test";
     assert_current(
-        "python/semilink/_functions.pyi",
-        &format!("{note}\n\nfrom typing import Any\n\n__all__ = [\n{names}]\n{stubs}"),
+        "python/semilink/__init__.pyi",
+        &format!("{note}\n\nfrom typing import Any\n\n{imports}\n__version__: str\n\n__all__ = [\n{names}]\n{stubs}"),
     );
 }

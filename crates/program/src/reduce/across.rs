@@ -4,8 +4,8 @@ use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
 use super::along::lifted;
-use super::{combine_rows, is_time_to_stop};
 use super::plan::{Piece, Plan};
+use super::{combine_rows, is_time_to_stop};
 use crate::fuse::{BLOCK, Cursor, LANES, Run, write_run};
 
 /// Rows merged in the narrow type before it is widened.

@@ -2,17 +2,36 @@
 
 from typing import Any
 
+from ._arrays import Array, Assoc, Sparse, Tensor
+from ._construct import array, assoc, from_dlpack
+from ._core import eval, get_threads, set_threads
+from ._frames import from_frame
+from ._networkx import from_networkx
+
+__version__: str
+
 __all__ = [
+    "Array",
+    "Assoc",
+    "Sparse",
+    "Tensor",
     "abs",
     "argmax",
     "argmin",
+    "array",
+    "assoc",
     "astype",
     "cols",
     "coo",
     "count",
     "dense",
     "dtype",
+    "eval",
+    "from_dlpack",
+    "from_frame",
+    "from_networkx",
     "get",
+    "get_threads",
     "intersect",
     "matmul",
     "max",
@@ -30,6 +49,7 @@ __all__ = [
     "relu",
     "reshape",
     "rows",
+    "set_threads",
     "shape",
     "sparse",
     "sqrt",
