@@ -29,7 +29,7 @@ class Array(_core.Base):
         return len(self.shape)
 
     def copy(self) -> Self:
-        """An array of its own with the same values. Memory is shared until one is assigned to."""
+        """An array of its own with the same values. Unless it is a small slice, it is copied only on assignment."""
         return _core.adopt(self, False)  # type: ignore[no-any-return]
 
     def __copy__(self) -> Self:
@@ -179,6 +179,8 @@ class Entries(Array):
     """What `Sparse` and `Assoc` share: each is a matrix or a vector that stores only its entries."""
 
     __slots__ = ()
+    # Higher than a frame's, so that `series + array` comes here.
+    __pandas_priority__ = 5000
 
     @property
     def nnz(self) -> int:
@@ -220,7 +222,10 @@ class Entries(Array):
         return _parts.restore, (_parts.PICKLE_VERSION, "entries", *_parts.Parts.of(self).for_pickle())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn:
-        raise TypeError(f"{type(self).__name__} is not made dense unasked: use semilink.dense(A, fill=...)")
+        raise TypeError(
+            f"{type(self).__name__} is not made dense unasked: use semilink.dense(A, fill=...), "
+            "or put the other operand through semilink.array"
+        )
 
     def __iter__(self) -> NoReturn:
         raise TypeError(f"{type(self).__name__} is not iterable: use zip(*A.triples())")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import _arrays, _core, _frames, _scipy
-from ._convert import is_scipy_sparse
+from ._convert import as_ndarray, is_scipy_sparse
 from ._table import FUNCTIONS
 
 
@@ -18,9 +18,9 @@ def array(values: Any, dtype: Any = None, *, copy: bool | None = True) -> Any:
     | any SciPy sparse format | `Sparse`, with duplicates summed |
     | a pandas or Polars frame, or a NetworkX graph | `Assoc`: see `from_frame` and `from_networkx` |
 
-    Types that Semilink lacks are widened. `copy=False` borrows the memory of the values, and so
-    sees later changes to them, or fails if it cannot. `copy=None` borrows it if it can. Semilink
-    never writes to borrowed memory.
+    Types that Semilink lacks are widened, and a number that `dtype` cannot hold is an error.
+    `copy=False` borrows the memory of the values, and so sees later changes to them, or fails if it
+    cannot. `copy=None` borrows it if it can. Semilink never writes to borrowed memory.
     """
     if copy is not True and not isinstance(values, _arrays.Array):
         borrowed = _borrow(values)
@@ -33,7 +33,7 @@ def array(values: Any, dtype: Any = None, *, copy: bool | None = True) -> Any:
                 "or duplicate indices, and no change of type. copy=None copies only if it must"
             )
     if dtype is not None:
-        converted = FUNCTIONS["astype"](values, dtype)
+        converted = FUNCTIONS["array"](values, dtype)
         # A single value comes back as a Python number, which has lost the type.
         values = converted if isinstance(converted, _arrays.Array) else np.array(converted, array([], dtype).dtype)
     return _core.adopt(values, copy is not True and isinstance(values, _arrays.Array))
@@ -71,6 +71,6 @@ assoc.__doc__ = FUNCTIONS["assoc"].__doc__
 def _plain(column: Any) -> Any:
     """A column as a list or a tensor. That of a frame goes by its order here, not by its index."""
     if hasattr(column, "__array__") and not isinstance(column, _arrays.Array):
-        column = np.asanyarray(column)
+        column = as_ndarray(column)
         return column.tolist() if column.dtype.kind in "OTU" else column
     return column

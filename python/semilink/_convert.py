@@ -77,9 +77,20 @@ def prepare(value: Any) -> Any:
     return _by_protocol(value)
 
 
+def as_ndarray(column: Any) -> NDArray[Any]:
+    """Fails on nulls, which NumPy would make NaN, and the integers beside them floats."""
+    nulls = getattr(column, "null_count", 0)
+    if is_instance(getattr(column, "dtype", None), "pandas.api.extensions", "ExtensionDtype"):
+        nulls = column.isna().any()
+    if nulls() if callable(nulls) else nulls:
+        raise ValueError("this column has nulls: fill them, or use from_frame, which leaves them out")
+    array: NDArray[Any] = np.asanyarray(column)
+    return array
+
+
 def _by_protocol(value: Any) -> Any:
     if hasattr(value, "__array__") or hasattr(value, "__array_interface__"):
-        return from_ndarray(np.asanyarray(value))
+        return from_ndarray(as_ndarray(value))
     if hasattr(value, "__dlpack__"):
         return from_ndarray(np.from_dlpack(value))
     if isinstance(value, bytes | bytearray):

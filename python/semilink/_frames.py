@@ -1,5 +1,6 @@
 """Arrays from pandas and Polars frames."""
 
+import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,8 @@ class _Pandas:
         self.frame = frame
 
     def index(self) -> Keys:
+        if self.frame.index.nlevels > 1:
+            raise TypeError("a key has one level: call reset_index(), and name the columns with row= and col=")
         return self._coded(self.frame.index)
 
     def keys(self, column: int) -> Keys:
@@ -39,7 +42,7 @@ class _Pandas:
     def values(self, column: int) -> _Values:
         series = self.frame.iloc[:, column]
         present = series.notna().to_numpy()
-        return _Values(present, (series if present.all() else series[present]).infer_objects().to_numpy())
+        return _values(series, present, (series if present.all() else series[present]).infer_objects().to_numpy())
 
 
 class _Polars:
@@ -65,8 +68,21 @@ class _Polars:
         return _key_list(series.drop_nulls().to_numpy()), np.where(present, np.cumsum(present) - 1, -1)
 
     def values(self, column: int) -> _Values:
+        import polars
+
         series = self.frame.to_series(column)
-        return _Values(series.is_not_null().to_numpy(), series.drop_nulls().to_numpy())
+        given = series.drop_nulls()
+        holds_sets = series.dtype == polars.List(polars.String)
+        items = as_column([frozenset(each) for each in given.to_list()]) if holds_sets else given.to_numpy()
+        return _values(series, series.is_not_null().to_numpy(), items)
+
+
+def _values(series: Any, present: NDArray[np.bool_], items: NDArray[Any]) -> _Values:
+    kinds = set(map(type, items)) if items.dtype.kind == "O" else {items.dtype.type}
+    known = (str, int, float, complex, set, frozenset, np.bool_, np.number)
+    if items.ndim != 1 or items.dtype.kind == "m" or not all(issubclass(kind, known) for kind in kinds):
+        raise TypeError(f"Semilink has no type for the column {series.name!r} of {series.dtype}: convert or drop it")
+    return _Values(present, items)
 
 
 def _key_list(keys: NDArray[Any]) -> Any:
@@ -140,12 +156,13 @@ def _entries(rows: Keys, cols: Keys | None, values: _Values | None, duplicates: 
 
 def _table(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str | None) -> Any:
     filled = [column.items for column in columns if len(column.items)] or [np.zeros(0)]
-    for items in filled:
-        if items.dtype.kind not in "biufcO":
-            raise TypeError(f"Semilink has no type that holds {items.dtype}: convert or drop that column")
-    if any(items.dtype.kind == "O" for items in filled) and not all(
-        isinstance(each[0], set | frozenset) for each in filled
-    ):
+    sets = [isinstance(items[0], set | frozenset) for items in filled if items.dtype.kind == "O"]
+    if any(sets) and sets != [True] * len(filled):
+        raise TypeError("sets cannot be in one array with other values: choose a column with value=")
+    if sets and not any(sets):
+        if len(sets) < len(filled):
+            message = "the frame has text and numbers, so all are held as text: choose a column with value= for numbers"
+            warnings.warn(message, stacklevel=3)
         filled = [as_column([str(item) for item in items.tolist()]) for items in filled]
     joined = np.concatenate(filled)
     if joined.dtype.kind in "fc" and any(each.dtype.kind in "iu" and np.abs(each).max() > 2**53 for each in filled):

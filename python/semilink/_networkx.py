@@ -37,8 +37,13 @@ def to_networkx(parts: Parts, weight: str | None, create_using: Any) -> Any:
     if parts.rows.kind == "positions" and max(parts.shape) <= _MOST_ISOLATED_NODES:
         graph.add_nodes_from(range(max(parts.shape)))
     edges = list(zip(*(column.tolist() for column in parts.triples()), strict=True))
-    if graph.is_multigraph() and not graph.is_directed():
-        # An undirected edge is stored both ways, and must not become two.
-        edges = list({frozenset(edge[:2]): edge for edge in edges}.values())
+    if not graph.is_directed():
+        # An undirected edge is stored both ways, and must become one.
+        merged: dict[frozenset[Any], tuple[Any, ...]] = {}
+        for edge in edges:
+            other = merged.setdefault(frozenset(edge[:2]), edge)
+            if other is not edge and weight is not None and str(other[2]) != str(edge[2]):
+                raise ValueError(f"{edge[0]!r} and {edge[1]!r} have two weights, and an undirected edge has one")
+        edges = list(merged.values())
     graph.add_edges_from((tail, head, {} if weight is None else {weight: value}) for tail, head, value in edges)
     return graph

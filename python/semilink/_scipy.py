@@ -13,12 +13,14 @@ _MOST_COMPRESSED_ROWS = 2**28
 
 
 def _compressed(matrix: Any, rows: int, cols: int) -> Any:
-    """Compressed rows that borrow their values, unless they need sorting or are nearly empty."""
-    if cols > 16 * len(matrix.data) + 2**16:
-        return None
-    axes = ("positions", rows, None), ("positions", cols, None)
+    """Compressed rows that borrow their values, unless they need sorting or merging."""
     count = matrix.indptr[-1]
-    return _core.from_parts(*axes, matrix.indptr, matrix.indices[:count], matrix.data[:count])
+    used, indices = None, matrix.indices[:count]
+    if cols > 16 * count + 2**16:
+        # Listing the columns in use saves a pass over all the others.
+        used, indices = np.unique(indices.astype(np.uint64), return_inverse=True)
+    axes = ("positions", rows, None), ("positions", cols, used)
+    return _core.from_parts(*axes, matrix.indptr, indices, matrix.data[:count])
 
 
 def borrow(matrix: Any) -> Any:

@@ -1,9 +1,13 @@
 """SciPy, pandas, Polars and NetworkX, both ways."""
 
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
 import semilink as sl
@@ -69,7 +73,6 @@ def test_vectors_and_huge_sides():
         {"row": "origin", "col": "destination", "value": "miles"},
         {"row": "origin", "col": "destination"},
         {"row": "origin", "value": "flights", "duplicates": "sum"},
-        {},
     ],
 )
 def test_a_frame_gives_what_its_file_does(read_csv, columns):
@@ -107,7 +110,10 @@ def test_nan_is_a_value_in_polars():
     assert sl.from_frame(pl.DataFrame({"x": [float("nan"), None]}), value="x").nnz == 1
 
 
-@pytest.mark.parametrize("values", [[2**60 + 1, 2, 3], [0.5, 0.0, 1.5], [True, False, True], ["=1+1", "é", "007"]])
+@pytest.mark.parametrize(
+    "values",
+    [[2**60 + 1, 2, 3], [0.5, 0.0, 1.5], [True, False, True], ["=1+1", "é", "007"], [{"p"}, {"q", "r"}, {"p"}]],
+)
 def test_frames_come_back(values):
     array = sl.assoc(["a", "a", "b"], ["row", "y", "y"], values)
     for long in array.to_pandas(), array.to_polars():
@@ -144,3 +150,45 @@ def test_parallel_edges_weights_and_nodes():
         sl.array(nx.Graph([(1, "a")]))
     assert sl.array(nx.Graph()).shape == (0, 0)
     assert list(sl.coo([0], [1], shape=(4, 4)).to_networkx()) == [0, 1, 2, 3]
+
+
+def test_an_undirected_graph_cannot_hold_two_weights():
+    with pytest.raises(ValueError, match="two weights"):
+        sl.coo([0, 1], [1, 0], [1, 2]).to_networkx(create_using=nx.Graph)
+
+
+@pytest.mark.parametrize("read_csv", [pd.read_csv, pl.read_csv])
+def test_a_mixed_frame_is_text_and_says_so(read_csv):
+    with pytest.warns(UserWarning, match="held as text"):
+        assert entries(sl.from_frame(read_csv(ROUTES))) == entries(sl.read(ROUTES))
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize("item", [[1, 2], b"x", Decimal(1), datetime(2020, 1, 1, tzinfo=UTC), timedelta(1)])
+def test_a_column_of_anything_else_is_not_made_text(make, item):
+    with pytest.raises(TypeError, match="the column 'odd'"):
+        sl.from_frame(make({"name": ["p"], "odd": [item]}))
+
+
+def test_nulls_do_not_become_nan():
+    values = [2**60 + 1, None]
+    for column in pd.Series(values, dtype="Int64"), pl.Series(values), pa.array(values):
+        with pytest.raises(ValueError, match="has nulls"):
+            sl.assoc(["a", "b"], None, column)
+        assert sl.assoc(["a"], None, column[:1])["a"] == values[0]
+    with pytest.raises(ValueError, match="has nulls"):
+        sl.array(pl.Series(values))
+
+
+def test_a_series_is_keyed_on_either_side():
+    series = pd.Series([1, 2], ["a", "b"])
+    assert entries(series + sl.array(series)) == entries(sl.array(series) + series) == {"a": 2, "b": 4}
+    with pytest.raises(TypeError, match="reset_index"):
+        sl.array(pd.Series([1], pd.MultiIndex.from_tuples([("a", "b")])))
+
+
+def test_a_wide_matrix_can_be_borrowed():
+    source = sp.csr_array(([1.0, 2], ([0, 1], [900_000, 0])), shape=(2, 10**6))
+    borrowed = sl.array(source, copy=False)
+    source.data *= 2
+    assert entries(borrowed) == entries(source)

@@ -185,3 +185,8 @@ def test_a_long_chain_of_operators_has_bounded_depth():
     for _ in range(60):
         doubled = doubled + doubled
     assert (total.tolist(), doubled.tolist()) == ([50_000, 50_001], [0, 2**60])
+
+
+def test_a_copy_of_a_small_part_lets_go_of_the_whole():
+    whole = sl.array(np.zeros((9, 9)))
+    assert not any(np.shares_memory(each, whole) for each in (whole[0].copy(), sl.array(whole[0])))

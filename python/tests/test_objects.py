@@ -30,6 +30,19 @@ def test_keyed_assignment_adds_and_removes_keys():
     assert entries(a) == entries(before[["BOS"], :]) | {("JFK", "HNL"): 187, ("MSP", "HNL"): 1121, ("SEA", "JFK"): 2421}
 
 
+def test_values_go_to_keys_in_the_order_listed():
+    a = sl.assoc([], [], [])
+    a[[2, 1], 7] = [[20, 10]]
+    assert entries(a) == {(1, 7): 10, (2, 7): 20}
+    a[sl.position([1, 0]), 7] = [4, 3]
+    assert entries(a) == {(1, 7): 3, (2, 7): 4}
+
+
+def test_numpys_way_to_ask_for_a_cross_product():
+    source, index = np.arange(9).reshape(3, 3) + 1, np.ix_([2, 0], [1, 2])
+    assert sl.array(source)[index].tolist() == sl.dense(sl.sparse(source)[index]).tolist() == source[index].tolist()
+
+
 def test_assignment_to_vectors_text_and_huge_arrays():
     words = sl.assoc([1], None, ["one"])
     words[[3, 2]] = ["three", "two"]
@@ -49,6 +62,9 @@ def test_assignment_to_vectors_text_and_huge_arrays():
         (lambda: sl.array([1, 2]), 0, 1.5, ValueError),
         (lambda: sl.array([1, 2], "int32"), 0, 2**40, ValueError),
         (lambda: sl.array([1.0, 2]), 0, 1j, ValueError),
+        (lambda: sl.array([1, 2]), 0, 2.0**63, ValueError),
+        (lambda: sl.array([1, 2], "float32"), 0, 1e300, ValueError),
+        (lambda: sl.coo([0, 1]), [0, 0], sl.coo([0, 1]), ValueError),
         (lambda: sl.array([1, 2]), [0, 2], 5, IndexError),
         (lambda: sl.array([1, 2]), slice(None), [1, 2, 3], ValueError),
         (lambda: sl.array([1, 2]), [True], 0, ValueError),

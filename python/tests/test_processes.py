@@ -154,3 +154,31 @@ repr(pickle.loads(pickle.dumps(sl.assoc(range(2), ["a", "b"]))))
 print(sorted({"networkx", "pandas", "polars", "scipy"} & set(sys.modules)))
 """)
     assert result.stdout == "[]\n", result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the address space")
+def test_a_process_with_little_memory_gets_errors_and_keeps_few_chunks():
+    result = python(
+        """
+import resource
+resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+import numpy as np, semilink as sl
+zeros = np.broadcast_to(0, 5 * 10**7)
+for work in (
+    lambda: sl.coo([0], [0], shape=(15000, 15000)).__setitem__(..., 0),
+    lambda: sl.array([1.0])[zeros],
+    lambda: sl.coo(zeros),
+    lambda: sl.rows(zeros[: 2 * 10**7]),
+):
+    try:
+        work()
+    except MemoryError:
+        print("refused")
+total = sl.array(0.0)
+for _ in range(22):
+    total = total + sl.array(np.broadcast_to(1.0, 8 * 10**6))
+print(sl.min(total))
+""",
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "SEMILINK_THREADS": "1"},
+    )
+    assert result.stdout.split() == ["refused"] * 4 + ["22.0"], result.stderr

@@ -48,7 +48,7 @@ pub enum Error {
     RepeatedAxis { axis: usize },
 
     /// A number of indices or axes does not suit the array's rank.
-    #[error("{operation} got {given} for an array of rank {rank}")]
+    #[error("{operation} names {given} of the axes, but the array has {rank}")]
     #[non_exhaustive]
     IndexCount { operation: &'static str, given: usize, rank: usize },
 

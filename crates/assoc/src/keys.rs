@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use semilink_algebra::{Error, Result};
+use semilink_kernel::sort;
 use semilink_sparse::csr::NONE;
 use semilink_sparse::{Labels, Merge, Side};
 
@@ -64,7 +65,7 @@ impl<K: Key + ?Sized> Keys<K> {
             return Err(Error::too_large(&[count]));
         }
         let mut order: Vec<_> = (0..count as u32).map(|number| (K::stored(&met, number as usize), number)).collect();
-        order.sort_unstable_by(|a, b| a.0.cmp(b.0));
+        sort::unstable_by(&mut order, &|a, b| a.0.cmp(b.0))?;
         let mut positions = vec![0; count];
         let keys = Self::from_sorted(order.chunk_by(|a, b| a.0 == b.0).zip(0..).map(|(same, position)| {
             same.iter().for_each(|&(_, number)| positions[number as usize] = position);

@@ -14,6 +14,7 @@ pub mod parallel;
 mod pool;
 pub mod probe;
 pub mod simd;
+pub mod sort;
 
 pub use buffer::Buffer;
 pub use context::{Cancellation, Context, ResourceError};

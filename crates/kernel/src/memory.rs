@@ -14,12 +14,25 @@ pub fn check_memory(count: u128, item_bytes: usize) -> Result<(), ResourceError>
     if needed > limit as u128 { Err(ResourceError::MemoryLimit { needed, limit }) } else { Ok(()) }
 }
 
-/// The machine's memory, or the container's share of it.
+/// The machine's memory, or the share of it that the container or the process may have.
 pub(crate) fn installed() -> usize {
     let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]
         .into_iter()
         .find_map(|path| std::fs::read_to_string(path).ok()?.trim().parse().ok());
-    physical().unwrap_or(usize::MAX).min(container.unwrap_or(usize::MAX))
+    [physical(), container, address_space()].into_iter().flatten().min().unwrap_or(usize::MAX)
+}
+
+#[cfg(unix)]
+fn address_space() -> Option<usize> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the pointer is to a live `rlimit`.
+    let known = unsafe { libc::getrlimit(libc::RLIMIT_AS, &raw mut limit) } == 0;
+    usize::try_from(limit.rlim_cur).ok().filter(|_| known)
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<usize> {
+    None
 }
 
 #[cfg(unix)]

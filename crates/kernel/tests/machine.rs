@@ -148,3 +148,18 @@ fn every_level_of_the_host_can_be_chosen() {
         assert_eq!(Context::default().with_isa(isa).run(Isa::current).name(), isa.name());
     }
 }
+
+#[test]
+fn a_long_sort_agrees_with_the_standard_one_and_can_be_cancelled() {
+    let items: Vec<_> = (0..1_200_000u32).map(|i| i.wrapping_mul(2_654_435_761) >> 14).collect();
+    let (mut found, mut expected) = (items.clone(), items.clone());
+    semilink_kernel::sort::unstable_by(&mut found, &Ord::cmp).unwrap();
+    expected.sort_unstable();
+    assert!(found == expected);
+
+    let cancellation = Cancellation::new();
+    cancellation.cancel();
+    let context = Context::default().with_cancellation(cancellation);
+    let outcome = context.run(|| semilink_kernel::sort::unstable_by(&mut items.clone(), &Ord::cmp));
+    assert_eq!(outcome, Err(ResourceError::Cancelled));
+}

@@ -57,6 +57,11 @@ impl Items {
     /// NumPy's highest rank. It bounds every recursion over a value.
     const DEEPEST: usize = 64;
 
+    /// Fails unless there is room to make `count` values, and then items of them.
+    pub(crate) fn check_room(count: usize) -> Result<()> {
+        Ok(check_memory(count as u128, 2 * size_of::<Value>())?)
+    }
+
     /// Fails if they nest too deep, or are more than memory could hold unshared.
     pub fn new(values: Vec<Value>) -> Result<Self> {
         let inner = || values.iter().filter_map(Value::items);
@@ -164,7 +169,9 @@ impl Value {
     }
 
     pub(crate) fn expected(&self, what: &str) -> Error {
-        Error::wrong_type(format!("expected {what}, but got {}", self.describe()))
+        let error = Error::wrong_type(format!("expected {what}, but got {}", self.describe()));
+        let help = "rows(A) lists where it has entries, and dense(A) gives its values in that order";
+        error.with_any_help(matches!(self, Self::Sparse(_) | Self::Ranked(_)).then(|| help.to_owned()))
     }
 
     /// The number, if this is one.
@@ -200,6 +207,7 @@ impl Value {
         Ok(match self {
             Self::List(items) | Self::Tuple(items) => Some(items.to_vec()),
             Self::Dense(formula) if formula.shape().len() == 1 => {
+                Items::check_room(formula.shape()[0])?;
                 Some(formula.clone().evaluate()?.iter().map(Self::Literal).collect())
             }
             _ => None,

@@ -93,6 +93,11 @@ impl AnyTensor {
         with_tensor!(self, tensor => tensor.copied().map(Self::from))
     }
 
+    /// The number of values in the buffer, of which the cells may be only some.
+    pub fn buffer_len(&self) -> usize {
+        with_tensor!(self, tensor => tensor.buffer().len())
+    }
+
     /// Whether the cells belong to somebody else, who may change them between operations.
     pub fn is_borrowed(&self) -> bool {
         with_tensor!(self, tensor => tensor.buffer().is_borrowed())

@@ -235,6 +235,12 @@ impl Layout {
         Ok(Self { shape: Dims::from_slice(shape), strides, offset: self.offset })
     }
 
+    /// Like [`broadcast`](Self::broadcast), for an assignment: leading axes of length 1 do not count.
+    pub fn fitted_to(&self, shape: &[usize]) -> Result<Self> {
+        let extra = &self.shape[..self.rank().saturating_sub(shape.len())];
+        self.sliced(&vec![Index::At(0); extra.iter().take_while(|&&side| side == 1).count()])?.broadcast(shape)
+    }
+
     /// The stride along `axis` once this layout is broadcast to the given rank.
     #[inline]
     pub(crate) fn broadcast_stride(&self, axis: usize, rank: usize) -> isize {

@@ -23,10 +23,7 @@ impl<T: Element> Strided<T> {
             let positions = list.iter().map(|&position| resolve_position(position, *axis, side));
             lists[*axis] = Some(positions.collect::<Result<Vec<_>>>()?);
         }
-        // As in NumPy, leading axes of length 1 do not count.
-        let extra = values.layout().rank().saturating_sub(shape.len());
-        let leading = values.layout().shape()[..extra].iter().take_while(|&&side| side == 1);
-        let source = values.layout().sliced(&vec![Index::At(0); leading.count()])?.broadcast(&shape)?;
+        let source = values.layout().fitted_to(&shape)?;
         if source.cells() == 0 {
             return Ok(());
         }

@@ -43,9 +43,15 @@ pub fn wrap(py: Python<'_>, value: Value) -> PyResult<Object<'_>> {
 #[pyfunction]
 pub fn adopt<'py>(object: &Object<'py>, borrow: bool) -> PyResult<Object<'py>> {
     let (py, value) = (object.py(), to_value(object)?);
-    let adopt = || {
-        let array = Value::from(value.into_array()?);
-        if borrow { Ok(array) } else { array.finished() }
+    let adopt = || match value {
+        Value::Sparse(_) | Value::Ranked(_) if borrow => Ok(value),
+        Value::Sparse(_) | Value::Ranked(_) => value.finished(),
+        dense => match dense.into_tensor()? {
+            tensor if borrow => Ok(tensor.into()),
+            // A small part must not keep the whole alive.
+            tensor if 2 * tensor.layout().cells() <= tensor.buffer_len() => Ok(tensor.copied()?.into()),
+            tensor => Value::from(tensor).finished(),
+        },
     };
     wrap(py, work::run(py, adopt)?)
 }

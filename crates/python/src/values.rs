@@ -61,7 +61,8 @@ fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
     Ok(Some(if let Ok(number) = object.cast_exact::<PyFloat>() {
         Value::Literal(number.value().into())
     } else if object.is_exact_instance_of::<PyInt>() {
-        let too_large = |_| PyOverflowError::new_err("this integer does not fit in 64 bits; a float would round it");
+        let too_large =
+            |_| PyOverflowError::new_err("this integer does not fit in int64: to round it, make it a float first");
         Value::Literal(object.extract::<i64>().map_err(too_large)?.into())
     } else if let Some(tensor) = ndarray::borrow(object) {
         tensor.as_scalar().map_or(tensor, Into::into).into()

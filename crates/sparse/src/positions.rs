@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use semilink_algebra::{Error, Result};
+use semilink_kernel::{Buffer, sort};
 use semilink_program::Span;
 
 use crate::csr::NONE;
@@ -36,14 +37,16 @@ impl Positions {
         if fits_whole(len, positions.len(), 8) {
             return Ok((Self { len, listed: None }, positions.iter().map(|&position| position as u32).collect()));
         }
-        let mut listed = positions.to_vec();
-        listed.sort_unstable();
-        listed.dedup();
+        let mut order = Buffer::from_fn(positions.len(), |entry| (positions[entry], entry))?;
+        sort::unstable_by(&mut order, &|a, b| a.0.cmp(&b.0))?;
+        let (mut listed, mut numbers) = (Vec::new(), vec![0; positions.len()]);
+        for same in order.chunk_by(|a, b| a.0 == b.0) {
+            same.iter().for_each(|&(_, entry)| numbers[entry] = listed.len() as u32);
+            listed.push(same[0].0);
+        }
         if listed.len() > NONE as usize {
             return Err(Error::too_large(&[listed.len()]));
         }
-        let numbers =
-            positions.iter().map(|position| listed.partition_point(|other| other < position) as u32).collect();
         Ok((Self { len, listed: Some(listed.into()) }, numbers))
     }
 

@@ -1,5 +1,8 @@
 //! Arrays from lists.
 
+use semilink_io::AnyArray;
+use semilink_program::DType;
+
 use super::call::{to_count, to_value_type};
 use super::{Call, functions, to_duplicates};
 use crate::ops::build::{self, Axis, Values};
@@ -8,12 +11,10 @@ use crate::{Error, Result, Value};
 
 functions! {
     /// A tensor of the numbers in nested lists. Most functions and operators also take the lists.
+    /// A number that `dtype` cannot hold, rounding aside, is an error; `bool` takes any.
     array(values, dtype = "None")
     r#"array([[1, 2], [3, 4]], "float32")"# => "[[1.0, 2.0], [3.0, 4.0]]",
-    |call| {
-        let array = call.required("values", Value::into_array)?.into();
-        call.optional("dtype", to_value_type)?.into_iter().try_fold(array, convert::cast)
-    };
+    array;
 
     /// A keyed matrix from lists with one item for each entry, or a keyed vector if `cols` is `None`.
     /// Keys are text or integers. `values` may be one value for all, and without it the entries are
@@ -31,6 +32,20 @@ functions! {
     coo(rows, cols = "None", values = "None"; shape = "None", duplicates = "None")
     "coo([0, 5], [1, 0], 2.5, shape=(9, 2))" => r#"{"shape": [9, 2], "entries": [[0, 1, 2.5], [5, 0, 2.5]]}"#,
     coo;
+}
+
+fn array(call: &mut Call<'_>) -> Result<Value> {
+    let array = call.required("values", Value::into_array)?;
+    let Some(to) = call.optional("dtype", to_value_type)? else { return Ok(array.into()) };
+    let numbers = match &array {
+        AnyArray::Dense(tensor) => Some(tensor),
+        AnyArray::Sparse(array) => array.cells().number_vector("").ok(),
+        _ => None,
+    };
+    if let Some((numbers, dtype)) = numbers.zip(to.number().filter(|&dtype| dtype != DType::Bool)) {
+        convert::check_fit(numbers, dtype)?;
+    }
+    convert::cast(array.into(), to)
 }
 
 fn coo(call: &mut Call<'_>) -> Result<Value> {

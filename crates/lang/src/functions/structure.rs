@@ -167,6 +167,7 @@ fn used_labels(array: &AnySparse, rows: bool) -> Result<Value> {
         (AnyLabels::Absent, _) | (_, false) => (array.cols(), array.pattern().used_cols()),
         _ => (array.rows(), array.pattern().used_rows()),
     };
+    Items::check_room(used.len())?;
     Items::new(used.into_iter().filter_map(|i| labels.get(i as usize)).map(Value::label).collect::<Result<_>>()?)
         .map(Value::List)
 }

@@ -1,15 +1,14 @@
 //! `A[...] = value` and `del A[...]`. Other arrays never see the change, and an error makes none.
 
+use foldhash::HashSet;
 use semilink_algebra::Error as ArrayError;
-use semilink_io::{AnyLabels, AnySparse, Duplicates, ValueType};
-use semilink_kernel::check_memory;
-use semilink_program::formula::{BinaryKind, Formula, ReduceKind};
-use semilink_program::{AnyTensor, DType, Index, Order, Span, resolve_position};
+use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, ValueType};
+use semilink_program::{AnyTensor, Index, Order, Span, resolve_position};
 use semilink_sparse::{Cells, Labelled, Labels};
 
 use super::build::{self, Axis, Values};
 use super::combine::{Operator, overlay};
-use super::convert::{cast, has_keys, is_vector, position, require_alike};
+use super::convert::{cast_cells, check_fit, has_keys, is_vector, position, require_alike};
 use super::index::{index, one_per_axis, region, unpacked};
 use super::selector::{ByPosition, Selection};
 use crate::{Error, Items, Result, Value};
@@ -19,13 +18,21 @@ pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()>
     let indices = unpacked(indices);
     if let Value::Sparse(array) | Value::Ranked(array) = target {
         let indices = per_axis(array, indices)?;
-        let (rest, patch) = (without(array, &indices)?, patch(array, &indices, value)?);
-        let patch = fitted(patch, array.cells().value_type())?;
+        let (patch, value_type) = (patch(array, &indices, value)?, array.cells().value_type());
+        if has_keys(array) && array.pattern().nnz() == 0 {
+            // Empty lists cannot say which kinds of key and value are meant, so the first entries do.
+            let both_numbers = value_type.number().and(patch.cells().value_type().number()).is_some();
+            let keeps_type = both_numbers || value_type == ValueType::Set;
+            *target = Value::Sparse(if keeps_type { fitted(patch, value_type)? } else { patch });
+            return Ok(());
+        }
+        let (rest, patch) = (without(array, &indices)?, fitted(patch, value_type)?);
         *target = Value::Sparse(patch.combine(&rest, |patch, rest| overlay(Operator::First, patch, rest))?);
         return Ok(());
     }
     let mut tensor = target.clone().into_tensor()?;
-    let values = exactly(value.into_tensor()?, tensor.dtype())?;
+    let values = value.into_tensor()?;
+    check_fit(&values, tensor.dtype())?;
     let (merged, region) = region(tensor.shape(), indices)?;
     let packed = merged.as_ref().map(|_| tensor.to_packed(Order::RowMajor)).transpose()?;
     // Once the target lets go, a tensor that nobody else shares is written where it lies.
@@ -54,38 +61,17 @@ pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
     Ok(())
 }
 
-/// The numbers in another type. Rounding to a float is the only change allowed.
-fn exactly(values: AnyTensor, dtype: DType) -> Result<AnyTensor> {
-    let (converted, given) = (values.cast(dtype)?, values.dtype());
-    let kept = match (given, dtype) {
-        _ if given <= dtype => return Ok(converted),
-        (DType::F64, DType::F32) => return Ok(converted),
-        (DType::C128, DType::F32) => values.cast(DType::F64)?,
-        _ => converted.clone(),
-    };
-    let changed = Formula::from(kept).binary(BinaryKind::NotEqual, values.into())?;
-    if changed.reduce(ReduceKind::Max, None, false)?.as_scalar() == Some(true.into()) {
-        return Err(Error::bad_value(format!("these {given} values do not fit in an array of {dtype}"))
-            .with_help("convert the array, or the values, with astype"));
-    }
-    Ok(converted)
-}
-
 fn fitted(patch: AnySparse, to: ValueType) -> Result<AnySparse> {
     let given = patch.cells().value_type();
-    match (given.number().zip(to.number()), (given, to)) {
-        (Some((_, dtype)), _) => {
-            let values = exactly(patch.cells().number_vector("assignment")?.clone(), dtype)?;
-            Ok(patch.with_cells(Values::Numbers(values).on(patch.pattern().clone())?)?)
+    match (patch.cells(), to.number()) {
+        (AnyCells::Numbers(_, values), Some(dtype)) => check_fit(values, dtype)?,
+        _ if given == to || (given, to) == (ValueType::Text, ValueType::Set) => {}
+        _ => {
+            return Err(Error::wrong_type(format!("an array of {to} cannot hold {given}"))
+                .with_help("convert the array, or the values, with astype"));
         }
-        _ if given == to => Ok(patch),
-        (_, (ValueType::Text, ValueType::Set)) => match cast(Value::Sparse(patch), to)? {
-            Value::Sparse(sets) => Ok(sets),
-            _ => unreachable!("a cast keeps the kind of array"),
-        },
-        _ => Err(Error::wrong_type(format!("an array of {to} cannot hold {given}"))
-            .with_help("convert the array, or the values, with astype")),
     }
+    Ok(patch.with_cells(cast_cells(patch.cells(), to)?)?)
 }
 
 /// The labels of each axis that the array has.
@@ -99,7 +85,10 @@ fn per_axis(array: &AnySparse, indices: &[Value]) -> Result<Vec<Value>> {
         return Err(Error::bad_value("a new axis cannot be assigned to"));
     }
     let by_key = |(axis, (index, labels)): (usize, (Value, &AnyLabels))| match index {
-        Value::Positions(_) if labels.has_keys() => existing_keys(&index, labels, axis),
+        Value::Positions(_) if labels.has_keys() => {
+            let all = existing_keys(&Value::Slice(Items::new(vec![Value::None; 3])?), labels, axis)?;
+            super::index(all, &[index])
+        }
         index => Ok(index),
     };
     one_per_axis(indices, &array.shape())?.into_iter().zip(axes(array)).enumerate().map(by_key).collect()
@@ -181,6 +170,10 @@ impl<'a> Places<'a> {
         }
     }
 
+    fn repeats(&self) -> bool {
+        matches!(&self.list, List::Positions(list) if list.iter().collect::<HashSet<_>>().len() < list.len())
+    }
+
     /// The axis for entries at these places in the list.
     fn select(&self, places: impl Iterator<Item = u64>) -> Result<Axis> {
         let positions: Vec<_> = match &self.list {
@@ -209,6 +202,9 @@ fn patch(array: &AnySparse, indices: &[Value], value: Value) -> Result<AnySparse
     if has_keys(&source) {
         return by_key(&places, indices, &source);
     }
+    if places.iter().any(Places::repeats) {
+        return Err(Error::bad_value("a position is listed twice, so it is not clear which entries go there"));
+    }
     let mut source_axes = [(source.rows(), 0), (source.cols(), 1)].into_iter().skip(usize::from(is_vector(&source)));
     let axes = places.iter().map(|places| {
         let along = if places.is_single { None } else { source_axes.next() };
@@ -225,16 +221,15 @@ fn assemble(axes: Vec<Axis>, values: Values) -> Result<AnySparse> {
 
 /// An entry in each selected cell, from a tensor or a single value.
 fn every_cell(places: &[Places<'_>], shape: &[u64], value: Value) -> Result<AnySparse> {
-    const BYTES_PER_ENTRY: usize = 48;
     let cells: u128 = shape.iter().map(|&side| u128::from(side)).product();
-    check_memory(cells, BYTES_PER_ENTRY)?;
+    build::check_entries(cells)?;
     let is_text = |value: &Value| matches!(value, Value::Text(_) | Value::Set(_));
     let value = match value {
         Value::List(ref items) | Value::Tuple(ref items) if items.first().is_some_and(is_text) => value,
         _ if is_text(&value) => value,
         numbers => {
             let (tensor, sides) = (numbers.into_tensor()?, shape.iter().map(|&side| side as usize).collect::<Vec<_>>());
-            tensor.view(tensor.layout().broadcast(&sides)?).reshape(&[cells as i128], Order::RowMajor)?.into()
+            tensor.view(tensor.layout().fitted_to(&sides)?).reshape(&[cells as i128], Order::RowMajor)?.into()
         }
     };
     let width = places[places.len() - 1].len();

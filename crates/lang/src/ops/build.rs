@@ -4,7 +4,7 @@ use semilink_algebra::op::{First, Last};
 use semilink_algebra::{Error as ArrayError, Set};
 use semilink_assoc::{Collector, Interner, Keys};
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, Text};
-use semilink_kernel::{Buffer, parallel};
+use semilink_kernel::{Buffer, check_memory, parallel};
 use semilink_program::{AnyTensor, DType, Order};
 use semilink_sparse::csr::Grouping;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
@@ -13,6 +13,11 @@ use crate::{Error, ErrorKind, Result, Value};
 
 /// The labels of an axis, and for each of some entries the number of its label.
 pub type Axis = (AnyLabels, Vec<u32>);
+
+/// Fails unless there is room to list, sort and group this many entries.
+pub(super) fn check_entries(count: u128) -> Result<()> {
+    Ok(check_memory(count, 48)?)
+}
 
 /// An axis with these text keys, one for each entry.
 pub fn text_keys<'a>(keys: impl Iterator<Item = &'a str>) -> Result<Axis> {
@@ -34,6 +39,11 @@ pub fn keys(list: &Value) -> Result<Axis> {
     {
         let texts = items.iter().map(|item| item.to_text().map_err(|_| item.expected("text, like the first key")));
         return text_keys(texts.collect::<Result<Vec<_>>>()?.iter().map(|text| &**text));
+    }
+    if let Value::List(items) | Value::Tuple(items) = list
+        && let Some(other) = items.iter().find(|item| !matches!(item, Value::Literal(_) | Value::Dense(_)))
+    {
+        return Err(other.expected("keys that are all text or all integers"));
     }
     let (keys, numbers) = Keys::from_collector(integers(list, "a list of text or of integers")?)?;
     Ok((AnyLabels::Integers(keys), numbers))
@@ -59,6 +69,7 @@ fn integers(list: &Value, expected: &str) -> Result<Vec<i64>> {
     if tensor.shape().len() != 1 || !(matches!(tensor.dtype(), DType::I32 | DType::I64) || tensor.shape() == [0]) {
         return Err(Value::from(tensor).expected(expected));
     }
+    check_entries(tensor.shape()[0] as u128)?;
     Ok(tensor.to_packed(Order::RowMajor)?.to_typed::<i64>()?.buffer().to_vec())
 }
 

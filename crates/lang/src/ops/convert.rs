@@ -1,8 +1,8 @@
 //! From one kind of array, or type of value, to another.
 
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Label, NumberText, Text, ValueType, parse_number};
-use semilink_kernel::Buffer;
-use semilink_program::formula::Formula;
+use semilink_kernel::{Buffer, parallel};
+use semilink_program::formula::{Formula, ReduceKind};
 use semilink_program::{AnyTensor, C128, DType, Scalar, Strided, with_dtype};
 use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
 
@@ -113,7 +113,7 @@ pub fn cast(value: Value, to: ValueType) -> Result<Value> {
     }
 }
 
-fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
+pub fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
     let pattern = cells.pattern();
     match (cells, to.number()) {
         _ if cells.value_type() == to => Ok(cells.clone()),
@@ -138,4 +138,42 @@ fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
 
 fn parse(text: &str, dtype: DType) -> Result<Scalar> {
     parse_number(text, dtype).ok_or_else(|| Error::bad_value(format!("{text:?} is not a number that {dtype} can hold")))
+}
+
+/// Fails if converting the numbers to `dtype` would do more than round them to a float.
+pub fn check_fit(values: &AnyTensor, dtype: DType) -> Result<()> {
+    let given = values.dtype();
+    if given <= dtype {
+        return Ok(());
+    }
+    let fits = |number: C128| {
+        let whole_below = |limit: f64| number.re.fract() == 0.0 && (-limit..limit).contains(&number.re);
+        number.im == 0.0
+            && match dtype {
+                DType::Bool => number.re == 0.0 || number.re == 1.0,
+                DType::I32 => whole_below(2f64.powi(31)),
+                DType::I64 => whole_below(2f64.powi(63)),
+                DType::F32 => (number.re as f32).is_finite() || !number.re.is_finite(),
+                DType::F64 | DType::C128 => true,
+            }
+    };
+    if matches!((given, dtype), (DType::I64, DType::I32) | (DType::F64, DType::F32)) {
+        // Here only the range matters, and that is much faster to find.
+        let extreme =
+            |kind| Formula::from(values.clone()).reduce(kind, None, false).map(|end| end.at(0).cast::<C128>());
+        if [extreme(ReduceKind::Min)?, extreme(ReduceKind::Max)?].into_iter().all(|end| end.re.is_finite() && fits(end))
+        {
+            return Ok(());
+        }
+    }
+    for (count, number) in (1usize..).zip(values.iter()) {
+        if !fits(number.cast()) {
+            return Err(Error::bad_value(format!("{} does not fit in {dtype}", NumberText(number)))
+                .with_help("choose a type that holds it, or truncate it with astype"));
+        }
+        if count.is_multiple_of(1 << 16) {
+            parallel::check_cancelled()?;
+        }
+    }
+    Ok(())
 }

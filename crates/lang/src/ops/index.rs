@@ -81,13 +81,26 @@ fn true_positions(mask: &AnyTensor, sides: &[u64]) -> Result<Value> {
     Items::new(vec![AnyTensor::from(Strided::vector(positions.into())).into()]).map(Value::Positions)
 }
 
+/// The lists in NumPy's `ix_`, which means the cross product there too.
+fn open_mesh(indices: &[Value]) -> Result<Option<Vec<Value>>> {
+    let lies_along = |(axis, index): (usize, &Value)| {
+        let Value::Dense(list) = index else { return false };
+        list.shape().len() == indices.len() && list.shape().iter().enumerate().all(|(i, &side)| i == axis || side == 1)
+    };
+    if indices.len() < 2 || !indices.iter().enumerate().all(lies_along) {
+        return Ok(None);
+    }
+    let flat = |index: &Value| Ok(index.clone().into_tensor()?.reshape(&[-1], Order::RowMajor)?.into());
+    indices.iter().map(flat).collect::<Result<_>>().map(Some)
+}
+
 /// Writes out `...` and the axes left at the end as `:`, and a mask as its positions.
 pub(super) fn one_per_axis(indices: &[Value], shape: &[u64]) -> Result<Vec<Value>> {
     let rank = shape.len();
     let is_ellipsis = |index: &Value| matches!(index, Value::Ellipsis);
     let given = indices.iter().filter(|index| !matches!(index, Value::None | Value::Ellipsis)).count();
     let missing = rank.checked_sub(given).ok_or_else(|| ArrayError::index_count("indexing", given, rank))?;
-    let mut indices = indices.to_vec();
+    let mut indices = open_mesh(indices)?.unwrap_or_else(|| indices.to_vec());
     let place = indices.iter().position(is_ellipsis).map_or(indices.len()..indices.len(), |place| place..place + 1);
     indices.splice(place, vec![Value::Slice(Items::new(vec![Value::None; 3])?); missing]);
     if indices.iter().any(is_ellipsis) {

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnySparse};
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, sort};
 use semilink_program::{AnyTensor, Order, Strided, resolve_axis, with_dtype};
 use semilink_sparse::{Cells, Csr, Pattern};
 
@@ -60,7 +60,7 @@ pub fn greatest_entries(array: &AnySparse, count: usize) -> Result<Vec<usize>> {
         entries.select_nth_unstable_by(count, |&a, &b| ranking.compare(a, b));
         entries.truncate(count);
     }
-    entries.sort_unstable_by(|&a, &b| ranking.compare(a, b));
+    sort::unstable_by(&mut entries, &|&a, &b| ranking.compare(a, b))?;
     Ok(entries)
 }
 

@@ -2,6 +2,7 @@
 
 use semilink_assoc::{Key, Keys};
 use semilink_io::{AnyLabels, closest};
+use semilink_kernel::check_memory;
 use semilink_program::{DType, Index, resolve_position};
 use semilink_sparse::{Labels, Positions};
 
@@ -30,9 +31,10 @@ impl ByPosition {
                 Self::Index(Index::Range { start: bound(&parts[0])?, end: bound(&parts[1])?, inclusive: false, step })
             }
             Value::Dense(list) if list.shape().len() == 1 && matches!(list.dtype(), DType::I32 | DType::I64) => {
-                Self::List(
-                    list.clone().evaluate()?.to_typed::<i64>()?.iter().map(|&position| position.into()).collect(),
-                )
+                // The list, what it resolves to, and the part that it selects.
+                check_memory(list.shape()[0] as u128, 48)?;
+                let list = list.clone().evaluate()?.to_typed::<i64>()?;
+                Self::List(list.iter().map(|&position| position.into()).collect())
             }
             _ => match index.as_sequence()? {
                 Some(items) => Self::List(items.iter().map(position).collect::<Result<_>>()?),
@@ -60,7 +62,8 @@ impl Selection {
         let wrong_key = |key: &Value, example: &str| {
             let help =
                 format!("this axis has {}, such as {example}; to select by position, use position(...)", labels.kind());
-            key.expected("a key").with_help(help)
+            let error = key.expected("a key");
+            if error.help().is_some() { error } else { error.with_help(help) }
         };
         let example = |otherwise: &str| {
             (labels.count() > 0).then(|| labels.describe(0)).flatten().unwrap_or(otherwise.to_owned())

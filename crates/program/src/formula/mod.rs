@@ -16,10 +16,15 @@ use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Prod, Sum};
 use semilink_algebra::{Error, Result};
 
 use crate::reduce::reduce;
-use crate::{AnyTensor, DType, Dims, Scalar, broadcast_shapes, fuse, with_dtype};
+use crate::{AnyTensor, DType, Dims, Scalar, broadcast_shapes, fuse, with_dtype, with_tensor};
 
 /// The most operators and operands fused into one pass. It also bounds every recursion here.
 const MOST_TERMS: usize = 48;
+
+/// The most tensors of at least [`LARGE`] cells that a formula alone keeps alive, as a running total
+/// would keep its chunks.
+const MOST_ORPHANS: usize = 3;
+const LARGE: usize = 1 << 18;
 
 /// An element-wise expression over tensors, typed at run time. Cloning it is cheap.
 #[derive(Clone)]
@@ -103,12 +108,27 @@ impl Formula {
         let too_long = operands.iter().map(|operand| operand.0.terms).sum::<usize>() >= MOST_TERMS;
         let settle = |operand: Self| {
             // Fused, an operand that is broadcast would be computed again for each repeat.
-            let settle = too_long || cells(operand.shape()) < cells(&shape) || operand.0.value.get().is_some();
+            let hoards = || cells(&shape) >= LARGE && operand.orphans() > MOST_ORPHANS;
+            let settle =
+                too_long || hoards() || cells(operand.shape()) < cells(&shape) || operand.0.value.get().is_some();
             if settle && operand.0.operation.is_some() { operand.evaluate().map(Self::from) } else { Ok(operand) }
         };
         let operands = operands.into_iter().map(settle).collect::<Result<Vec<_>>>()?;
         let terms = 1 + operands.iter().map(|operand| operand.0.terms).sum::<usize>();
         Ok(Self(Arc::new(Term { dtype, shape, operation: Some((opcode, operands)), terms, value: OnceLock::new() })))
+    }
+
+    fn orphans(&self) -> usize {
+        match (&self.0.operation, self.value()) {
+            (Some((_, operands)), _) => operands.iter().map(Self::orphans).sum(),
+            (None, tensor) => {
+                let is_orphan = |tensor: &AnyTensor| {
+                    tensor.buffer_len() >= LARGE
+                        && with_tensor!(tensor, tensor => Arc::strong_count(tensor.buffer())) == 1
+                };
+                usize::from(Arc::strong_count(&self.0) == 1 && tensor.is_some_and(is_orphan))
+            }
+        }
     }
 
     /// The values, in one pass. The other clones of this formula get them too.

@@ -94,7 +94,7 @@ fn errors_carry_the_values_at_fault() {
     let t = counting(&[2, 3]);
     let message = |result: Result<Tensor<i32>, Error>| result.unwrap_err().to_string();
     assert_eq!(message(t.try_slice((0, 3))), "index 3 is out of range for axis 1 of length 3");
-    assert_eq!(message(t.try_slice((0, 0, 0))), "indexing got 3 for an array of rank 2");
+    assert_eq!(message(t.try_slice((0, 0, 0))), "indexing names 3 of the axes, but the array has 2");
     assert_eq!(message(t.try_slice(Index::step(.., 0))), "the step of a slice cannot be zero");
     assert_eq!(message(t.try_reshape([4, -1])), "cannot arrange 6 values in shape (4, -1)");
     assert_eq!(message(t.try_permute([0, -2])), "axis 0 is given twice");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use semilink_algebra::reduction::{finish_checked, total_of};
 use semilink_algebra::{Element, Reduction, Result};
-use semilink_kernel::{Buffer, parallel};
+use semilink_kernel::{Buffer, parallel, sort};
 
 use super::pattern::run_starts;
 use super::{Csr, Pattern};
@@ -43,7 +43,7 @@ impl Grouping {
                 }
                 pairs.clear();
                 pairs.extend(indices.iter().copied().zip(order.iter().copied()));
-                pairs.sort_unstable();
+                sort::unstable_by(&mut pairs, &Ord::cmp)?;
                 pairs.iter().enumerate().for_each(|(i, &pair)| (indices[i], order[i]) = pair);
             }
             distinct += indices.chunk_by(u32::eq).count();
