@@ -13,9 +13,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[allow(missing_docs, reason = "each field is explained by its variant's message")]
 pub enum Error {
     /// The operands of an element-wise operation have shapes that do not go together.
-    #[error("shapes {} and {} do not match", ShapeText(left), ShapeText(right))]
+    #[error("{}shapes {} and {} do not match", In(operation), ShapeText(left), ShapeText(right))]
     #[non_exhaustive]
-    ShapeMismatch { left: Vec<u64>, right: Vec<u64> },
+    ShapeMismatch { operation: &'static str, left: Vec<u64>, right: Vec<u64> },
 
     /// The operands of a product differ in the length of their inner axis.
     #[error("cannot multiply shapes {} and {}: the inner lengths differ", ShapeText(left), ShapeText(right))]
@@ -28,9 +28,9 @@ pub enum Error {
     Rank { operation: &'static str, expected: &'static str, shape: Vec<u64> },
 
     /// A number of values does not fill a shape.
-    #[error("cannot arrange {len} values in shape {}", ShapeText(shape))]
+    #[error("{}cannot arrange {len} values in shape {}", In(operation), ShapeText(shape))]
     #[non_exhaustive]
-    Length { len: usize, shape: Vec<i128> },
+    Length { operation: &'static str, len: usize, shape: Vec<i128> },
 
     /// A shape has more cells than can be addressed.
     #[error("shape {} is too large to address", ShapeText(shape))]
@@ -38,14 +38,14 @@ pub enum Error {
     TooLarge { shape: Vec<u64> },
 
     /// An axis does not exist.
-    #[error("axis {axis} is out of range for an array of rank {rank}")]
+    #[error("{}axis {axis} is out of range for an array of rank {rank}", In(operation))]
     #[non_exhaustive]
-    Axis { axis: isize, rank: usize },
+    Axis { operation: &'static str, axis: isize, rank: usize },
 
     /// An axis was named twice.
-    #[error("axis {axis} is given twice")]
+    #[error("{}axis {axis} is given twice", In(operation))]
     #[non_exhaustive]
-    RepeatedAxis { axis: usize },
+    RepeatedAxis { operation: &'static str, axis: usize },
 
     /// A number of indices or axes does not suit the array's rank.
     #[error("{operation} names {given} of the axes, but the array has {rank}")]
@@ -53,9 +53,14 @@ pub enum Error {
     IndexCount { operation: &'static str, given: usize, rank: usize },
 
     /// A position lies outside its axis.
-    #[error("index {index} is out of range for axis {axis} of length {len}")]
+    #[error("{}index {index} is out of range for axis {axis} of length {len}", In(operation))]
     #[non_exhaustive]
-    Index { index: i128, axis: usize, len: u64 },
+    Index { operation: &'static str, index: i128, axis: usize, len: u64 },
+
+    /// An argument has a value that the operation cannot take.
+    #[error("{}{reason}", In(operation))]
+    #[non_exhaustive]
+    Argument { operation: &'static str, reason: String },
 
     /// A slice has a step of zero.
     #[error("the step of a slice cannot be zero")]
@@ -99,7 +104,7 @@ fn sides(shape: &[impl Copy + TryInto<u64>]) -> Vec<u64> {
 #[doc(hidden)]
 impl Error {
     pub fn shape_mismatch<N: Copy + TryInto<u64>>(left: &[N], right: &[N]) -> Self {
-        Self::ShapeMismatch { left: sides(left), right: sides(right) }
+        Self::ShapeMismatch { operation: "", left: sides(left), right: sides(right) }
     }
 
     pub fn inner_mismatch<N: Copy + TryInto<u64>>(left: &[N], right: &[N]) -> Self {
@@ -111,7 +116,7 @@ impl Error {
     }
 
     pub fn length(len: usize, shape: impl IntoIterator<Item = i128>) -> Self {
-        Self::Length { len, shape: shape.into_iter().collect() }
+        Self::Length { operation: "", len, shape: shape.into_iter().collect() }
     }
 
     pub fn too_large(shape: &[impl Copy + TryInto<u64>]) -> Self {
@@ -119,11 +124,11 @@ impl Error {
     }
 
     pub fn axis(axis: isize, rank: usize) -> Self {
-        Self::Axis { axis, rank }
+        Self::Axis { operation: "", axis, rank }
     }
 
     pub fn repeated_axis(axis: usize) -> Self {
-        Self::RepeatedAxis { axis }
+        Self::RepeatedAxis { operation: "", axis }
     }
 
     pub fn index_count(operation: &'static str, given: usize, rank: usize) -> Self {
@@ -131,7 +136,26 @@ impl Error {
     }
 
     pub fn index(index: i128, axis: usize, len: u64) -> Self {
-        Self::Index { index, axis, len }
+        Self::Index { operation: "", index, axis, len }
+    }
+
+    pub fn argument(reason: impl fmt::Display) -> Self {
+        Self::Argument { operation: "", reason: reason.to_string() }
+    }
+
+    /// Names the operation. The last name given stays, which is the one that the user called.
+    #[must_use]
+    pub fn during(mut self, name: &'static str) -> Self {
+        if let Self::ShapeMismatch { operation, .. }
+        | Self::Length { operation, .. }
+        | Self::Axis { operation, .. }
+        | Self::RepeatedAxis { operation, .. }
+        | Self::Index { operation, .. }
+        | Self::Argument { operation, .. } = &mut self
+        {
+            *operation = name;
+        }
+        self
     }
 
     pub fn duplicate(place: String, first: usize, second: usize) -> Self {
@@ -152,6 +176,15 @@ impl Error {
 
     pub fn undefined(operation: impl fmt::Display, types: impl fmt::Display) -> Self {
         Self::Type { operation: operation.to_string(), types: types.to_string() }
+    }
+}
+
+/// Starts a message with the operation, if it is known.
+struct In<'a>(&'a str);
+
+impl fmt::Display for In<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() { Ok(()) } else { write!(f, "`{}`: ", self.0) }
     }
 }
 
@@ -178,5 +211,19 @@ impl<T> OrPanic<T> for Result<T> {
             Ok(value) => value,
             Err(error) => panic!("{error}"),
         }
+    }
+}
+
+/// Names the operation in a failure.
+pub trait During {
+    /// See [`Error::during`].
+    #[must_use]
+    fn during(self, operation: &'static str) -> Self;
+}
+
+impl<T> During for Result<T> {
+    #[inline]
+    fn during(self, operation: &'static str) -> Self {
+        self.map_err(|error| error.during(operation))
     }
 }

@@ -14,7 +14,7 @@ pub mod semiring;
 mod set;
 mod tropical;
 
-pub use error::{Error, OrPanic, Result, ShapeText};
+pub use error::{During, Error, OrPanic, Result, ShapeText};
 pub use monoid::{CustomMonoid, Monoid};
 pub use num_complex::Complex;
 pub use number::{Element, Float, Number, Real};

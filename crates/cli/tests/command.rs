@@ -63,7 +63,7 @@ fn bad_input_gives_one_message_and_status_1() {
             &["eval", "read('ragged.csv', 'a', 'b', 'n')"],
             "error: ragged.csv, line 3: this row has 2 fields, but 3 were expected\n",
         ),
-        (&["eval", "array([1, 2, 3]) + [1, 2]"], "error: shapes (3,) and (2,) do not match\n --> <eval>:1:1\n"),
+        (&["eval", "array([1, 2, 3]) + [1, 2]"], "error: `+`: shapes (3,) and (2,) do not match\n --> <eval>:1:1\n"),
         (&["eval", "1 + miles"], "error: unknown name `miles`\n --> <eval>:1:5\n1 | 1 + miles\n  |     ^^^^^\n"),
         (&["run", "script.sl"], "error: expected a value, but found the end of the statement\n --> script.sl:2:8\n"),
     ] {

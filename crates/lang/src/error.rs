@@ -87,6 +87,15 @@ impl Error {
         self
     }
 
+    /// Names the function or operator in a fault of shape, axis or position.
+    pub(crate) fn during(mut self, operation: &'static str) -> Self {
+        if let ErrorKind::Array(error) = &mut self.0.kind {
+            *error = error.clone().during(operation);
+            self.0.message = error.to_string();
+        }
+        self
+    }
+
     pub(crate) fn in_parameter(mut self, name: &'static str) -> Self {
         self.0.parameter = Some(name);
         self

@@ -66,7 +66,7 @@ impl Call<'_> {
         }
         let result = (self.function.run)(&mut self);
         warnings.append(&mut self.warnings);
-        result
+        result.map_err(|error| error.during(self.function.name))
     }
 
     /// Takes an argument. One that was not given is `None`.

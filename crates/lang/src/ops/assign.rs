@@ -15,7 +15,10 @@ use crate::{Error, Items, Result, Value};
 
 /// Replaces the part of `target` that `indices` select.
 pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
-    let indices = unpacked(indices);
+    replace(target, unpacked(indices), value).map_err(|error| error.during("[] ="))
+}
+
+fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
     if let Value::Sparse(array) | Value::Ranked(array) = target {
         let indices = per_axis(array, indices)?;
         let (patch, value_type) = (patch(array, &indices, value)?, array.cells().value_type());

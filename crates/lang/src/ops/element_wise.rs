@@ -30,7 +30,7 @@ pub fn binary(kind: BinaryKind, left: Value, right: Value) -> Result<Value> {
         Add | Minimum | Maximum | Or | Xor => Coverage::Union,
         _ => Coverage::Intersection,
     };
-    combine(Operator::Kind(kind), coverage, left, right)
+    combine(Operator::Kind(kind), coverage, left, right).map_err(|error| error.during(kind.name()))
 }
 
 fn dense_value(formula: Formula, is_literal: bool) -> Result<Value> {

@@ -22,7 +22,10 @@ pub fn transpose(value: Value) -> Result<Value> {
 
 /// The part of `value` that `indices` select.
 pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
-    let indices = unpacked(indices);
+    select(value, unpacked(indices)).map_err(|error| error.during("[]"))
+}
+
+fn select(value: Value, indices: &[Value]) -> Result<Value> {
     match (value, indices) {
         (Value::Sparse(array) | Value::Ranked(array), _) => {
             index_sparse(&array, &one_per_axis(indices, &array.shape())?)

@@ -160,8 +160,8 @@ fn arrays_are_made_from_lists_of_entries() {
         assoc(["b", "b"], values=["y", "x"], duplicates="min") => [["b", "x"]]
         assoc(["b", "b"], values=[1, 2]) => error: entry ["b"] is given more than once
         coo([2], [0], 0) => {"shape": [3, 1], "entries": [[2, 0, 0]]}
-        coo([2], shape=2) => error: index 2 is out of range for axis 0 of length 2
-        coo([-1], shape=2) => error: index -1 is out of range for axis 0 of length 2
+        coo([2], shape=2) => error: `coo`: index 2 is out of range for axis 0 of length 2
+        coo([-1], shape=2) => error: `coo`: index -1 is out of range for axis 0 of length 2
         coo([0], [0], [1, 2]) => error: there are 2 values for 1 entries
         "#,
     );
