@@ -4,7 +4,9 @@
 
 #![forbid(unsafe_code)]
 
+mod accumulate;
 mod error;
+mod inexact;
 mod monoid;
 mod number;
 pub mod op;
@@ -14,11 +16,13 @@ pub mod semiring;
 mod set;
 mod tropical;
 
+pub use accumulate::Exact;
 pub use error::{During, Error, OrPanic, Result, ShapeText};
-pub use monoid::{CustomMonoid, Monoid};
+pub use inexact::Inexact;
+pub use monoid::{CustomMonoid, Monoid, Reducer};
 pub use num_complex::Complex;
 pub use number::{Element, Float, Number, Real};
-pub use op::{BinaryOp, UnaryOp};
+pub use op::{BinaryOp, TernaryOp, UnaryOp};
 pub use order::{Bounded, Extended};
 pub use reduction::Reduction;
 pub use semiring::{Selective, Semiring, Unital};

@@ -1,7 +1,8 @@
 //! Operators with an identity.
 
-use crate::op::{And, Intersect, Max, Min, Or, Plus, Times, Union};
-use crate::{BinaryOp, Bounded, Element, Number, Set};
+use crate::op::{And, Intersect, Max, Min, Or, Plus, Times, Union, Xor};
+use crate::reduction::Fold;
+use crate::{BinaryOp, Bounded, Element, Number, Reduction, Set};
 
 /// An associative, commutative operator with an identity.
 ///
@@ -29,6 +30,7 @@ monoids! {
     Max [T: Bounded] T = T::least();
     Or [] bool = false;
     And [] bool = true;
+    Xor [] bool = false;
     Union [T: Element + Ord] Set<T> = Set::empty();
     Intersect [T: Element + Ord] Set<T> = Set::universe();
 }
@@ -60,5 +62,36 @@ impl<T: Element, F: Fn(T, T) -> T + Sync> Monoid<T> for CustomMonoid<T, F> {
     #[inline(always)]
     fn identity(&self) -> T {
         self.identity.clone()
+    }
+}
+
+/// What `reduce` takes: a [`Monoid`], or an associative and commutative closure `Fn(T, T) -> T`.
+///
+/// `Kind` tells the two apart, and is always inferred. This trait cannot be implemented outside
+/// Semilink.
+pub trait Reducer<T, Kind>: kind::Sealed<T, Kind> {
+    #[doc(hidden)]
+    fn into_reduction(self) -> impl Reduction<T, Output = T>;
+}
+
+mod kind {
+    pub trait Sealed<T, Kind> {}
+    pub struct WithIdentity;
+    pub struct Closure;
+}
+
+impl<T, M: Monoid<T>> kind::Sealed<T, kind::WithIdentity> for M {}
+
+impl<T: Element, M: Monoid<T>> Reducer<T, kind::WithIdentity> for M {
+    fn into_reduction(self) -> impl Reduction<T, Output = T> {
+        Fold(self)
+    }
+}
+
+impl<T, F: Fn(T, T) -> T> kind::Sealed<T, kind::Closure> for F {}
+
+impl<T: Element, F: Fn(T, T) -> T + Sync> Reducer<T, kind::Closure> for F {
+    fn into_reduction(self) -> impl Reduction<T, Output = T> {
+        self
     }
 }

@@ -3,11 +3,12 @@
 use std::fmt::Debug;
 
 use num_complex::Complex;
+use semilink_kernel::Maths;
 use semilink_kernel::lanes::FloatLanes;
 
-use crate::Bounded;
-use crate::reduction::Accumulate;
+use crate::accumulate::Accumulate;
 use crate::sealed::Sealed;
+use crate::{Bounded, Inexact};
 
 /// Anything that an array can hold. Every type that can be cloned and shared is one.
 pub trait Element: Clone + Send + Sync + 'static {}
@@ -21,7 +22,9 @@ pub trait Number: Element + Copy + Default + PartialEq + Debug + Accumulate + Se
     /// The type of sums and products: `i64` or `u64` for integers and `bool`, otherwise `Self`.
     type Wide: Number<Wide = Self::Wide>;
     /// The type of quotients: `f64` for integers and `bool`, otherwise `Self`.
-    type Quotient: Number;
+    type Quotient: Inexact;
+    /// The type of a complex number's two parts, and of any number's absolute value.
+    type Part: Real;
 
     /// 0, or `false`.
     const ZERO: Self;
@@ -43,6 +46,15 @@ pub trait Number: Element + Copy + Default + PartialEq + Debug + Accumulate + Se
     #[doc(hidden)]
     fn negated(self) -> Self;
     #[doc(hidden)]
+    fn parts(self) -> (Self::Part, Self::Part);
+    #[doc(hidden)]
+    fn magnitude(self) -> Self::Part;
+    #[doc(hidden)]
+    #[inline(always)]
+    fn conjugate(self) -> Self {
+        self
+    }
+    #[doc(hidden)]
     fn cast_from_i64(value: i64) -> Self;
     #[doc(hidden)]
     fn cast_from_u64(value: u64) -> Self;
@@ -56,16 +68,10 @@ pub trait Number: Element + Copy + Default + PartialEq + Debug + Accumulate + Se
 }
 
 /// A [`Number`] that is not complex.
-pub trait Real: Number + Bounded {
-    #[doc(hidden)]
-    fn magnitude(self) -> Self;
-}
+pub trait Real: Number<Part = Self> + Bounded {}
 
 /// `f32` or `f64`.
-pub trait Float: Real + Number<Wide = Self, Quotient = Self> + FloatLanes {
-    #[doc(hidden)]
-    fn square_root(self) -> Self;
-}
+pub trait Float: Real + Inexact<Real = Self> + Accumulate<Total = f64> + FloatLanes + Maths {}
 
 /// Defines `#[inline(always)]` methods from one line each.
 macro_rules! inlined {
@@ -103,6 +109,7 @@ macro_rules! integers {
         impl Number for $integer {
             type Wide = $wide;
             type Quotient = f64;
+            type Part = Self;
             const ZERO: Self = 0;
             const ONE: Self = 1;
             casts_by_as!();
@@ -113,12 +120,12 @@ macro_rules! integers {
                 fn times(self, other: Self) -> Self { self.wrapping_mul(other) }
                 fn over(self, other: Self) -> f64 { self as f64 / other as f64 }
                 fn negated(self) -> Self { self.wrapping_neg() }
+                fn parts(self) -> (Self, Self) { (self, 0) }
+                fn magnitude(self) -> Self { if self < Self::ZERO { self.wrapping_neg() } else { self } }
             }
         }
 
-        impl Real for $integer {
-            inlined! { fn magnitude(self) -> Self { if self < Self::ZERO { self.wrapping_neg() } else { self } } }
-        }
+        impl Real for $integer {}
     )*};
 }
 
@@ -132,6 +139,7 @@ macro_rules! floats {
         impl Number for $float {
             type Wide = Self;
             type Quotient = Self;
+            type Part = Self;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             casts_by_as!();
@@ -139,27 +147,29 @@ macro_rules! floats {
             inlined! {
                 fn cast<U: Number>(self) -> U { U::cast_from_f64(self.into()) }
                 fn over(self, other: Self) -> Self { self / other }
+                fn parts(self) -> (Self, Self) { (self, 0.0) }
+                fn magnitude(self) -> Self { self.abs() }
             }
         }
 
-        impl Real for $float {
-            inlined! { fn magnitude(self) -> Self { self.abs() } }
-        }
+        impl Real for $float {}
 
-        impl Float for $float {
-            inlined! { fn square_root(self) -> Self { self.sqrt() } }
-        }
+        impl Float for $float {}
 
         impl Sealed for Complex<$float> {}
 
         impl Number for Complex<$float> {
             type Wide = Self;
             type Quotient = Self;
+            type Part = $float;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
             field_arithmetic!();
             inlined! {
                 fn cast<U: Number>(self) -> U { U::cast_from_complex(Complex::new(self.re.into(), self.im.into())) }
+                fn parts(self) -> ($float, $float) { (self.re, self.im) }
+                fn magnitude(self) -> $float { self.norm() }
+                fn conjugate(self) -> Self { self.conj() }
                 fn cast_from_i64(value: i64) -> Self { Self::new(value.cast(), 0.0) }
                 fn cast_from_u64(value: u64) -> Self { Self::new(value.cast(), 0.0) }
                 fn cast_from_f64(value: f64) -> Self { Self::new(value.cast(), 0.0) }
@@ -190,6 +200,7 @@ impl Sealed for bool {}
 impl Number for bool {
     type Wide = i64;
     type Quotient = f64;
+    type Part = Self;
     const ZERO: Self = false;
     const ONE: Self = true;
     inlined! {
@@ -199,6 +210,8 @@ impl Number for bool {
         fn times(self, other: Self) -> Self { self & other }
         fn over(self, other: Self) -> f64 { f64::from(self) / f64::from(other) }
         fn negated(self) -> Self { self }
+        fn parts(self) -> (Self, Self) { (self, false) }
+        fn magnitude(self) -> Self { self }
         fn cast_from_i64(value: i64) -> Self { value != 0 }
         fn cast_from_u64(value: u64) -> Self { value != 0 }
         fn cast_from_f64(value: f64) -> Self { value != 0.0 }
@@ -206,6 +219,4 @@ impl Number for bool {
     }
 }
 
-impl Real for bool {
-    inlined! { fn magnitude(self) -> Self { self } }
-}
+impl Real for bool {}

@@ -1,10 +1,10 @@
 //! Reductions: how many values become one, and in which types on the way.
 
-use num_complex::Complex;
-use semilink_kernel::lanes;
+use semilink_kernel::{extreme, lanes};
 
+use crate::accumulate::{Exact, Summand};
 use crate::number::inlined;
-use crate::op::{First, Last, Max, Min};
+use crate::op::{First, Last, Max, Min, is_nan};
 use crate::{BinaryOp, Element, Error, Monoid, Number, Result};
 
 /// A way to merge many values into one: [`Sum`], [`Prod`], [`Min`], [`Max`], [`First`], [`Last`]
@@ -22,6 +22,9 @@ pub trait Reduction<T>: Sync + sealed::Sealed<T> {
     type Total: Element;
     #[doc(hidden)]
     const NAME: &'static str;
+    /// Whether a lane rounds more than a total does, so that a short axis should do without lanes.
+    #[doc(hidden)]
+    const LANE_ROUNDS: bool = false;
 
     #[doc(hidden)]
     fn lift(&self, value: T) -> Self::Lane;
@@ -36,6 +39,17 @@ pub trait Reduction<T>: Sync + sealed::Sealed<T> {
             #[inline(always)]
             |left, right| self.merge(left, right),
         )
+    }
+    /// Three lanes, merged from the left.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn merge_three<const N: usize>(
+        &self,
+        a: [Self::Lane; N],
+        b: [Self::Lane; N],
+        c: [Self::Lane; N],
+    ) -> [Self::Lane; N] {
+        self.merge_lanes(self.merge_lanes(a, b), c)
     }
     #[doc(hidden)]
     fn widen(&self, lane: Self::Lane) -> Self::Total;
@@ -82,85 +96,6 @@ pub fn total_of<T, R: Reduction<T>>(
     (range.start + 1..range.end).fold(term(range.start), |total, i| reduction.combine(total, term(i)))
 }
 
-/// The types in which a number's sums and products are accumulated.
-pub trait Accumulate {
-    /// Holds the sum of a few thousand values.
-    type Lane: Exact;
-    /// Holds any sum, and any product or the fact that it is too large.
-    type Total: Exact;
-
-    /// The value as a lane.
-    fn to_lane(self) -> Self::Lane;
-    /// A lane as a total.
-    fn to_total(lane: Self::Lane) -> Self::Total;
-}
-
-/// Arithmetic in an accumulator.
-pub trait Exact: Element + Copy {
-    /// The sum.
-    fn add(self, other: Self) -> Self;
-    /// The product. Integers saturate, so one that is too large stays so until it meets a zero.
-    fn mul(self, other: Self) -> Self;
-    /// The value in a result's type.
-    fn narrow<W: Number>(self) -> W;
-    /// Whether `narrow` keeps the value, rounding aside.
-    #[inline(always)]
-    fn fits<W: Number>(self) -> bool {
-        true
-    }
-}
-
-macro_rules! exact {
-    ($($type:ty),*) => {$(
-        impl Exact for $type {
-            inlined! {
-                fn add(self, other: Self) -> Self { self.plus(other) }
-                fn mul(self, other: Self) -> Self { self.times(other) }
-                fn narrow<W: Number>(self) -> W { self.cast() }
-            }
-        }
-    )*};
-}
-
-exact!(i64, f32, f64, Complex<f64>);
-
-impl Exact for i128 {
-    inlined! {
-        fn add(self, other: Self) -> Self { self.wrapping_add(other) }
-        fn mul(self, other: Self) -> Self { self.saturating_mul(other) }
-        fn narrow<W: Number>(self) -> W { (self as i64).cast() }
-        fn fits<W: Number>(self) -> bool {
-            let signed = W::ONE.negated().cast::<f64>() < 0.0;
-            if signed { i64::try_from(self).is_ok() } else { u64::try_from(self).is_ok() }
-        }
-    }
-}
-
-macro_rules! accumulate {
-    ($($($type:ty),+ => $lane:ty, $total:ty, |$value:ident| $to_lane:expr;)*) => {$($(
-        impl Accumulate for $type {
-            type Lane = $lane;
-            type Total = $total;
-
-            #[inline(always)]
-            fn to_lane(self) -> $lane {
-                let $value = self;
-                $to_lane
-            }
-
-            inlined! { fn to_total(lane: $lane) -> $total { lane.into() } }
-        }
-    )+)*};
-}
-
-accumulate! {
-    bool, i8, i16, i32, u8, u16, u32 => i64, i128, |value| value.into();
-    i64, isize, u64, usize => i128, i128, |value| value as i128;
-    f32 => f32, f64, |value| value;
-    f64 => f64, f64, |value| value;
-    Complex<f32>, Complex<f64> => Complex<f64>, Complex<f64>, |value| value.cast();
-}
-
 /// The sum. Integers widen to 64 bits, and fail if the exact total does not fit.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sum;
@@ -170,7 +105,7 @@ pub struct Sum;
 pub struct Prod;
 
 macro_rules! widening {
-    ($name:ident, $label:literal, $method:ident, $empty:ident, $lane:ty, $lift:expr, $widen:expr) => {
+    ($name:ident, $label:literal, $method:ident, $empty:ident, $lane:ty, $lift:expr, $widen:expr, $rounds:expr) => {
         impl<T: Number> sealed::Sealed<T> for $name {}
 
         impl<T: Number> Reduction<T> for $name {
@@ -178,6 +113,7 @@ macro_rules! widening {
             type Lane = $lane;
             type Total = T::Total;
             const NAME: &'static str = $label;
+            const LANE_ROUNDS: bool = $rounds;
 
             inlined! {
                 fn lift(&self, value: T) -> $lane { $lift(value.to_lane()) }
@@ -192,8 +128,28 @@ macro_rules! widening {
     };
 }
 
-widening!(Sum, "sum", add, ZERO, T::Lane, std::convert::identity, T::to_total);
-widening!(Prod, "product", mul, ONE, T::Total, T::to_total, std::convert::identity);
+widening!(Sum, "sum", add, ZERO, T::Lane, std::convert::identity, T::to_total, T::LANE_ROUNDS);
+widening!(Prod, "product", mul, ONE, T::Total, T::to_total, std::convert::identity, false);
+
+/// Another reduction, with its totals for lanes.
+pub struct InTotals<'a, R>(pub &'a R);
+
+impl<T, R: Reduction<T>> sealed::Sealed<T> for InTotals<'_, R> {}
+
+impl<T, R: Reduction<T>> Reduction<T> for InTotals<'_, R> {
+    type Output = R::Output;
+    type Lane = R::Total;
+    type Total = R::Total;
+    const NAME: &'static str = R::NAME;
+
+    inlined! {
+        fn lift(&self, value: T) -> R::Total { self.0.widen(self.0.lift(value)) }
+        fn merge(&self, left: R::Total, right: R::Total) -> R::Total { self.0.combine(left, right) }
+        fn widen(&self, lane: R::Total) -> R::Total { lane }
+        fn combine(&self, left: R::Total, right: R::Total) -> R::Total { self.0.combine(left, right) }
+        fn finish(&self, total: R::Total) -> R::Output { self.0.finish(total) }
+    }
+}
 
 /// The least value, or 0 of none.
 #[derive(Clone, Copy, Debug)]
@@ -203,12 +159,21 @@ pub struct MinOrZero;
 #[derive(Clone, Copy, Debug)]
 pub struct MaxOrZero;
 
+/// The least value that is not NaN: NaN of only NaNs, and 0 of none.
+#[derive(Clone, Copy, Debug)]
+pub struct NanMin;
+
+/// The greatest value that is not NaN: NaN of only NaNs, and 0 of none.
+#[derive(Clone, Copy, Debug)]
+pub struct NanMax;
+
 /// Reduces with a monoid, in the values' own type.
 #[derive(Clone, Copy, Debug)]
 pub struct Fold<M>(pub M);
 
 macro_rules! in_own_type {
-    ($([$($generics:tt)*] $type:ty, $label:literal, |$this:ident| $op:expr $(, empty = $empty:expr)?;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $label:literal, |$this:ident| $op:expr $(, empty = $empty:expr)?
+        $(=> $greatest:literal)?;)*) => {$(
         impl<$($generics)*> sealed::Sealed<T> for $type {}
 
         impl<$($generics)*> Reduction<T> for $type {
@@ -231,15 +196,24 @@ macro_rules! in_own_type {
                 let $this = self;
                 $op.apply_lanes(left, right)
             }
+
+            $(#[inline(always)]
+            fn merge_three<const N: usize>(&self, a: [T; N], b: [T; N], c: [T; N]) -> [T; N] {
+                lanes::zip3(a, b, c, extreme::of_three::<$greatest, T>)
+            })?
         }
     )*};
 }
 
 in_own_type! {
-    [T: Element + PartialOrd] Min, "minimum", |op| op;
-    [T: Element + PartialOrd] Max, "maximum", |op| op;
-    [T: Element + PartialOrd + Default] MinOrZero, "minimum", |_op| Min, empty = T::default();
-    [T: Element + PartialOrd + Default] MaxOrZero, "maximum", |_op| Max, empty = T::default();
+    [T: Element + PartialOrd] Min, "minimum", |op| op => false;
+    [T: Element + PartialOrd] Max, "maximum", |op| op => true;
+    [T: Element + PartialOrd + Default] MinOrZero, "minimum", |_op| Min, empty = T::default() => false;
+    [T: Element + PartialOrd + Default] MaxOrZero, "maximum", |_op| Max, empty = T::default() => true;
+    [T: Element + PartialOrd + Default] NanMin, "minimum",
+        |_op| (|a: T, b: T| if (b < a) | is_nan(&a) { b } else { a }), empty = T::default();
+    [T: Element + PartialOrd + Default] NanMax, "maximum",
+        |_op| (|a: T, b: T| if (b > a) | is_nan(&a) { b } else { a }), empty = T::default();
     [T: Element] First, "first", |op| op;
     [T: Element] Last, "last", |op| op;
     [T: Element, F: Fn(T, T) -> T + Sync] F, "reduction", |op| op;

@@ -1,6 +1,7 @@
 //! Naming the axes of a reduction.
 
 use semilink_program::Dims;
+use semilink_program::reduce::Along;
 
 /// One result per row: axis 1 of a matrix.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,10 @@ impl Axes {
     /// These axes, left in the result with length 1 so that it broadcasts against the input.
     pub fn keep(axes: impl Into<Self>) -> Self {
         Self { keep_dims: true, ..axes.into() }
+    }
+
+    pub(crate) fn along(&self) -> Along<'_> {
+        Along { axes: Some(&self.axes), keep_dims: self.keep_dims }
     }
 }
 

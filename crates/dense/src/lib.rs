@@ -5,17 +5,23 @@
 #![forbid(unsafe_code)]
 
 mod axes;
+mod borrowed;
+mod element_wise;
 mod expr;
+mod in_place;
 mod operators;
 mod product;
 mod reduce;
+mod statistics;
 mod tensor;
 mod views;
 
 pub use axes::{Axes, Columnwise, Rowwise};
+pub use borrowed::{TensorView, TensorViewMut};
 pub use expr::{Expr, Operand};
 #[doc(hidden)]
 pub use semilink_algebra as algebra;
+pub use statistics::Norm;
 pub use tensor::{Tensor, debug_first};
 
 mod sealed {

@@ -4,7 +4,7 @@ use semilink_algebra::{Element, Reduction, Result};
 use semilink_program::fuse::Node;
 use semilink_program::reduce::{reduce, reduce_all};
 
-use crate::{Axes, Expr, Tensor};
+use crate::{Axes, Expr, Tensor, TensorView};
 
 /// Writes the reductions of an array of `T`, so that every kind of array has the same ones.
 ///
@@ -23,9 +23,9 @@ macro_rules! reduction_methods {
             /// The product of the values: 1 of none. Integers widen to 64 bits.
             prod try_prod () $crate::algebra::reduction::Prod => T::Wide where T: $crate::algebra::Number);
         $crate::reduction_methods!(@total
-            /// The values merged by a monoid, in any order and grouping: its identity of none.
-            reduce try_reduce (monoid: impl $crate::algebra::Monoid<T>)
-            $crate::algebra::reduction::Fold(monoid) => T where);
+            /// The values merged by a monoid or a closure, in any order and grouping. Of none it is
+            /// the monoid's identity, and with a closure it fails.
+            reduce<Kind> try_reduce (op: impl $crate::algebra::Reducer<T, Kind>) op.into_reduction() => T where);
         $crate::reduction_methods!(@extreme "least" min try_min Min MinOrZero);
         $crate::reduction_methods!(@extreme "greatest" max try_max Max MaxOrZero);
     };
@@ -38,24 +38,23 @@ macro_rules! reduction_methods {
             $crate::algebra::reduction::MinOrZero => T where T: PartialOrd + Default);
         $crate::reduction_methods!(@axis [$($form)*] max max_axis try_max_axis ()
             $crate::algebra::reduction::MaxOrZero => T where T: PartialOrd + Default);
-        $crate::reduction_methods!(@axis [$($form)*] reduce reduce_axis try_reduce_axis
-            (monoid: impl $crate::algebra::Monoid<T>)
-            $crate::algebra::reduction::Fold(monoid) => T where);
+        $crate::reduction_methods!(@axis [$($form)*] reduce reduce_axis<Kind> try_reduce_axis
+            (op: impl $crate::algebra::Reducer<T, Kind>) op.into_reduction() => T where);
     };
-    (@total $(#[$doc:meta])* $name:ident $try:ident ($($arg:ident: $type:ty)?)
+    (@total $(#[$doc:meta])* $name:ident $(<$kind:ident>)? $try:ident ($($arg:ident: $type:ty)?)
         $reduction:expr => $output:ty where $($bound:tt)*) => {
         $(#[$doc])*
         ///
         /// # Panics
         #[doc = concat!("Where [`", stringify!($try), "`](Self::", stringify!($try), ") fails.")]
         #[track_caller]
-        pub fn $name(&self $(, $arg: $type)?) -> $output where $($bound)* {
+        pub fn $name $(<$kind>)? (&self $(, $arg: $type)?) -> $output where $($bound)* {
             $crate::algebra::OrPanic::or_panic(self.$try($($arg)?))
         }
 
         #[doc = concat!("Like [`", stringify!($name), "`](Self::", stringify!($name), ").")]
         /// Fails if an exact integer sum or product does not fit in 64 bits, or if cancelled.
-        pub fn $try(&self $(, $arg: $type)?) -> $crate::algebra::Result<$output> where $($bound)* {
+        pub fn $try $(<$kind>)? (&self $(, $arg: $type)?) -> $crate::algebra::Result<$output> where $($bound)* {
             self.reduce_with($reduction)
         }
     };
@@ -75,22 +74,22 @@ macro_rules! reduction_methods {
             (!self.is_empty()).then(|| $crate::algebra::OrPanic::or_panic(self.reduce_with($crate::algebra::op::$op)))
         }
     };
-    (@axis [[$($generics:tt)*] $axis:ty => $result:ident] $total:ident $name:ident $try:ident ($($arg:ident: $type:ty)?)
+    (@axis [[$($generics:tt)*] $axis:ty => $result:ident] $total:ident $name:ident $(<$kind:ident>)? $try:ident ($($arg:ident: $type:ty)?)
         $reduction:expr => $output:ty where $($bound:tt)*) => {
         #[doc = concat!("[`", stringify!($total), "`](Self::", stringify!($total), ") along an axis.")]
         ///
         /// # Panics
         #[doc = concat!("Where [`", stringify!($try), "`](Self::", stringify!($try), ") fails.")]
         #[track_caller]
-        pub fn $name<$($generics)*>(&self, axis: $axis $(, $arg: $type)?) -> $result!($output) where $($bound)* {
+        pub fn $name<$($kind,)? $($generics)*>(&self, axis: $axis $(, $arg: $type)?) -> $result!($output) where $($bound)* {
             $crate::algebra::OrPanic::or_panic(self.$try(axis $(, $arg)?))
         }
 
         #[doc = concat!("Like [`", stringify!($name), "`](Self::", stringify!($name), ").")]
         /// Fails on a missing axis, on integer overflow, past the memory limit, or if cancelled.
-        pub fn $try<$($generics)*>(&self, axis: $axis $(, $arg: $type)?)
+        pub fn $try<$($kind,)? $($generics)*>(&self, axis: $axis $(, $arg: $type)?)
             -> $crate::algebra::Result<$result!($output)> where $($bound)* {
-            self.reduce_axis_with(axis, $reduction)
+            $crate::algebra::During::during(self.reduce_axis_with(axis, $reduction), stringify!($total))
         }
     };
 }
@@ -109,8 +108,7 @@ macro_rules! dense_reductions {
         }
 
         fn reduce_axis_with<R: Reduction<T>>(&self, axes: impl Into<Axes>, reduction: R) -> Result<Tensor<R::Output>> {
-            let Axes { axes, keep_dims } = axes.into();
-            reduce(&self.$node, &reduction, Some(&axes), keep_dims).map(Tensor)
+            reduce(&self.$node, &reduction, axes.into().along()).map(Tensor)
         }
     };
 }
@@ -119,10 +117,10 @@ impl<T: Element> Tensor<T> {
     dense_reductions!(0);
 }
 
+impl<T: Element> TensorView<'_, T> {
+    dense_reductions!(0);
+}
+
 impl<T: Element, N: Node<Item = T>> Expr<N> {
     dense_reductions!(node);
-
-    fn is_empty(&self) -> bool {
-        self.shape().contains(&0)
-    }
 }

@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::ptr::{self, NonNull};
 use std::{fmt, slice};
 
+use crate::recycle::{self, Block};
 use crate::{ResourceError, check_memory, memory};
 
 const CACHE_LINE: usize = 64;
@@ -23,8 +24,19 @@ pub struct Buffer<T> {
     allocation: Layout,
     /// Bytes of the allocation that lie before `start`.
     skipped: usize,
+    origin: Origin,
     /// Keeps borrowed memory alive. Such a buffer has no allocation, and is never written.
     lender: Option<Box<dyn Send + Sync + UnwindSafe + RefUnwindSafe>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    /// Small, or made by somebody else.
+    Ordinary,
+    /// On huge pages, which the first write maps.
+    Fresh,
+    /// On huge pages that an earlier buffer has used.
+    Recycled,
 }
 
 // SAFETY: a buffer owns its values, as a `Vec` does.
@@ -48,28 +60,37 @@ impl<T> Buffer<T> {
         let plain = Layout::array::<T>(capacity).expect("the size was checked");
         // Aligned by hand: glibc's aligned allocations are slow, and map fresh pages each time.
         let slack = match plain.size() {
-            0 => {
-                return Ok(Self {
-                    start: NonNull::dangling(),
-                    len: 0,
-                    capacity,
-                    allocation: plain,
-                    skipped: 0,
-                    lender: None,
-                });
-            }
+            0 => return Ok(Self::ordinary(NonNull::dangling(), 0, capacity, plain)),
             ALIGNED_FROM.. => CACHE_LINE - 1,
             _ => 0,
         };
-        let allocation = Layout::from_size_align(plain.size() + slack, plain.align()).expect("the size was checked");
-        // SAFETY: the size is not zero.
-        let base = NonNull::new(unsafe { alloc::alloc(allocation) }).ok_or(allocation)?;
-        if allocation.size() >= 2 * memory::HUGE_PAGE {
-            memory::advise_huge_pages(base.as_ptr(), allocation.size());
-        }
+        let wanted = Layout::from_size_align(plain.size() + slack, plain.align()).expect("the size was checked");
+        let is_large = wanted.size() >= recycle::LEAST_BYTES;
+        let (base, allocation, origin) = match is_large.then(|| recycle::take(wanted)).flatten().map(ManuallyDrop::new)
+        {
+            Some(block) => (block.base, block.layout, Origin::Recycled),
+            None => {
+                // SAFETY: the size is not zero.
+                let base = NonNull::new(unsafe { alloc::alloc(wanted) }).ok_or(wanted)?;
+                if is_large {
+                    memory::advise_huge_pages(base.as_ptr(), wanted.size());
+                }
+                (base, wanted, if is_large { Origin::Fresh } else { Origin::Ordinary })
+            }
+        };
         let skipped = base.addr().get().wrapping_neg() & slack;
         // SAFETY: `skipped <= slack`. It is a multiple of the alignment of `T`, as `base` is.
-        Ok(Self { start: unsafe { base.add(skipped) }.cast(), len: 0, capacity, allocation, skipped, lender: None })
+        let start = unsafe { base.add(skipped) }.cast();
+        Ok(Self { start, len: 0, capacity, allocation, skipped, origin, lender: None })
+    }
+
+    fn ordinary(start: NonNull<T>, len: usize, capacity: usize, allocation: Layout) -> Self {
+        Self { start, len, capacity, allocation, skipped: 0, origin: Origin::Ordinary, lender: None }
+    }
+
+    /// Whether the system has yet to map and zero its pages, which leaves them in the cache.
+    pub fn is_fresh(&self) -> bool {
+        self.origin == Origin::Fresh && self.len == 0
     }
 
     /// `len` values that belong to `lender`.
@@ -81,8 +102,9 @@ impl<T> Buffer<T> {
     where
         T: Copy,
     {
-        let (allocation, lender) = (Layout::new::<()>(), Box::new(AssertUnwindSafe(lender)));
-        Self { start, len, capacity: len, allocation, skipped: 0, lender: Some(lender) }
+        let mut buffer = Self::ordinary(start, len, len, Layout::new::<()>());
+        buffer.lender = Some(Box::new(AssertUnwindSafe(lender)));
+        buffer
     }
 
     /// Whether the values belong to somebody else, who may change them between operations.
@@ -185,7 +207,7 @@ impl<T> From<Vec<T>> for Buffer<T> {
         let (len, capacity) = (values.len(), values.capacity());
         let start = NonNull::new(values.as_mut_ptr()).expect("a vector's pointer is not null");
         let allocation = Layout::array::<T>(capacity).expect("the vector has this layout");
-        Self { start, len, capacity, allocation, skipped: 0, lender: None }
+        Self::ordinary(start, len, capacity, allocation)
     }
 }
 
@@ -212,8 +234,11 @@ impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
         self.clear();
         if self.allocation.size() != 0 {
-            // SAFETY: the global allocator gave this address for exactly this layout.
-            unsafe { alloc::dealloc(self.start().cast::<u8>().sub(self.skipped), self.allocation) }
+            // SAFETY: `start` lies this far into the allocation.
+            let block = Block { base: unsafe { self.start.cast::<u8>().sub(self.skipped) }, layout: self.allocation };
+            if self.origin != Origin::Ordinary {
+                recycle::give(block);
+            }
         }
     }
 }

@@ -46,6 +46,30 @@ pub fn zip<A, B, U, const N: usize>(a: [A; N], b: [B; N], mut f: impl FnMut(A, B
     )
 }
 
+/// Applies `f` to each triple of lanes.
+#[inline(always)]
+pub fn zip3<A, B, C, U, const N: usize>(a: [A; N], b: [B; N], c: [C; N], mut f: impl FnMut(A, B, C) -> U) -> [U; N] {
+    let (a, b, c) = (ManuallyDrop::new(a), ManuallyDrop::new(b), ManuallyDrop::new(c));
+    from_fn(
+        #[inline(always)]
+        // SAFETY: `from_fn` passes each index below `N` once, and none of the arrays is dropped.
+        |lane| unsafe { f(a.as_ptr().add(lane).read(), b.as_ptr().add(lane).read(), c.as_ptr().add(lane).read()) },
+    )
+}
+
+/// The last `count` lanes of `chosen`, after the others of `rest`.
+#[inline(always)]
+pub fn last_from<T, const N: usize>(count: usize, chosen: [T; N], rest: [T; N]) -> [T; N] {
+    let first = (N - count) as i32;
+    zip3(
+        from_fn(|lane| lane as i32),
+        chosen,
+        rest,
+        #[inline(always)]
+        |lane, chosen, rest| std::hint::select_unpredictable(lane >= first, chosen, rest),
+    )
+}
+
 /// Merges a power of two of lanes, up to 16, by halving.
 #[inline(always)]
 pub fn fold_pairwise<T: Clone, const N: usize>(mut lanes: [T; N], merge: impl Fn(T, T) -> T) -> T {

@@ -6,18 +6,25 @@
 
 mod buffer;
 mod context;
+pub mod extreme;
 mod filler;
+pub mod interleave;
 pub mod interrupt;
 pub mod lanes;
+mod maths;
 mod memory;
 pub mod parallel;
 mod pool;
 pub mod probe;
+mod recycle;
 pub mod simd;
 pub mod sort;
+pub mod uncached;
 
 pub use buffer::Buffer;
 pub use context::{Cancellation, Context, ResourceError};
 pub use filler::{Filler, Unfilled};
+pub use maths::Maths;
 pub use memory::{check_memory, l2_cache_bytes};
+pub use recycle::release_spare_memory;
 pub use simd::{Cpu, Isa};

@@ -269,8 +269,13 @@ impl Value {
 
     /// The value as a finished tensor.
     pub fn into_tensor(self) -> Result<AnyTensor> {
+        Ok(self.into_formula()?.evaluate()?)
+    }
+
+    /// The value as a tensor that may not have been computed yet.
+    pub(crate) fn into_formula(self) -> Result<Formula> {
         match self.into_operand()? {
-            Operand::Dense(formula) => Ok(formula.evaluate()?),
+            Operand::Dense(formula) => Ok(formula),
             Operand::Sparse(array) => {
                 Err(Self::Sparse(array).expected("a tensor").with_help("make it one with dense(A)"))
             }

@@ -46,6 +46,15 @@ pub fn broadcast_shapes(left: &[usize], right: &[usize]) -> Result<Dims> {
     Ok(shape)
 }
 
+/// The index of the cell that has this number in row-major order.
+pub fn unravel(mut cell: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = vec![0; shape.len()];
+    for (position, &side) in index.iter_mut().zip(shape).rev() {
+        (*position, cell) = (cell % side, cell / side);
+    }
+    index
+}
+
 impl Layout {
     /// The layout without gaps in the given order.
     pub fn packed(shape: &[usize], order: Order) -> Result<Self> {
@@ -54,6 +63,15 @@ impl Layout {
             Order::RowMajor => Self::nested(shape, 0..shape.len()),
             Order::ColumnMajor => Self::nested(shape, (0..shape.len()).rev()),
         })
+    }
+
+    /// Like [`packed`](Self::packed), if the shape has exactly `len` cells.
+    pub(crate) fn filled_by(len: usize, shape: &[usize], order: Order) -> Result<Self> {
+        let layout = Self::packed(shape, order)?;
+        if layout.cells() != len {
+            return Err(Error::length(len, shape.iter().map(|&side| side as i128)));
+        }
+        Ok(layout)
     }
 
     /// The layout with these strides whose lowest cell lies at 0, and the length of its buffer.

@@ -3,6 +3,7 @@
 //! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
 
 mod any;
+mod borrowed;
 pub mod contract;
 mod dtype;
 pub mod formula;
@@ -14,8 +15,9 @@ mod scatter;
 mod strided;
 
 pub use any::AnyTensor;
+pub use borrowed::{Borrowed, BorrowedMut};
 pub use dtype::{C128, DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
-pub use layout::{Dims, Layout, Order, broadcast_shapes};
+pub use layout::{Dims, Layout, Order, broadcast_shapes, unravel};
 pub use scatter::Region;
 pub use strided::Strided;

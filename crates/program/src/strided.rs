@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use semilink_algebra::{Element, Error, Result};
+use semilink_algebra::{Element, Result};
 use semilink_kernel::Buffer;
 
 use crate::{Layout, Order, fuse, resolve_position};
@@ -29,10 +29,7 @@ impl<T> Strided<T> {
 
     /// All of `values`, arranged in `shape`.
     pub fn packed(values: Buffer<T>, shape: &[usize], order: Order) -> Result<Self> {
-        let layout = Layout::packed(shape, order)?;
-        if layout.cells() != values.len() {
-            return Err(Error::length(values.len(), shape.iter().map(|&side| side as i128)));
-        }
+        let layout = Layout::filled_by(values.len(), shape, order)?;
         Ok(Self { buffer: Arc::new(values), layout })
     }
 

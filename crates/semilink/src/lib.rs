@@ -97,11 +97,11 @@
 #![forbid(unsafe_code)]
 
 pub use semilink_algebra::{
-    Bounded, Complex, CustomMonoid, Element, Error, Extended, Float, Monoid, Number, Real, Reduction, Result, Semiring,
-    Set,
+    Bounded, Complex, CustomMonoid, Element, Error, Extended, Float, Inexact, Monoid, Number, Real, Reducer, Reduction,
+    Result, Semiring, Set,
 };
 pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
-pub use semilink_dense::{Axes, Columnwise, Expr, Operand, Rowwise, Tensor};
+pub use semilink_dense::{Axes, Columnwise, Expr, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
 pub use semilink_program::fuse::Node;
 pub use semilink_program::{Index, Indices, Order, Position};
@@ -121,8 +121,9 @@ pub use semilink_sparse::{Direction, Sparse, SparseVector};
 /// ```
 pub mod op {
     pub use semilink_algebra::op::{
-        Abs, And, BinaryOp, Cast, Divide, First, Intersect, Last, Max, Min, Minus, Negate, Or, Plus, Relu, Sqrt, Times,
-        UnaryOp, Union,
+        Abs, And, BinaryOp, Cast, Ceil, Conj, Cos, Divide, Equal, Exp, First, Floor, Greater, GreaterEqual, ImagPart,
+        Intersect, IsFinite, IsNan, Last, Less, LessEqual, Log, Max, Min, Minus, Negate, Not, NotEqual, Or, Plus,
+        RealPart, Relu, Round, Sigmoid, Sign, Sin, Sqrt, Tanh, Times, UnaryOp, Union, Xor,
     };
     pub use semilink_algebra::reduction::{Prod, Sum};
 }

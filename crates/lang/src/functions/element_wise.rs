@@ -1,6 +1,7 @@
 //! Functions of each value, or each pair of values.
 
-use semilink_program::formula::{BinaryKind, UnaryKind};
+use semilink_program::formula::{BinaryKind, Formula, UnaryKind};
+use semilink_program::{DType, Scalar};
 
 use super::{Call, functions};
 use crate::ops::{self, Coverage, Operator};
@@ -21,6 +22,131 @@ functions! {
     relu(a)
     "relu([-2, 3])" => "[0, 3]",
     |call| ops::unary(UnaryKind::Relu, call.value("a"));
+
+    /// −1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    sign(a)
+    "sign([-2, 0, 3])" => "[-1, 0, 1]",
+    |call| ops::unary(UnaryKind::Sign, call.value("a"));
+
+    /// `e` to the power of each entry, within 1.1 ULP for floats. Integers give `float64`, here and in
+    /// the functions below.
+    exp(a)
+    "exp([0, 1])" => "[1.0, 2.718281828459045]",
+    |call| ops::unary(UnaryKind::Exp, call.value("a"));
+
+    /// The natural logarithm of each entry, within 1.5 ULP for floats.
+    log(a)
+    "log([1, 0])" => r#"[0.0, "-Infinity"]"#,
+    |call| ops::unary(UnaryKind::Log, call.value("a"));
+
+    /// The hyperbolic tangent of each entry, within 3 ULP for floats.
+    tanh(a)
+    "tanh([0, 100])" => "[0.0, 1.0]",
+    |call| ops::unary(UnaryKind::Tanh, call.value("a"));
+
+    /// `1 / (1 + exp(-a))`, within 3 ULP.
+    sigmoid(a)
+    "sigmoid([-1000, 0])" => "[0.0, 0.5]",
+    |call| ops::unary(UnaryKind::Sigmoid, call.value("a"));
+
+    /// The sine of each entry, in radians, within 2 ULP for floats.
+    sin(a)
+    "sin([0, pi / 2])" => "[0.0, 1.0]",
+    |call| ops::unary(UnaryKind::Sin, call.value("a"));
+
+    /// The cosine of each entry, in radians, within 2 ULP for floats.
+    cos(a)
+    "cos([0, pi])" => "[1.0, -1.0]",
+    |call| ops::unary(UnaryKind::Cos, call.value("a"));
+
+    /// The tangent of each entry, in radians. It and the next four come from the system's library,
+    /// and are not vectorised.
+    tan(a)
+    "tan([0])" => "[0.0]",
+    |call| ops::unary(UnaryKind::Tan, call.value("a"));
+
+    /// `exp(a) - 1`, accurate near 0.
+    expm1(a)
+    "expm1([1e-20])" => "[1e-20]",
+    |call| ops::unary(UnaryKind::Expm1, call.value("a"));
+
+    /// `log(1 + a)`, accurate near 0.
+    log1p(a)
+    "log1p([1e-20])" => "[1e-20]",
+    |call| ops::unary(UnaryKind::Log1p, call.value("a"));
+
+    /// The logarithm of each entry to base 2.
+    log2(a)
+    "log2([8])" => "[3.0]",
+    |call| ops::unary(UnaryKind::Log2, call.value("a"));
+
+    /// The logarithm of each entry to base 10.
+    log10(a)
+    "log10([100])" => "[2.0]",
+    |call| ops::unary(UnaryKind::Log10, call.value("a"));
+
+    /// Each entry rounded down.
+    floor(a)
+    "floor([-1.5, 1.5])" => "[-2.0, 1.0]",
+    |call| ops::unary(UnaryKind::Floor, call.value("a"));
+
+    /// Each entry rounded up.
+    ceil(a)
+    "ceil([-1.5, 1.5])" => "[-1.0, 2.0]",
+    |call| ops::unary(UnaryKind::Ceil, call.value("a"));
+
+    /// The real part of each entry.
+    real(a)
+    "real([1 + 2j])" => "[1.0]",
+    |call| ops::unary(UnaryKind::Real, call.value("a"));
+
+    /// The imaginary part of each entry.
+    imag(a)
+    "imag([1 + 2j])" => "[2.0]",
+    |call| ops::unary(UnaryKind::Imag, call.value("a"));
+
+    /// The complex conjugate of each entry.
+    conj(a)
+    "conj([1 + 2j])" => "[[1.0, -2.0]]",
+    |call| ops::unary(UnaryKind::Conj, call.value("a"));
+
+    /// Whether each entry is NaN.
+    isnan(a)
+    "isnan([nan, inf])" => "[true, false]",
+    |call| ops::unary(UnaryKind::IsNan, call.value("a"));
+
+    /// Whether each entry is neither infinite nor NaN.
+    isfinite(a)
+    "isfinite([nan, inf, 1])" => "[false, false, true]",
+    |call| ops::unary(UnaryKind::IsFinite, call.value("a"));
+
+    /// Whether each entry is infinite.
+    isinf(a)
+    "isinf([nan, -inf, 1])" => "[false, true, false]",
+    |call| ops::map_values(call.value("a"), "`isinf`", |a| {
+        a.unary(UnaryKind::Abs)?.binary(BinaryKind::Equal, Scalar::F32(f32::INFINITY).into())
+    });
+
+    /// Each entry rounded to `decimals` places. Of two that are as near, it takes the even one.
+    round(a, decimals = "0")
+    "round([0.5, 1.5, 2.26]), round(2.26, 1)" => "[[0.0, 2.0, 2.0], 2.3]",
+    round;
+
+    /// Each entry, but at least `min` and at most `max`, which may be arrays. NaN stays NaN.
+    clip(a, min = "None", max = "None")
+    "clip([-5, 0, 5], -1, 2)" => "[-1, 0, 2]",
+    |call| [(BinaryKind::Maximum, "min"), (BinaryKind::Minimum, "max")].into_iter().try_fold(
+        call.required("a", |a| ops::map_values(a, "`clip`", Ok))?,
+        |a, (kind, bound)| match call.value(bound) {
+            Value::None => Ok(a),
+            bound => ops::binary(kind, a, bound),
+        },
+    );
+
+    /// `a` where `condition` is true or not 0, and otherwise `b`. All three are tensors, and broadcast.
+    where(condition, a, b)
+    "where(array([-1, 2]) > 0, [10, 20], 0)" => "[0, 20]",
+    |call| ops::choose(call.value("condition"), call.value("a"), call.value("b"));
 
     /// The lesser of each pair, or NaN if either is. Sparse and keyed arrays take the union.
     minimum(a, b)
@@ -47,4 +173,21 @@ functions! {
 fn combine(call: &mut Call<'_>, default: BinaryKind, coverage: Coverage) -> Result<Value> {
     let op = call.optional("op", |op| Operator::named(&op.to_text()?))?.unwrap_or(Operator::Kind(default));
     ops::combine(op, coverage, call.value("a"), call.value("b"))
+}
+
+fn round(call: &mut Call<'_>) -> Result<Value> {
+    let decimals = call.optional("decimals", Value::to_integer)?.unwrap_or(0).clamp(-400, 400) as i32;
+    ops::map_values(call.value("a"), UnaryKind::Round, |a| {
+        let dtype = a.dtype();
+        if decimals == 0 || (decimals > 0 && dtype.is_integral()) {
+            return a.unary(UnaryKind::Round);
+        }
+        let scale = Formula::from(Scalar::F64(10f64.powi(decimals.abs().min(f64::MAX_10_EXP))));
+        let [there, back] = [BinaryKind::Multiply, BinaryKind::Divide];
+        let (there, back) = if decimals > 0 { (there, back) } else { (back, there) };
+        let scaled = a.clone().cast(dtype.max(DType::F64))?.binary(there, scale.clone())?;
+        let rounded = scaled.clone().unary(UnaryKind::Round)?.binary(back, scale)?.cast(dtype)?;
+        // A number that cannot be scaled has no such decimals.
+        scaled.unary(UnaryKind::IsFinite)?.choose(rounded, a)
+    })
 }

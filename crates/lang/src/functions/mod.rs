@@ -7,6 +7,7 @@ mod element_wise;
 mod files;
 mod products;
 mod reductions;
+mod statistics;
 mod structure;
 
 use std::fmt::Write;
@@ -68,12 +69,13 @@ macro_rules! functions {
 }
 use functions;
 
-const GROUPS: [(&str, &[Function]); 6] = [
+const GROUPS: [(&str, &[Function]); 7] = [
     ("Files", files::FUNCTIONS),
     ("Making arrays", constructors::FUNCTIONS),
     ("Shape and structure", structure::FUNCTIONS),
     ("Element-wise", element_wise::FUNCTIONS),
     ("Reductions", reductions::FUNCTIONS),
+    ("Statistics of tensors", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
 ];
 

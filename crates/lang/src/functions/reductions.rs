@@ -1,12 +1,14 @@
 //! Functions that merge or rank values.
 
+use semilink_program::DType;
 use semilink_program::formula::ReduceKind;
 
 use super::call::{choose, to_count};
 use super::structure::to_entries;
 use super::{Call, functions};
+use crate::ops::convert::cast;
 use crate::ops::rank;
-use crate::ops::reduce::{Along, count, mean, reduce};
+use crate::ops::reduce::{Along, count, mean, reduce, skipping_nan, truth};
 use crate::{Result, Value};
 
 functions! {
@@ -37,13 +39,57 @@ functions! {
     "mean(sparse([1, 0, 2]))" => "1.5",
     |call| along(call, mean);
 
+    /// The sum of the entries that are not NaN.
+    nansum(a; axis = "None", keepdims = "False")
+    "nansum([1, nan, 2])" => "3.0",
+    |call| along(call, |a, along| skipping_nan(ReduceKind::Sum, a, along));
+
+    /// The product of the entries that are not NaN.
+    nanprod(a; axis = "None", keepdims = "False")
+    "nanprod([3, nan, 2])" => "6.0",
+    |call| along(call, |a, along| skipping_nan(ReduceKind::Prod, a, along));
+
+    /// The least entry that is not NaN: NaN of only NaNs, and 0 of none.
+    nanmin(a; axis = "None", keepdims = "False")
+    "nanmin([nan, 3, 2])" => "2.0",
+    |call| along(call, |a, along| reduce(ReduceKind::NanMin, a, along));
+
+    /// The greatest entry that is not NaN: NaN of only NaNs, and 0 of none.
+    nanmax(a; axis = "None", keepdims = "False")
+    "nanmax([[nan, 3], [nan, nan]], axis=1)" => r#"[3.0, "NaN"]"#,
+    |call| along(call, |a, along| reduce(ReduceKind::NanMax, a, along));
+
+    /// `min` and `max`, as a pair.
+    minmax(a; axis = "None", keepdims = "False")
+    "minmax([3, 1, 2])" => "[1, 3]",
+    |call| along(call, |a, along| {
+        let a = if matches!(a, Value::List(_)) { a.into_array()?.into() } else { a };
+        Value::tuple([ReduceKind::Min, ReduceKind::Max].map(|kind| reduce(kind, a.clone(), along)))
+    });
+
+    /// Whether any entry is true, or not 0: `False` of none.
+    any(a; axis = "None", keepdims = "False")
+    "any([[0, 0], [0, 2]], axis=1)" => "[false, true]",
+    |call| along(call, |a, along| truth(false, a, along));
+
+    /// Whether every entry is true, or not 0: `True` of none.
+    all(a; axis = "None", keepdims = "False")
+    "all(array([1, 2]) > 0)" => "true",
+    |call| along(call, |a, along| truth(true, a, along));
+
+    /// The number of entries that are true, or not 0.
+    count_nonzero(a; axis = "None", keepdims = "False")
+    "count_nonzero([0, 5, nan])" => "2",
+    |call| along(call, |a, along| reduce(ReduceKind::Sum, cast(a, DType::Bool.into())?, along));
+
     /// The number of entries. It takes axes as `sum` does.
     count(a; axis = "None", keepdims = "False")
     "count(sparse([[4, 5], [0, 0]]), axis=1)" => r#"{"shape": [2], "entries": [[0, 2]]}"#,
     |call| along(call, count);
 
-    /// Where the least entry is: its full index or, along one axis, its position or key on that axis.
-    /// The first NaN wins, and otherwise the first of a tie. It is an error if there is no entry.
+    /// Where the least entry is: its full index or, along an axis, its position or key on that axis.
+    /// Several axes of a tensor count as one, by rows. The first NaN wins, and otherwise the first of
+    /// a tie. It is an error if there is no entry.
     argmin(a; axis = "None", keepdims = "False")
     "argmin([[8, 7, 2], [6, 2, 5]])" => "[0, 2]",
     |call| along(call, |a, along| rank::arg_extreme(false, a, along));
@@ -60,12 +106,15 @@ functions! {
     |call| rank::top(&call.required("a", to_entries)?, call.required("k", |k| to_count(&k))?).map(Value::Ranked);
 }
 
-fn along(call: &mut Call<'_>, run: fn(Value, &Along) -> Result<Value>) -> Result<Value> {
+pub(super) fn along(call: &mut Call<'_>, run: impl FnOnce(Value, &Along) -> Result<Value>) -> Result<Value> {
+    let along = Along { axes: to_axes(call)?, keep_dims: call.optional("keepdims", Value::to_truth)?.unwrap_or(false) };
+    run(call.value("a"), &along)
+}
+
+pub(super) fn to_axes(call: &mut Call<'_>) -> Result<Option<Vec<isize>>> {
     let to_axis = |axis: &Value| match axis {
         Value::Text(_) => choose(axis, &[("columnwise", 0), ("rowwise", 1)]),
         _ => Ok(axis.to_integer()? as isize),
     };
-    let axes = call.optional("axis", |axes| axes.one_or_many(to_axis))?;
-    let keep_dims = call.optional("keepdims", Value::to_truth)?.unwrap_or(false);
-    run(call.value("a"), &Along { axes, keep_dims })
+    call.optional("axis", |axes| axes.one_or_many(to_axis))
 }

@@ -3,6 +3,7 @@
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Label, NumberText, Text, ValueType, parse_number};
 use semilink_kernel::{Buffer, parallel};
 use semilink_program::formula::{Formula, ReduceKind};
+use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, C128, DType, Scalar, Strided, with_dtype};
 use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
 
@@ -159,8 +160,7 @@ pub fn check_fit(values: &AnyTensor, dtype: DType) -> Result<()> {
     };
     if matches!((given, dtype), (DType::I64, DType::I32) | (DType::F64, DType::F32)) {
         // Here only the range matters, and that is much faster to find.
-        let extreme =
-            |kind| Formula::from(values.clone()).reduce(kind, None, false).map(|end| end.at(0).cast::<C128>());
+        let extreme = |kind| Formula::from(values.clone()).reduce(kind, Along::ALL).map(|end| end.at(0).cast::<C128>());
         if [extreme(ReduceKind::Min)?, extreme(ReduceKind::Max)?].into_iter().all(|end| end.re.is_finite() && fits(end))
         {
             return Ok(());

@@ -3,6 +3,7 @@
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
 use semilink_kernel::Buffer;
 use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
+use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype, with_tensor};
 use semilink_sparse::{Cells, Csr, Labels, Pattern};
 
@@ -13,13 +14,28 @@ use crate::{Error, Result, Value};
 
 /// An operator on each cell of a tensor, or each entry of any other array.
 pub fn unary(kind: UnaryKind, operand: Value) -> Result<Value> {
+    map_values(operand, kind, |values| values.unary(kind))
+}
+
+/// The array with `map` of its values for values.
+pub(crate) fn map_values(
+    operand: Value,
+    name: impl std::fmt::Display,
+    map: impl FnOnce(Formula) -> semilink_algebra::Result<Formula>,
+) -> Result<Value> {
     let is_literal = matches!(operand, Value::Literal(_));
     match operand.into_operand()? {
-        Operand::Dense(formula) => dense_value(formula.unary(kind)?, is_literal),
-        Operand::Sparse(array) => Ok(Value::Sparse(
-            array.with_cells(with_values(array.pattern(), values_of(array.cells(), kind)?.unary(kind)?)?)?,
-        )),
+        Operand::Dense(formula) => dense_value(map(formula)?, is_literal),
+        Operand::Sparse(array) => {
+            Ok(Value::Sparse(array.with_cells(with_values(array.pattern(), map(values_of(array.cells(), name)?)?)?)?))
+        }
     }
+}
+
+/// `chosen` where `condition` holds and otherwise `other`, on tensors.
+pub(crate) fn choose(condition: Value, chosen: Value, other: Value) -> Result<Value> {
+    let (chosen, other) = meeting(Operator::First, chosen, other)?;
+    Ok(Value::Dense(condition.into_formula()?.choose(chosen, other)?))
 }
 
 /// An infix operator, `minimum` or `maximum`.
@@ -61,21 +77,30 @@ pub(crate) fn combine(op: Operator, coverage: Coverage, left: Value, right: Valu
     }
 }
 
+fn literal(value: &Value) -> Option<Scalar> {
+    if let Value::Literal(number) = value { Some(*number) } else { None }
+}
+
+/// Two tensors, of which a literal has taken the other's type.
+fn meeting(op: Operator, left: Value, right: Value) -> Result<(Formula, Formula)> {
+    let literals = [&left, &right].map(literal);
+    let (left, right) = (left.into_formula()?, right.into_formula()?);
+    Ok(match literals {
+        [Some(number), None] => (adapt(op, number, right.dtype())?, right),
+        [None, Some(number)] => {
+            let right = adapt(op, number, left.dtype())?;
+            (left, right)
+        }
+        _ => (left, right),
+    })
+}
+
 fn dense(op: Operator, left: Value, right: Value) -> Result<Value> {
-    let literals = [&left, &right].map(|value| if let Value::Literal(number) = value { Some(*number) } else { None });
-    let formula = |value: Value| match value.into_operand()? {
-        Operand::Dense(formula) => Result::Ok(formula),
-        Operand::Sparse(_) => unreachable!("the caller has dealt with those"),
-    };
-    let (mut left, mut right) = (formula(left)?, formula(right)?);
-    match literals {
-        [Some(number), None] => left = adapt(op, number, right.dtype())?,
-        [None, Some(number)] => right = adapt(op, number, left.dtype())?,
-        _ => {}
-    }
+    let literals = [&left, &right].map(literal);
+    let (mut left, right) = meeting(op, left, right)?;
     if op == Operator::Kind(BinaryKind::Power) && left.dtype().promote(right.dtype()).is_integral() {
         // A negative power of an integer is a fraction.
-        if right.reduce(ReduceKind::Min, None, false)?.as_scalar().is_some_and(|least| least.cast::<i64>() < 0) {
+        if right.reduce(ReduceKind::Min, Along::ALL)?.as_scalar().is_some_and(|least| least.cast::<i64>() < 0) {
             left = left.cast(DType::F64)?;
         }
     }

@@ -14,8 +14,8 @@ mod semiring;
 
 pub use assign::{assign, remove};
 pub(crate) use combine::{Coverage, Operator};
-pub(crate) use element_wise::combine;
 pub use element_wise::{binary, unary};
+pub(crate) use element_wise::{choose, combine, map_values};
 pub use index::{index, transpose};
 pub use product::product;
 pub(crate) use product::via;

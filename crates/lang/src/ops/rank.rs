@@ -7,7 +7,8 @@ use std::ops::Range;
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnySparse};
 use semilink_kernel::{Buffer, sort};
-use semilink_program::{AnyTensor, Order, Strided, resolve_axis, with_dtype};
+use semilink_program::formula::Formula;
+use semilink_program::{AnyTensor, Order, Strided, unravel, with_dtype};
 use semilink_sparse::{Cells, Csr, Pattern};
 
 use super::convert::labels_as_values;
@@ -78,7 +79,7 @@ fn full_index(mut parts: Vec<Result<Value>>) -> Result<Value> {
 pub fn arg_extreme(greatest: bool, value: Value, along: &Along) -> Result<Value> {
     let empty = || Error::from(ArrayError::empty(if greatest { "argmax" } else { "argmin" }));
     let array = match value.into_operand()? {
-        Operand::Dense(formula) => return arg_extreme_dense(greatest, &formula.evaluate()?, along)?.ok_or_else(empty),
+        Operand::Dense(formula) => return arg_extreme_dense(greatest, &formula, along),
         Operand::Sparse(array) => array,
     };
     let Some(rowwise) = along.is_rowwise(&array)? else {
@@ -97,33 +98,12 @@ pub fn arg_extreme(greatest: bool, value: Value, along: &Along) -> Result<Value>
     along.label(&array, rowwise, labels_as_values(&winners, by_rows.cols())?)
 }
 
-/// `None` if there is nothing to choose from.
-fn arg_extreme_dense(greatest: bool, tensor: &AnyTensor, along: &Along) -> Result<Option<Value>> {
-    let mut shape = tensor.shape().to_vec();
-    let axis = match along.axes.as_deref() {
-        Some(&[axis]) => resolve_axis(axis, shape.len())?,
-        Some(_) => {
-            return Err(
-                Error::bad_value("a position is found along one axis, or in the whole array").in_parameter("axis")
-            );
+fn arg_extreme_dense(greatest: bool, formula: &Formula, along: &Along) -> Result<Value> {
+    let found = formula.position_of_extreme(greatest, along.dense())?;
+    match found.as_scalar().filter(|_| along.axes.is_none()) {
+        Some(cell) => {
+            full_index(unravel(cell.cast(), formula.shape()).into_iter().map(|i| Value::integer(i as i128)).collect())
         }
-        None => {
-            let Some(cell) = rank_numbers(tensor, greatest)?.best(0..tensor.layout().cells()) else { return Ok(None) };
-            let position = |axis: usize| {
-                Value::integer((cell / shape[axis + 1..].iter().product::<usize>() % shape[axis]) as i128)
-            };
-            return full_index((0..shape.len()).map(position).collect()).map(Some);
-        }
-    };
-    let axis_last: Vec<_> =
-        (0..shape.len()).filter(|&other| other != axis).chain([axis]).map(|axis| axis as isize).collect();
-    let ranking = rank_numbers(&tensor.view(tensor.layout().permuted(&axis_last)?), greatest)?;
-    let len = if along.keep_dims { std::mem::replace(&mut shape[axis], 1) } else { shape.remove(axis) };
-    if len == 0 {
-        return Ok(None);
+        None => Ok(found.into()),
     }
-    let positions = Buffer::from_fn(shape.iter().product(), |i| {
-        ranking.best(i * len..(i + 1) * len).map_or(0, |cell| (cell % len) as i64)
-    })?;
-    Ok(Some(AnyTensor::from(Strided::packed(positions, &shape, Order::RowMajor)?).into()))
 }

@@ -2,13 +2,15 @@
 
 use semilink_algebra::Error as ArrayError;
 use semilink_algebra::op::{Max, Min};
-use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Prod, Sum};
+use semilink_algebra::reduction::{MaxOrZero, MinOrZero, NanMax, NanMin, Prod, Sum};
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
-use semilink_program::formula::{BinaryKind, ReduceKind};
+use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
+use semilink_program::reduce::Along as DenseAlong;
 use semilink_program::{DType, Scalar, resolve_axis, with_dtype};
 use semilink_sparse::Labelled;
 
-use super::convert::{is_vector, pattern_of, values_of};
+use super::convert::{cast, is_vector, pattern_of, values_of};
+use super::element_wise::map_values;
 use super::product::all_true;
 use crate::value::Operand;
 use crate::{Error, Result, Value};
@@ -21,6 +23,10 @@ pub struct Along {
 }
 
 impl Along {
+    pub(crate) fn dense(&self) -> DenseAlong<'_> {
+        DenseAlong { axes: self.axes.as_deref(), keep_dims: self.keep_dims }
+    }
+
     /// Whether there is one result per row, or else per column; `None` if there is just one.
     pub(super) fn is_rowwise(&self, array: &AnySparse) -> Result<Option<bool>> {
         let rank = array.shape().len();
@@ -52,7 +58,7 @@ impl Along {
 
 pub fn reduce(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
     let array = match value.into_operand()? {
-        Operand::Dense(formula) => return Ok(formula.reduce(kind, along.axes.as_deref(), along.keep_dims)?.into()),
+        Operand::Dense(formula) => return Ok(formula.reduce(kind, along.dense())?.into()),
         Operand::Sparse(array) => array,
     };
     let cells = array.cells();
@@ -64,7 +70,7 @@ pub fn reduce(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
             (AnyCells::Text(text), ReduceKind::Max) => {
                 Value::Text(text.values().iter().max().ok_or(ArrayError::empty("maximum"))?.clone())
             }
-            _ => values_of(cells, kind)?.reduce(kind, None, false)?.into(),
+            _ => values_of(cells, kind)?.reduce(kind, DenseAlong::ALL)?.into(),
         });
     };
     macro_rules! run {
@@ -75,13 +81,16 @@ pub fn reduce(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
                 _ => Err(ArrayError::undefined(kind, dtype))?)
         }};
     }
+    let is_float = matches!(cells.value_type().number(), Some(DType::F32 | DType::F64));
     let results = match (cells, kind) {
         (AnyCells::Text(text), ReduceKind::Min) => AnyCells::Text(text.reduce_axis(rowwise, &Min)?),
         (AnyCells::Text(text), ReduceKind::Max) => AnyCells::Text(text.reduce_axis(rowwise, &Max)?),
         (_, ReduceKind::Sum) => run!(Sum, [Bool, I32, I64, F32, F64, C128]),
         (_, ReduceKind::Prod) => run!(Prod, [Bool, I32, I64, F32, F64, C128]),
-        (_, ReduceKind::Min) => run!(MinOrZero, [Bool, I32, I64, F32, F64]),
-        (_, ReduceKind::Max) => run!(MaxOrZero, [Bool, I32, I64, F32, F64]),
+        (_, ReduceKind::NanMin) if is_float => run!(NanMin, [F32, F64]),
+        (_, ReduceKind::NanMax) if is_float => run!(NanMax, [F32, F64]),
+        (_, ReduceKind::Min | ReduceKind::NanMin) => run!(MinOrZero, [Bool, I32, I64, F32, F64]),
+        (_, ReduceKind::Max | ReduceKind::NanMax) => run!(MaxOrZero, [Bool, I32, I64, F32, F64]),
     };
     along.label(&array, rowwise, results)
 }
@@ -97,30 +106,39 @@ pub fn pattern(value: Value) -> Result<Value> {
 }
 
 pub fn count(value: Value, along: &Along) -> Result<Value> {
-    reduce(ReduceKind::Sum, pattern(value)?, along)
+    match value.into_operand()? {
+        Operand::Dense(formula) => Ok(formula.count(along.dense())?.into()),
+        Operand::Sparse(array) => reduce(ReduceKind::Sum, pattern(Value::Sparse(array))?, along),
+    }
 }
 
 pub fn mean(value: Value, along: &Along) -> Result<Value> {
-    let (values, dtype, counts) = match value.into_operand()? {
-        Operand::Dense(formula) => {
-            let (shape, dtype) = (formula.shape().to_vec(), formula.dtype());
-            let length = |&axis: &isize| resolve_axis(axis, shape.len()).map(|axis| shape[axis] as f64);
-            let count = along
-                .axes
-                .as_ref()
-                .map_or(Ok(shape.iter().product::<usize>() as f64), |axes| axes.iter().map(length).product())?;
-            (Value::Dense(formula), dtype, Value::Literal(Scalar::F64(count)))
-        }
-        Operand::Sparse(array) => (
-            Value::Sparse(array.clone()),
-            values_of(array.cells(), "`mean`")?.dtype(),
-            count(Value::Sparse(array), along)?,
-        ),
+    let array = match value.into_operand()? {
+        Operand::Dense(formula) => return Ok(formula.mean(along.dense())?.into()),
+        Operand::Sparse(array) => array,
     };
+    let (dtype, values) = (values_of(array.cells(), "`mean`")?.dtype(), Value::Sparse(array));
     // The sum is rounded only once, after the division, and that of integers cannot overflow.
-    let sums = reduce(ReduceKind::Sum, super::convert::cast(values, dtype.max(DType::F64).into())?, along)?;
-    super::convert::cast(
-        super::binary(BinaryKind::Divide, sums, counts)?,
-        if dtype.is_integral() { DType::F64 } else { dtype }.into(),
-    )
+    let sums = reduce(ReduceKind::Sum, cast(values.clone(), dtype.max(DType::F64).into())?, along)?;
+    let means = super::binary(BinaryKind::Divide, sums, count(values, along)?)?;
+    cast(means, if dtype.is_integral() { DType::F64 } else { dtype }.into())
+}
+
+/// `prod` or `sum`, with its identity in the place of NaN.
+pub fn skipping_nan(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
+    let replace = |values: Formula| {
+        if values.dtype().is_integral() {
+            return Ok(values);
+        }
+        let identity = Scalar::Bool(kind == ReduceKind::Prod);
+        values.clone().unary(UnaryKind::IsNan)?.choose(identity.into(), values)
+    };
+    reduce(kind, map_values(value, kind, replace)?, along)
+}
+
+/// Whether every entry is not zero, or else whether any is.
+pub fn truth(every: bool, value: Value, along: &Along) -> Result<Value> {
+    // Of no entries the greatest is false, which suits `any`; and "all" is "not any not".
+    let flip = |truths: Value| if every { super::unary(UnaryKind::Invert, truths) } else { Ok(truths) };
+    flip(reduce(ReduceKind::Max, flip(cast(value, DType::Bool.into())?)?, along)?)
 }

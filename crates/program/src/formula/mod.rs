@@ -5,17 +5,18 @@
 
 mod arithmetic;
 mod compile;
+mod kernels;
+mod machine;
 mod operators;
+mod reduce;
 
 use std::sync::{Arc, OnceLock};
 
 use compile::Compiled;
-use operators::Opcode;
+use kernels::Opcode;
 pub use operators::{BinaryKind, ReduceKind, UnaryKind};
-use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Prod, Sum};
-use semilink_algebra::{Error, Result};
+use semilink_algebra::Result;
 
-use crate::reduce::reduce;
 use crate::{AnyTensor, DType, Dims, Scalar, broadcast_shapes, fuse, with_dtype, with_tensor};
 
 /// The most operators and operands fused into one pass. It also bounds every recursion here.
@@ -84,6 +85,9 @@ impl Formula {
 
     /// Applies an operator to each value.
     pub fn unary(self, kind: UnaryKind) -> Result<Self> {
+        if kind.keeps(self.dtype()) {
+            return Ok(self);
+        }
         let (operand, result) = kind.types(self.dtype())?;
         Self::apply(Opcode::Unary(kind), result, vec![self.cast(operand)?])
     }
@@ -99,6 +103,12 @@ impl Formula {
             }
             None => Self::apply(Opcode::Binary(kind), result, vec![left, right]),
         }
+    }
+
+    /// `chosen` where this is not zero, and otherwise `other`, with broadcasting and promotion.
+    pub fn choose(self, chosen: Self, other: Self) -> Result<Self> {
+        let dtype = chosen.dtype().promote(other.dtype());
+        Self::apply(Opcode::Choose, dtype, vec![chosen.cast(dtype)?, other.cast(dtype)?, self.cast(DType::Bool)?])
     }
 
     fn apply(opcode: Opcode, dtype: DType, operands: Vec<Self>) -> Result<Self> {
@@ -144,25 +154,5 @@ impl Formula {
             Some(formula) => formula.0.value.get_or_init(|| value).clone(),
             None => value,
         })
-    }
-
-    /// Reduces the values over `axes`, or over all of them, in one pass that stores none.
-    pub fn reduce(&self, kind: ReduceKind, axes: Option<&[isize]>, keep_dims: bool) -> Result<AnyTensor> {
-        macro_rules! run {
-            ($reduction:ident: $($dtype:ident),*) => {
-                with_dtype!(self.dtype(), [$($dtype),*],
-                    T => reduce(&Compiled::new(self).typed::<T>(), &$reduction, axes, keep_dims).map(AnyTensor::from),
-                    _ => Err(Error::undefined(kind, self.dtype())))
-            };
-        }
-        match (kind, self.dtype()) {
-            (ReduceKind::Prod, DType::Bool | DType::I32) => {
-                self.clone().cast(DType::I64)?.reduce(kind, axes, keep_dims)
-            }
-            (ReduceKind::Sum, _) => run!(Sum: Bool, I32, I64, F32, F64, C128),
-            (ReduceKind::Prod, _) => run!(Prod: I64, F32, F64, C128),
-            (ReduceKind::Min, _) => run!(MinOrZero: Bool, I32, I64, F32, F64),
-            (ReduceKind::Max, _) => run!(MaxOrZero: Bool, I32, I64, F32, F64),
-        }
     }
 }

@@ -7,23 +7,28 @@
 
 #![allow(unsafe_code)]
 
+mod erased;
 mod evaluate;
+mod fill;
 mod leaf;
 mod nodes;
+mod reader;
 mod walk;
 
 use std::sync::Arc;
 
-pub use evaluate::{evaluate, evaluate_into};
+pub use erased::Erased;
+pub(crate) use erased::ErasedCursor;
+pub use evaluate::{evaluate, evaluate_into, map_in_place, store, zip_in_place};
 pub(crate) use leaf::Values;
-pub use nodes::{Binary, Constant, Unary};
+pub use nodes::{Binary, Constant, Ternary, Unary};
 use semilink_algebra::Element;
 use semilink_kernel::{Buffer, Isa, lanes};
 pub use walk::Walk;
 
 use crate::Layout;
 
-/// The most cells in a run.
+/// The most cells in a run, unless its cursor is direct.
 pub const BLOCK: usize = 1024;
 
 /// The cells that an operator sees at a time. It is the same on every CPU, and so are the results.
@@ -68,7 +73,18 @@ pub unsafe trait Cursor {
     where
         Self: 'a;
 
-    /// Cells `start..start + len` of the walk, where `1 <= len <= BLOCK`.
+    /// Whether its runs have an [`address`](Run::address).
+    const IS_STORED: bool = false;
+
+    /// Whether every operand is read where it lies, so that a run may have any length.
+    fn is_direct(&self) -> bool;
+
+    /// Where the first cell is, if all lie side by side in memory.
+    fn origin(&self) -> Option<*const Self::Item> {
+        None
+    }
+
+    /// Cells `start..start + len`, which are inside the walk and are not none.
     fn run(&mut self, start: usize, len: usize) -> Self::Run<'_>;
 
     /// Stores the same cells at `out`, without dropping what is there.
@@ -98,13 +114,18 @@ pub trait Run: Copy {
     /// # Safety
     /// They are all inside the run.
     unsafe fn lanes(self, i: usize) -> [Self::Item; LANES];
+
+    /// Where the values are, if they need no computing.
+    fn address(self) -> Option<*const Self::Item> {
+        None
+    }
 }
 
 /// The one element-wise loop.
 ///
 /// # Safety
 /// `run` has `len` cells and `out` room for as many. If they overlap, they do so cell for cell.
-#[inline(always)]
+#[inline(never)]
 pub(crate) unsafe fn write_run<R: Run>(isa: Isa, run: R, len: usize, out: *mut R::Item) {
     isa.vectorize(
         #[inline(always)]
@@ -117,8 +138,8 @@ pub(crate) unsafe fn write_run<R: Run>(isa: Isa, run: R, len: usize, out: *mut R
                 i += LANES;
                 lanes::keep_loop();
             }
-            // The mask tells the compiler that this loop is too short to vectorise again.
-            for i in whole..whole + (len & (LANES - 1)) {
+            for i in whole..len {
+                lanes::keep_loop();
                 // SAFETY: `i < len`.
                 unsafe { out.add(i).write(run.at(i)) };
             }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use semilink_algebra::{BinaryOp, Element, UnaryOp};
+use semilink_algebra::{BinaryOp, Element, TernaryOp, UnaryOp};
 use semilink_kernel::{Buffer, lanes};
 
 use super::{Cursor, LANES, Node, Run, Walk, sealed};
@@ -20,7 +20,11 @@ pub struct Unary<F, A>(#[doc(hidden)] pub F, #[doc(hidden)] pub A);
 #[derive(Clone, Copy, Debug)]
 pub struct Binary<F, A, B>(#[doc(hidden)] pub F, #[doc(hidden)] pub A, #[doc(hidden)] pub B);
 
-// With the operator by reference, the same three types are the cursors and the runs.
+/// An expression that applies an operator to three others.
+#[derive(Clone, Copy, Debug)]
+pub struct Ternary<F, A, B, C>(#[doc(hidden)] pub F, #[doc(hidden)] pub A, #[doc(hidden)] pub B, #[doc(hidden)] pub C);
+
+// With the operator by reference, the same types are the cursors and the runs.
 
 impl<T> sealed::Sealed for Constant<T> {}
 
@@ -43,6 +47,10 @@ impl<T: Element + Copy> Node for Constant<T> {
 unsafe impl<T: Element + Copy> Cursor for Constant<T> {
     type Item = T;
     type Run<'a> = Self;
+
+    fn is_direct(&self) -> bool {
+        true
+    }
 
     #[inline(always)]
     fn run(&mut self, _: usize, _: usize) -> Self {
@@ -91,6 +99,11 @@ macro_rules! operator_node {
             type Run<'a> = $node<&'f F, $($operand::Run<'a>),+> where Self: 'a;
 
             #[inline(always)]
+            fn is_direct(&self) -> bool {
+                $(self.$field.is_direct())&&+
+            }
+
+            #[inline(always)]
             fn run(&mut self, start: usize, len: usize) -> Self::Run<'_> {
                 $node(self.0, $(self.$field.run(start, len)),+)
             }
@@ -116,3 +129,4 @@ macro_rules! operator_node {
 
 operator_node!(Unary, UnaryOp, A.1);
 operator_node!(Binary, BinaryOp, A.1, B.2);
+operator_node!(Ternary, TernaryOp, A.1, B.2, C.3);

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use semilink_algebra::Result;
+use semilink_algebra::{Error, Result};
 
-use super::Node;
+use super::{BLOCK, LANES, Node};
 use crate::layout::merge_axes;
 use crate::{Dims, Layout, Order, broadcast_shapes};
 
@@ -23,6 +23,15 @@ impl Walk {
         let mut layouts = Dims::new();
         node.layouts(&mut |layout| layouts.push(layout));
         Self::over(&layouts, order)
+    }
+
+    /// Walks the cells of `target` as they lie. Fails unless `node` broadcasts to its shape.
+    pub(super) fn filling(target: &Layout, node: &impl Node) -> Result<Self> {
+        let own = Self::of(node, None)?;
+        if own.shape() != target.shape() && broadcast_shapes(target.shape(), own.shape())?[..] != *target.shape() {
+            return Err(Error::shape_mismatch(target.shape(), own.shape()));
+        }
+        Ok(Self { shape: Dims::from_slice(target.shape()), axes: nesting(target), ..own })
     }
 
     fn over(layouts: &[&Layout], order: Option<Order>) -> Result<Self> {
@@ -52,6 +61,22 @@ impl Walk {
         self.shape.iter().product()
     }
 
+    /// The cells in a task: enough for long streams through a large array, and for a small one to
+    /// be shared.
+    pub(crate) fn task_cells(&self) -> usize {
+        (self.cells() / 16).clamp(16 * BLOCK, 256 * BLOCK) / BLOCK * BLOCK
+    }
+
+    /// The length of the innermost axis, if an operand has the cells along it far apart.
+    pub(super) fn crossed_row(&self, node: &impl Node) -> Option<usize> {
+        let axis = *self.axes.iter().rfind(|&&axis| self.shape[axis] > 1)?;
+        let mut is_crossed = false;
+        node.layouts(&mut |layout| {
+            is_crossed |= layout.broadcast_stride(axis, self.shape.len()).unsigned_abs() >= LANES;
+        });
+        Some(self.shape[axis]).filter(|&row| is_crossed && self.cells() >= LANES * row)
+    }
+
     /// The layout that holds the cells in the order of the walk.
     pub(crate) fn layout(&self) -> Layout {
         Layout::nested(&self.shape, self.axes.iter().copied())
@@ -70,7 +95,7 @@ impl Walk {
 }
 
 /// The axes of `layout` from the longest stride to the shortest. Those of length 1 stay in place.
-pub(crate) fn nesting(layout: &Layout) -> Dims {
+fn nesting(layout: &Layout) -> Dims {
     let moves = |axis: &usize| layout.shape()[*axis] != 1;
     let mut sorted: Dims = (0..layout.rank()).filter(moves).collect();
     sorted.sort_by_key(|&axis| Reverse(layout.strides()[axis].unsigned_abs()));

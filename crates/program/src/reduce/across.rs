@@ -1,129 +1,177 @@
 //! The kernel for a reduced axis that lies outside a kept one: rows are merged into accumulators.
 
+use std::any::Any;
+
 use semilink_algebra::Reduction;
+use semilink_algebra::reduction::InTotals;
+use semilink_kernel::interleave::STREAMS;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
 use super::along::lifted;
-use super::plan::{Piece, Plan};
+use super::plan::{Piece, Plan, SHORT};
 use super::{combine_rows, is_time_to_stop};
-use crate::fuse::{BLOCK, Cursor, LANES, Run, write_run};
+use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Rows merged in the narrow type before it is widened.
-const GROUP: usize = 32;
-
-/// Axes up to this length are added wholly in the wide type.
-const SHORT: usize = 64;
+const GROUP: usize = 64;
 
 /// One accumulator of each width per column.
 pub(super) struct Columns<Lane, Total> {
+    isa: Isa,
+    is_short: bool,
     lanes: Buffer<Lane>,
     totals: Buffer<Total>,
 }
 
-impl<Lane: Clone, Total: Clone> Columns<Lane, Total> {
+impl<Lane: Clone + 'static, Total: Clone + 'static> Columns<Lane, Total> {
     pub fn new(plan: &Plan) -> Self {
-        let len = if plan.inner > 1 { plan.accumulators() } else { 0 };
-        Self { lanes: Buffer::scratch(len), totals: Buffer::scratch(len) }
+        let (len, is_short) = (plan.accumulators(), plan.lines.len <= SHORT);
+        Self { isa: Isa::current(), is_short, lanes: Buffer::scratch(len), totals: Buffer::scratch(len) }
     }
 
-    /// Appends the total of each column of `piece` to `out`.
+    /// The total of each column of `piece`.
     pub fn reduce<C: Cursor, R: Reduction<C::Item, Lane = Lane, Total = Total>>(
         &mut self,
-        isa: Isa,
         cursor: &mut C,
         reduction: &R,
-        plan: &Plan,
         piece: Piece,
-        out: &mut Buffer<Total>,
-    ) {
-        let widens = size_of::<Lane>() < size_of::<Total>();
-        let group = if widens && plan.len <= SHORT { 1 } else { GROUP };
-        self.totals.clear();
-        for (number, group) in parallel::chunks(0..piece.rows, group * plan.fold).enumerate() {
-            if is_time_to_stop(number) {
-                break;
-            }
-            self.lanes.clear();
-            for rows in parallel::chunks(group, plan.fold) {
-                let start = piece.start + rows.start * plan.inner;
-                for columns in parallel::chunks(0..rows.len() * piece.width, BLOCK) {
-                    let run = cursor.run(start + columns.start, columns.len());
-                    if self.lanes.len() == columns.start {
-                        // SAFETY: the run has `columns.len()` cells.
-                        unsafe { begin(isa, run, reduction, columns.len(), &mut self.lanes) };
-                    } else {
-                        // SAFETY: the run has as many cells as there are accumulators.
-                        unsafe { merge(isa, run, reduction, &mut self.lanes[columns]) };
-                    }
+    ) -> &[Total] {
+        let Self { isa, is_short, lanes, totals } = self;
+        totals.clear();
+        if const { R::LANE_ROUNDS } && *is_short {
+            merge_piece(*isa, cursor, &InTotals(reduction), piece, totals, &mut |_| {});
+        } else {
+            let mut flush = |lanes: &mut Buffer<Lane>| {
+                match (lanes as &mut dyn Any).downcast_mut::<Buffer<Total>>() {
+                    // Of the same type, the first lanes are totals as they are.
+                    Some(lanes) if totals.is_empty() => std::mem::swap(lanes, totals),
+                    _ => widen(*isa, reduction, lanes, totals),
                 }
-            }
-            widen(isa, reduction, &self.lanes, &mut self.totals);
+                lanes.clear();
+            };
+            merge_piece(*isa, cursor, reduction, piece, lanes, &mut flush);
+            flush(lanes);
         }
-        let totals = combine_rows(reduction, &mut self.totals, piece.width);
-        out.extend_with(totals.len(), |i| totals[i].clone());
+        combine_rows(totals, piece.width, &|totals, more| combine(*isa, reduction, totals, more))
     }
 }
 
+/// Merges the rows into `lanes`, from each quarter of the piece in turn, and calls `flush` on them
+/// between groups.
+fn merge_piece<C: Cursor, R: Reduction<C::Item>>(
+    isa: Isa,
+    cursor: &mut C,
+    reduction: &R,
+    Piece { start, rows, width, stride, fold }: Piece,
+    lanes: &mut Buffer<R::Lane>,
+    flush: &mut dyn FnMut(&mut Buffer<R::Lane>),
+) {
+    let (quarter, step) = (rows / fold / STREAMS, fold * stride);
+    let merge_row = |cursor: &mut C, lanes: &mut Buffer<R::Lane>, start: usize, len: usize| {
+        let is_first = lanes.is_empty();
+        for columns in parallel::chunks(0..len, BLOCK) {
+            let run = cursor.run(start + columns.start, columns.len());
+            // SAFETY: the run has a cell for each column.
+            unsafe { merge::<_, _, false>(isa, run, reduction, 0, columns, is_first, lanes) };
+        }
+    };
+    for row in 0..quarter {
+        if row > 0 && row % (GROUP / STREAMS) == 0 {
+            flush(lanes);
+        }
+        let (start, spacing, len) = (start + row * step, quarter * step, fold * width);
+        if cursor.is_direct() {
+            let run = cursor.run(start, (STREAMS - 1) * spacing + len);
+            // SAFETY: the run has a cell for each column in each of the rows.
+            unsafe { merge::<_, _, true>(isa, run, reduction, spacing, 0..len, lanes.is_empty(), lanes) };
+        } else {
+            (0..STREAMS).for_each(|stream| merge_row(cursor, lanes, start + stream * spacing, len));
+        }
+        if is_time_to_stop(row) {
+            return;
+        }
+    }
+    for rows in parallel::chunks(STREAMS * quarter * fold..rows, fold) {
+        merge_row(cursor, lanes, start + rows.start * stride, rows.len() * width);
+    }
+}
+
+/// Merges one row, or `FOUR`, into the accumulators of `columns`, which the first row appends.
+///
 /// # Safety
-/// `run` has `len` cells.
-#[inline(always)]
-unsafe fn begin<V: Run, R: Reduction<V::Item>>(
+/// The run has a cell for each column, and for four rows three times more, each `spacing` later.
+#[inline(never)]
+unsafe fn merge<V: Run, R: Reduction<V::Item>, const FOUR: bool>(
     isa: Isa,
     run: V,
     reduction: &R,
-    len: usize,
+    spacing: usize,
+    columns: std::ops::Range<usize>,
+    is_first: bool,
     accumulators: &mut Buffer<R::Lane>,
 ) {
-    // SAFETY: the run has `len` cells, and `write_run` stores as many in room that is not theirs.
-    unsafe { accumulators.extend_raw(len, |out| write_run(isa, Lifted(reduction, run), len, out)) }
-}
-
-/// A run in the type of a reduction's lanes.
-struct Lifted<'a, R, V>(&'a R, V);
-
-impl<R, V: Copy> Clone for Lifted<'_, R, V> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<R, V: Copy> Copy for Lifted<'_, R, V> {}
-
-impl<V: Run, R: Reduction<V::Item>> Run for Lifted<'_, R, V> {
-    type Item = R::Lane;
-
-    #[inline(always)]
-    unsafe fn at(self, i: usize) -> R::Lane {
-        // SAFETY: the caller keeps `i` inside the run.
-        self.0.lift(unsafe { self.1.at(i) })
-    }
-
-    #[inline(always)]
-    unsafe fn lanes(self, i: usize) -> [R::Lane; LANES] {
-        // SAFETY: the caller keeps all the lanes inside the run.
-        unsafe { lifted(self.1, self.0, i) }
+    let len = columns.len();
+    let kernel = |out: *mut R::Lane| {
+        isa.vectorize(
+            #[inline(always)]
+            move || {
+                for i in (0..len / LANES).map(|i| i * LANES) {
+                    // SAFETY: these lanes are among the columns, in each row and in the accumulators.
+                    unsafe {
+                        step::<_, _, FOUR, LANES>(
+                            reduction,
+                            out.add(i),
+                            is_first,
+                            #[inline(always)]
+                            |row| lifted(run, reduction, row * spacing + i),
+                        );
+                    }
+                }
+                for i in len - len % LANES..len {
+                    // SAFETY: this cell is among the columns, in each row and in the accumulators.
+                    unsafe {
+                        step::<_, _, FOUR, 1>(
+                            reduction,
+                            out.add(i),
+                            is_first,
+                            #[inline(always)]
+                            |row| [reduction.lift(run.at(row * spacing + i))],
+                        );
+                    }
+                }
+            },
+        );
+    };
+    if is_first {
+        // SAFETY: the kernel writes `len` accumulators.
+        unsafe { accumulators.extend_raw(len, kernel) }
+    } else {
+        kernel(accumulators[columns].as_mut_ptr());
     }
 }
 
 /// # Safety
-/// `run` has as many cells as there are accumulators.
+/// `out` has room for `N` accumulators, which are there already unless `is_first`.
 #[inline(always)]
-unsafe fn merge<V: Run, R: Reduction<V::Item>>(isa: Isa, run: V, reduction: &R, accumulators: &mut [R::Lane]) {
-    isa.vectorize(
-        #[inline(always)]
-        move || {
-            let (whole, rest) = accumulators.as_chunks_mut::<LANES>();
-            for (i, lanes) in whole.iter_mut().enumerate() {
-                // SAFETY: these lanes have accumulators, so they are inside the run.
-                *lanes = reduction.merge_lanes(lanes::cloned(lanes), unsafe { lifted(run, reduction, i * LANES) });
-                lanes::keep_loop();
-            }
-            for (i, lane) in rest.iter_mut().enumerate() {
-                // SAFETY: this cell has an accumulator, so it is inside the run.
-                *lane = reduction.merge(lane.clone(), reduction.lift(unsafe { run.at(whole.len() * LANES + i) }));
-            }
-        },
-    );
+unsafe fn step<T, R: Reduction<T>, const FOUR: bool, const N: usize>(
+    reduction: &R,
+    out: *mut R::Lane,
+    is_first: bool,
+    row: impl Fn(usize) -> [R::Lane; N],
+) {
+    lanes::keep_loop();
+    let out = out.cast::<[R::Lane; N]>();
+    // SAFETY: the accumulators are read, and dropped, only if they are there.
+    unsafe {
+        let start = match (is_first, FOUR) {
+            (true, false) => row(0),
+            (false, false) => reduction.merge_lanes(lanes::cloned(&*out), row(0)),
+            (true, true) => reduction.merge_lanes(row(0), row(1)),
+            (false, true) => reduction.merge_three(lanes::cloned(&*out), row(0), row(1)),
+        };
+        let merged = if FOUR { reduction.merge_three(start, row(2), row(3)) } else { start };
+        if is_first { out.write(merged) } else { *out = merged }
+    }
 }
 
 /// Combines each lane with its total, or starts the totals if there are none.
@@ -142,6 +190,19 @@ fn widen<T, R: Reduction<T>>(isa: Isa, reduction: &R, lanes: &[R::Lane], totals:
                 for (total, lane) in totals.iter_mut().zip(lanes) {
                     *total = reduction.combine(total.clone(), reduction.widen(lane.clone()));
                 }
+            }
+        },
+    );
+}
+
+/// Combines each total with another.
+#[inline(never)]
+pub(super) fn combine<T, R: Reduction<T>>(isa: Isa, reduction: &R, totals: &mut [R::Total], more: &[R::Total]) {
+    isa.vectorize(
+        #[inline(always)]
+        move || {
+            for (total, more) in totals.iter_mut().zip(more) {
+                *total = reduction.combine(total.clone(), more.clone());
             }
         },
     );

@@ -7,68 +7,157 @@
 
 mod across;
 mod along;
+mod lines;
 mod plan;
+mod position;
+mod softmax;
+mod spread;
+mod statistics;
 
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use across::Columns;
-use plan::{Piece, Plan};
+use along::Rows;
+pub use lines::Along;
+use lines::Lines;
+use plan::Plan;
+pub use position::position_of_extreme;
 use semilink_algebra::reduction::finish_checked;
-use semilink_algebra::{Error, Reduction, Result};
-use semilink_kernel::{Buffer, Filler, Isa, Unfilled, parallel};
+use semilink_algebra::{Element, Error, Reduction, Result};
+use semilink_kernel::parallel::{self, Shared};
+use semilink_kernel::{Buffer, Isa};
+pub use softmax::{log_sum_exp, softmax};
+pub use statistics::{RealOf, count, mean, nan_mean, norm, variance};
 
 use crate::Strided;
 use crate::fuse::{Node, Walk};
 
-/// Reduces `node` over `axes`, or over all of them. `keep_dims` leaves them in, with length 1.
-///
-/// `reduction` must be associative and commutative.
-pub fn reduce<N: Node, R: Reduction<N::Item>>(
-    node: &N,
-    reduction: &R,
-    axes: Option<&[isize]>,
-    keep_dims: bool,
-) -> Result<Strided<R::Output>> {
-    if axes.is_none() && !keep_dims {
+/// Reduces `node` along some axes. `reduction` must be associative and commutative.
+pub fn reduce<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R, along: Along<'_>) -> Result<Strided<R::Output>> {
+    if along.axes.is_none() && !along.keep_dims {
         return reduce_all(node, reduction).map(Strided::scalar);
     }
-    reduce_as_planned(node, reduction, Plan::new(Walk::of(node, None)?, axes, keep_dims)?)
+    reduce_lines(node, reduction, Lines::of(node, along)?)
 }
 
 /// The reduction of all the values of `node`.
 pub fn reduce_all<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R) -> Result<R::Output> {
     let walk = Walk::of(node, None)?;
     let cells = walk.cells();
-    if !(1..=plan::TASK).contains(&cells) {
-        return Ok(reduce_as_planned(node, reduction, Plan::new(walk, None, false)?)?.buffer()[0].clone());
+    if !(1..=walk.task_cells()).contains(&cells) {
+        return Ok(reduce_lines(node, reduction, Lines::new(walk, Along::ALL)?)?.buffer()[0].clone());
     }
     // The plan would be this one piece, and take as long to make as the piece takes to run.
-    let mut total = Buffer::scratch(1);
-    along::stretch(Isa::current(), &mut node.cursor(&walk), reduction, 0..cells, &mut total);
-    finish_checked(reduction, total[0].clone())
+    finish_checked(reduction, Rows::new().stretch(&mut node.cursor(&walk), reduction, 0..cells))
 }
 
 #[inline(never)]
-fn reduce_as_planned<N: Node, R: Reduction<N::Item>>(
+fn reduce_lines<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R, lines: Lines) -> Result<Strided<R::Output>> {
+    if let Some(result) = lines.without_cells(|| reduction.empty())? {
+        return Ok(result);
+    }
+    let (isa, all_fit) = (Isa::current(), AtomicBool::new(true));
+    let result = totals_of(node, reduction, lines, &|totals, out| {
+        if !totals.iter().all(|total| reduction.fits(total)) {
+            all_fit.store(false, Ordering::Relaxed);
+        }
+        out.write(isa, totals, |total| reduction.finish(total));
+    })?;
+    if all_fit.into_inner() { Ok(result) } else { Err(Error::overflow(R::NAME)) }
+}
+
+/// The place for as many results as there are totals.
+struct Slots<U>(*mut U);
+
+impl<U> Slots<U> {
+    /// Takes the totals that came with it.
+    #[inline(always)]
+    fn write<Total: Clone>(self, isa: Isa, totals: &[Total], finish: impl Fn(Total) -> U) {
+        isa.vectorize(
+            #[inline(always)]
+            move || {
+                for (i, total) in totals.iter().enumerate() {
+                    // SAFETY: there is a slot for each total, which no other thread has.
+                    unsafe { self.0.add(i).write(finish(total.clone())) };
+                }
+            },
+        );
+    }
+}
+
+/// Turns totals into results. It must call [`Slots::write`] on them.
+type Finish<'a, Total, U> = &'a (dyn Fn(&[Total], Slots<U>) + Sync);
+
+/// Takes totals, with the place of the first among all.
+type Sink<'a, Total> = &'a mut dyn FnMut(usize, &[Total]);
+
+/// Gives the sink the totals of every piece in the tasks, once.
+type Work<'a, Total> = &'a (dyn Fn(&mut dyn Iterator<Item = Range<usize>>, Sink<'_, Total>) + Sync);
+
+/// The finished total of each line, which has some cells.
+fn totals_of<N: Node, R: Reduction<N::Item>, U: Element>(
     node: &N,
     reduction: &R,
-    plan: Plan,
-) -> Result<Strided<R::Output>> {
-    let results = plan.outer * plan.inner;
-    let values = if results == 0 {
-        Buffer::scratch(0)
-    } else if plan.len == 0 {
-        Buffer::filled(results, reduction.empty()?)?
-    } else if plan.chunks == 1 {
-        run_pieces(node, reduction, &plan, &|totals, out| finish_all(reduction, totals, out))?
-    } else {
-        let partials = run_pieces(node, reduction, &plan, &|totals, out| {
-            out.extend_with(totals.len(), |i| totals[i].clone());
-            Ok(())
-        })?;
-        combine_chunks(reduction, &plan, partials)?
+    lines: Lines,
+    finish: Finish<'_, R::Total, U>,
+) -> Result<Strided<U>> {
+    let (plan, isa) = (Plan::new(lines), Isa::current());
+    let work: Work<'_, R::Total> = &|tasks, sink| {
+        let cursor = &mut node.cursor(&plan.lines.walk);
+        if plan.lines.inner > 1 {
+            let mut columns = Columns::new(&plan);
+            for (piece, place) in tasks.flatten().map(|piece| plan.piece(piece)) {
+                sink(place, columns.reduce(cursor, reduction, piece));
+            }
+        } else if plan.chunks == 1 {
+            let mut rows = Rows::new();
+            tasks.for_each(|task| rows.reduce(cursor, reduction, plan.lines.len, task, sink));
+        } else {
+            let mut rows = Rows::new();
+            for (piece, place) in tasks.flatten().map(|piece| plan.piece(piece)) {
+                sink(place, &[rows.stretch(cursor, reduction, piece.start..piece.start + piece.rows)]);
+            }
+        }
     };
-    Ok(Strided::new(Arc::new(values), plan.result))
+    execute(&plan, work, &|totals, more| across::combine(isa, reduction, totals, more), finish)
+}
+
+/// Runs the plan's pieces, combines those of the same lines, and finishes them.
+#[inline(never)]
+fn execute<Total: Element, U: Element>(
+    plan: &Plan,
+    work: Work<'_, Total>,
+    combine: &dyn Fn(&mut [Total], &[Total]),
+    finish: Finish<'_, Total, U>,
+) -> Result<Strided<U>> {
+    let Lines { outer, inner, .. } = plan.lines;
+    if plan.chunks == 1 {
+        return Ok(plan.lines.arrange(collect(plan, work, finish)?));
+    }
+    let isa = Isa::current();
+    let mut partials = collect(plan, work, &|totals, out| out.write(isa, totals, |total| total))?;
+    let mut values = Buffer::with_capacity(outer * inner)?;
+    for slab in partials.chunks_mut(plan.chunks * inner) {
+        // SAFETY: `finish` writes a result for each of the `inner` totals.
+        unsafe { values.extend_raw(inner, |out| finish(combine_rows(slab, inner, combine), Slots(out))) };
+    }
+    Ok(plan.lines.arrange(values))
+}
+
+/// What `finish` makes of the totals of every piece.
+fn collect<Total, U: Send>(plan: &Plan, work: Work<'_, Total>, finish: Finish<'_, Total, U>) -> Result<Buffer<U>> {
+    let mut values = Buffer::<U>::with_capacity(plan.totals())?;
+    let (out, len) = (Shared(values.start()), plan.totals());
+    plan.run(1, &|tasks| {
+        work(tasks, &mut |place, totals| {
+            assert!(place + totals.len() <= len);
+            finish(totals, Slots(out.get().wrapping_add(place)));
+        });
+    })?;
+    // SAFETY: every task was run, and between them their pieces cover every total once.
+    unsafe { values.set_len(len) };
+    Ok(values)
 }
 
 /// Whether a long piece should give up at this step. The loop that ran it then fails as cancelled.
@@ -77,91 +166,15 @@ fn is_time_to_stop(step: usize) -> bool {
     step % 256 == 255 && parallel::check_cancelled().is_err()
 }
 
-type Store<'a, Total, U> = dyn Fn(&[Total], &mut Filler<'_, U>) -> Result<()> + Sync + 'a;
-
-/// Computes the totals of every piece, and passes them to `store` a task at a time.
-fn run_pieces<N: Node, R: Reduction<N::Item>, U: Send>(
-    node: &N,
-    reduction: &R,
-    plan: &Plan,
-    store: &Store<'_, R::Total, U>,
-) -> Result<Buffer<U>> {
-    let mut out = Unfilled::new(plan.totals(0..plan.pieces()))?;
-    let parts = plan.tasks().zip(out.split(plan.tasks().map(|task| plan.totals(task))));
-    parallel::run_parts(plan.threads(), parts, |parts| {
-        let mut worker = Worker::new(node, reduction, plan);
-        for (pieces, mut out) in parts {
-            store(worker.totals(pieces), &mut out)?;
-        }
-        Result::<()>::Ok(())
-    })?;
-    Ok(out.finish())
-}
-
-/// One thread's cursor and working space.
-struct Worker<'a, N: Node + 'a, R: Reduction<N::Item>> {
-    cursor: N::Cursor<'a>,
-    reduction: &'a R,
-    plan: &'a Plan,
-    columns: Columns<R::Lane, R::Total>,
-    totals: Buffer<R::Total>,
-}
-
-impl<'a, N: Node, R: Reduction<N::Item>> Worker<'a, N, R> {
-    fn new(node: &'a N, reduction: &'a R, plan: &'a Plan) -> Self {
-        let (columns, totals) = (Columns::new(plan), Buffer::scratch(plan.most_totals_in_a_task()));
-        Self { cursor: node.cursor(&plan.walk), reduction, plan, columns, totals }
-    }
-
-    #[inline(never)]
-    fn totals(&mut self, pieces: std::ops::Range<usize>) -> &[R::Total] {
-        let Self { cursor, reduction, plan, columns, totals } = self;
-        let isa = Isa::current();
-        totals.clear();
-        if plan.inner > 1 {
-            for piece in pieces {
-                columns.reduce(isa, cursor, *reduction, plan, plan.piece(piece), totals);
-            }
-        } else if plan.len <= crate::fuse::BLOCK {
-            along::short_rows(isa, cursor, *reduction, plan.len, pieces, totals);
-        } else {
-            for Piece { start, rows, .. } in pieces.map(|piece| plan.piece(piece)) {
-                along::stretch(isa, cursor, *reduction, start..start + rows, totals);
-            }
-        }
-        totals
-    }
-}
-
-fn finish_all<T, R: Reduction<T>>(reduction: &R, totals: &[R::Total], out: &mut Filler<'_, R::Output>) -> Result<()> {
-    if !totals.iter().all(|total| reduction.fits(total)) {
-        return Err(Error::overflow(R::NAME));
-    }
-    out.extend_with(totals.len(), |i| reduction.finish(totals[i].clone()));
-    Ok(())
-}
-
-fn combine_chunks<T, R: Reduction<T>>(
-    reduction: &R,
-    plan: &Plan,
-    mut partials: Buffer<R::Total>,
-) -> Result<Buffer<R::Output>> {
-    let mut values = Buffer::with_capacity(plan.outer * plan.inner)?;
-    for slab in partials.chunks_mut(plan.chunks * plan.inner) {
-        for total in combine_rows(reduction, slab, plan.inner) {
-            values.push(finish_checked(reduction, total.clone())?);
-        }
-    }
-    Ok(values)
-}
-
 /// Combines rows of `width` totals pairwise, into the first row.
-fn combine_rows<'a, T, R: Reduction<T>>(reduction: &R, mut totals: &'a mut [R::Total], width: usize) -> &'a [R::Total] {
+fn combine_rows<'a, Total>(
+    mut totals: &'a mut [Total],
+    width: usize,
+    combine: &dyn Fn(&mut [Total], &[Total]),
+) -> &'a [Total] {
     while totals.len() > width {
         let (kept, rest) = totals.split_at_mut((totals.len() / width).div_ceil(2) * width);
-        for (total, other) in kept.iter_mut().zip(rest) {
-            *total = reduction.combine(total.clone(), other.clone());
-        }
+        combine(kept, rest);
         totals = kept;
     }
     totals

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use semilink_algebra::Result;
 use semilink_kernel::parallel;
 
-use crate::fuse::{BLOCK, LANES, Walk};
-use crate::layout::distinct_axes;
-use crate::{Dims, Layout};
+use super::lines::Lines;
+use crate::fuse::{BLOCK, LANES};
 
-/// The cells in a task, roughly.
-pub(super) const TASK: usize = 16 * BLOCK;
+/// Axes up to this length are added wholly in the wide type.
+pub(super) const SHORT: usize = 64;
 
 /// The most columns accumulated at once, so that the accumulators stay in the L1 cache.
 const STRIP: usize = 4 * BLOCK;
@@ -21,102 +19,99 @@ const LEAST_ROWS: usize = 256;
 /// Chunks grow rather than make more pieces than this. A broadcast may have more cells than memory.
 const MOST_PIECES: usize = 1 << 14;
 
-/// Any reduction, seen as one over the middle axis of an `outer × len × inner` array.
-///
-/// That axis is cut into `chunks` and the last into `strips`. Pieces are numbered by outer index,
-/// then chunk, then strip, and each gives one total per column.
+/// The reduced axis is cut into `chunks` and the one inside it into `strips`. Pieces are numbered by
+/// outer index, then chunk, then strip, and each gives one total per column.
 pub(super) struct Plan {
-    pub walk: Walk,
-    pub result: Layout,
-    pub outer: usize,
-    pub len: usize,
-    pub inner: usize,
+    pub lines: Lines,
     pub chunks: usize,
     chunk_rows: usize,
     strips: usize,
     strip_width: usize,
-    /// This many narrow rows are accumulated side by side, as if they were one wide row.
-    pub fold: usize,
+    fold: usize,
     pieces_per_task: usize,
 }
 
-/// `rows` rows of `width` cells, the first at `start` in the walk and each `inner` after the last.
+/// `rows` rows of `width` cells, the first at `start` in the walk and each `stride` after the last.
+#[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub start: usize,
     pub rows: usize,
     pub width: usize,
+    pub stride: usize,
+    /// This many narrow rows, which have no gap between them, are taken as one wide row.
+    pub fold: usize,
 }
 
 impl Plan {
-    pub fn new(mut walk: Walk, axes: Option<&[isize]>, keep_dims: bool) -> Result<Self> {
-        let shape = &walk.shape;
-        let listed = axes.map(|axes| distinct_axes(axes, shape.len())).transpose()?;
-        let reduced = |axis: &usize| listed.as_ref().is_none_or(|listed| listed.contains(axis));
+    pub fn new(lines: Lines) -> Self {
+        let (task, inner) = (lines.walk.task_cells(), lines.inner);
+        // A short axis has a result for every few cells, and finishing many at once stalls the reading.
+        let widest = if lines.len < LANES { BLOCK / 2 } else { STRIP };
+        Self::cut(
+            lines,
+            widest,
+            |width| if inner == 1 { task } else { (4 * task / width).max(LEAST_ROWS) },
+            MOST_PIECES,
+        )
+    }
 
-        // Kept axes that lie inside every reduced one stay there; the others move outside.
-        let last_reduced = walk.axes.iter().rposition(|axis| reduced(axis) && shape[*axis] != 1);
-        let (outside, inside) = walk.axes.split_at(last_reduced.map_or(0, |last| last + 1));
-        let (middle, outside): (Dims, Dims) = outside.iter().copied().partition(reduced);
-        let cells = |axes: &[usize]| axes.iter().map(|&axis| shape[axis]).product::<usize>();
-        let (outer, len, inner) = (cells(&outside), cells(&middle), cells(inside));
-        let order: Dims = outside.iter().chain(&middle).chain(inside).copied().collect();
-
-        let stays = |axis: &usize| keep_dims || !reduced(axis);
-        let sides: Dims =
-            (0..shape.len()).filter(stays).map(|axis| if reduced(&axis) { 1 } else { shape[axis] }).collect();
-        let result =
-            Layout::nested(&sides, order.iter().copied().filter(stays).map(|axis| (0..axis).filter(stays).count()));
-        walk.axes = order;
-
-        let strips = inner.div_ceil(STRIP).max(1);
+    /// Pieces of at most `widest` columns, and `most_rows(columns)` rows unless that makes too many.
+    pub fn cut(lines: Lines, widest: usize, most_rows: impl Fn(usize) -> usize, most_pieces: usize) -> Self {
+        let Lines { outer, len, inner, .. } = lines;
+        let strips = inner.div_ceil(widest).max(1);
         let strip_width = if strips == 1 { inner.max(1) } else { inner.div_ceil(strips).next_multiple_of(LANES) };
         let strips = inner.div_ceil(strip_width);
-        let most_rows = if inner == 1 { TASK } else { (4 * TASK / strip_width).max(LEAST_ROWS) };
-        let fold = if strips == 1 && inner > 1 { fold(len, inner) } else { 1 };
-        let most_chunks = MOST_PIECES / (outer * strips).max(1);
-        let chunk_rows = match len.div_ceil(most_rows).min(most_chunks) {
+        let fold = if strips == 1 { fold(len, inner) } else { 1 };
+        let chunk_rows = match len.div_ceil(most_rows(strip_width)).min(most_pieces / (outer * strips).max(1)) {
             0 | 1 => len.max(1),
             chunks => len.div_ceil(chunks).next_multiple_of(if inner == 1 { BLOCK } else { fold }),
         };
-        let (chunks, pieces_per_task) = (len.div_ceil(chunk_rows), (TASK / (chunk_rows * strip_width)).max(1));
-        Ok(Self { walk, result, outer, len, inner, chunks, chunk_rows, strips, strip_width, fold, pieces_per_task })
+        let pieces_per_task = (lines.walk.task_cells() / (chunk_rows * strip_width)).max(1);
+        Self { lines, chunks: len.div_ceil(chunk_rows), chunk_rows, strips, strip_width, fold, pieces_per_task }
     }
 
-    pub fn pieces(&self) -> usize {
-        self.outer * self.chunks * self.strips
+    fn pieces(&self) -> usize {
+        self.lines.outer * self.chunks * self.strips
     }
 
-    pub fn piece(&self, number: usize) -> Piece {
+    /// A piece, and the place of its first total among all.
+    #[inline]
+    pub fn piece(&self, number: usize) -> (Piece, usize) {
+        let Lines { len, inner, .. } = self.lines;
         let (chunk, column) = (number / self.strips, number % self.strips * self.strip_width);
         let (outer, row) = (chunk / self.chunks, chunk % self.chunks * self.chunk_rows);
-        Piece {
-            start: (outer * self.len + row) * self.inner + column,
-            rows: self.chunk_rows.min(self.len - row),
-            width: self.strip_width.min(self.inner - column),
-        }
+        let (rows, width) = (self.chunk_rows.min(len - row), self.strip_width.min(inner - column));
+        let start = (outer * len + row) * inner + column;
+        (Piece { start, rows, width, stride: inner, fold: self.fold }, chunk * inner + column)
     }
 
-    /// How many totals these pieces give.
-    pub fn totals(&self, pieces: Range<usize>) -> usize {
-        let before = |piece: usize| piece / self.strips * self.inner + piece % self.strips * self.strip_width;
-        before(pieces.end) - before(pieces.start)
+    /// How many totals all the pieces give.
+    pub fn totals(&self) -> usize {
+        self.lines.outer * self.chunks * self.lines.inner
     }
 
-    pub fn tasks(&self) -> impl Iterator<Item = Range<usize>> {
-        parallel::chunks(0..self.pieces(), self.pieces_per_task)
+    /// The most cells in a piece.
+    pub fn piece_cells(&self) -> usize {
+        self.chunk_rows * self.strip_width
     }
 
-    pub fn most_totals_in_a_task(&self) -> usize {
-        self.pieces_per_task.min(self.pieces()) * self.strip_width
-    }
-
-    /// The number of accumulators for one piece.
+    /// The most cells in a row of a piece, once it is folded.
     pub fn accumulators(&self) -> usize {
         self.strip_width * self.fold
     }
 
-    pub fn threads(&self) -> usize {
-        parallel::threads_for(self.walk.cells().saturating_mul(self.walk.operands))
+    /// Calls `work` on each thread, with the pieces of each task that the thread gets. `effort` is
+    /// the cost of a cell, where that of reading one is 1.
+    pub fn run(
+        &self,
+        effort: usize,
+        work: &(dyn Fn(&mut dyn Iterator<Item = Range<usize>>) + Sync),
+    ) -> Result<(), semilink_kernel::ResourceError> {
+        let (walk, pieces, each) = (&self.lines.walk, self.pieces(), self.pieces_per_task);
+        let threads = parallel::threads_for(walk.cells().saturating_mul(walk.operands.max(effort)));
+        parallel::run(threads, pieces.div_ceil(each), &|tasks| {
+            work(&mut tasks.map(|task| task * each..pieces.min((task + 1) * each)));
+        })
     }
 }
 
@@ -124,7 +119,7 @@ impl Plan {
 fn fold(len: usize, inner: usize) -> usize {
     let whole_vectors = LANES >> inner.trailing_zeros().min(LANES.ilog2());
     let most = (len / 8).min(2 * BLOCK / inner);
-    let wanted = (BLOCK / inner).min(most);
+    let wanted = (BLOCK / 2 / inner).min(most);
     match wanted / whole_vectors {
         0 if whole_vectors <= most => whole_vectors,
         0 => wanted.max(1),

@@ -14,6 +14,7 @@ use semilink_kernel::Isa;
 use semilink_kernel::probe::fma_chains;
 use semilink_program::AnyTensor;
 use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
+use semilink_program::reduce::Along;
 use timing::{Rival, race, rival, seconds};
 
 /// The same values for each rival, each in an allocation of its own making.
@@ -74,7 +75,7 @@ fn fused(name: &str, rows: usize, cols: usize) {
     let run_time = || {
         let [a, b, c] = [&a, &b, &c].map(|data| Formula::from(AnyTensor::from(data.ours.as_strided().clone())));
         let formula = a.binary(BinaryKind::Multiply, b)?.binary(BinaryKind::Add, c)?.unary(UnaryKind::Relu)?;
-        formula.reduce(ReduceKind::Sum, Some(&[0]), false)?.to_typed::<f32>()
+        formula.reduce(ReduceKind::Sum, Along { axes: Some(&[0]), keep_dims: false })?.to_typed::<f32>()
     };
     let operators = || (&a.theirs * &b.theirs + &c.theirs).mapv_into(|x| x.max(0.0)).sum_axis(Axis(0));
     let zipped = || {

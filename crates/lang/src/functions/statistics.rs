@@ -1,0 +1,109 @@
+//! Reductions of tensors that take more than one operator.
+
+use semilink_algebra::Error as ArrayError;
+use semilink_program::formula::{Formula, ReduceKind};
+use semilink_program::reduce::Along;
+use semilink_program::{AnyTensor, DType};
+
+use super::reductions::{along, to_axes};
+use super::{Call, functions};
+use crate::{Error, Result, Value};
+
+functions! {
+    /// The mean of the cells that are not NaN: NaN if there are none.
+    nanmean(a; axis = "None", keepdims = "False")
+    "nanmean([1, nan, 2])" => "1.5",
+    |call| of_tensor(call, |a, along| Ok(a.nan_mean(along)?));
+
+    /// The variance: the sum of squared distances from the mean, over the number of cells less
+    /// `correction`, which NumPy calls `ddof`. It takes two passes in `float64`, so a large offset
+    /// costs no accuracy.
+    var(a; axis = "None", keepdims = "False", correction = "None", ddof = "None")
+    "var(array([1, 2, 3]) + 1e9, correction=1)" => "1.0",
+    |call| variance(call, false);
+
+    /// The standard deviation: the root of `var`.
+    std(a; axis = "None", keepdims = "False", correction = "None", ddof = "None")
+    "std([[1, 3], [2, 2]], axis=1)" => "[1.0, 0.0]",
+    |call| variance(call, true);
+
+    /// `sum(abs(a) ** ord) ** (1 / ord)` over any axes, with no overflow or underflow on the way. An
+    /// `ord` of `inf` gives the greatest `abs(a)`, `-inf` the least, and 0 counts those that are not 0.
+    vector_norm(a; axis = "None", keepdims = "False", ord = "2")
+    "vector_norm([[1, -2], [3, 4]], ord=1)" => "10.0",
+    |call| {
+        let order = call.optional("ord", to_real)?.unwrap_or(2.0);
+        of_tensor(call, |a, along| Ok(a.norm(order, along)?))
+    };
+
+    /// As in NumPy: `vector_norm` without `ord`, or over one axis. Over two axes `ord` names a norm of
+    /// matrices: `"fro"`, 1 for the greatest sum of a column, or `inf` for that of a row, and -1 and
+    /// `-inf` for the least. For the spectral norm, take `max(svdvals(a))`.
+    norm(a, ord = "None"; axis = "None", keepdims = "False")
+    "norm([3, 4]), norm([[1, -2], [3, 4]], 1)" => "[5.0, 6.0]",
+    norm;
+
+    /// `exp(a) / sum(exp(a))`, without overflow, over the whole tensor or along axes. Where a cell is
+    /// NaN or `inf`, or all are `-inf`, every result is NaN.
+    softmax(a; axis = "None")
+    "softmax([[1000, 1000], [-inf, 0]], axis=1)" => "[[0.5, 0.5], [0.0, 1.0]]",
+    |call| {
+        let axes = to_axes(call)?;
+        Ok(call.required("a", Value::into_formula)?.softmax(Along { axes: axes.as_deref(), keep_dims: false })?.into())
+    };
+
+    /// `log(sum(exp(a)))`, without overflow: `-inf` of no cells.
+    logsumexp(a; axis = "None", keepdims = "False")
+    "logsumexp([1000, -inf])" => "1000.0",
+    |call| of_tensor(call, |a, along| Ok(a.log_sum_exp(along)?));
+}
+
+fn of_tensor(call: &mut Call<'_>, run: impl FnOnce(Formula, Along<'_>) -> Result<AnyTensor>) -> Result<Value> {
+    along(call, |a, along| {
+        run(a.into_formula().map_err(|error| error.in_parameter("a"))?, along.dense()).map(Value::from)
+    })
+}
+
+fn to_real(value: &Value) -> Result<f64> {
+    let number = value.as_scalar()?.filter(|number| number.dtype() != DType::C128);
+    number.map(|number| number.cast()).ok_or_else(|| value.expected("a real number"))
+}
+
+fn variance(call: &mut Call<'_>, root: bool) -> Result<Value> {
+    let correction = match (call.optional("correction", to_real)?, call.optional("ddof", to_real)?) {
+        (Some(_), Some(_)) => return Err(Error::bad_value("`ddof` is another name for `correction`: give only one")),
+        (correction, ddof) => correction.or(ddof).unwrap_or(0.0),
+    };
+    of_tensor(call, |a, along| Ok(a.variance(correction, root, along)?))
+}
+
+fn norm(call: &mut Call<'_>) -> Result<Value> {
+    let order = call.optional("ord", |order| match order {
+        Value::Text(name) if &**name == "fro" => Ok(None),
+        _ => to_real(order).map(Some),
+    })?;
+    of_tensor(call, |a, along| {
+        let Some(order) = order.flatten() else { return Ok(a.norm(2.0, along)?) };
+        match *along.axes.unwrap_or(&[0, 1, 2][..a.shape().len().min(3)]) {
+            [] | [_] => Ok(a.norm(order, along)?),
+            [rows, cols] => matrix_norm(&a, order, [rows, cols], along.keep_dims),
+            _ => Err(Error::from(ArrayError::rank("`norm` with `ord`", "one or two axes", a.shape()))
+                .with_help("vector_norm takes any axes")),
+        }
+    })
+}
+
+fn matrix_norm(a: &Formula, order: f64, [rows, cols]: [isize; 2], keep_dims: bool) -> Result<AnyTensor> {
+    let summed = match order.abs() {
+        1.0 => rows,
+        f64::INFINITY => cols,
+        _ => {
+            return Err(Error::bad_value(format!("a matrix has no norm of order {order} here"))
+                .with_help("vector_norm takes all the cells as one vector, and max(svdvals(A)) is the spectral norm")
+                .in_parameter("ord"));
+        }
+    };
+    let sums = Formula::from(a.norm(1.0, Along { axes: Some(&[summed]), keep_dims: true })?);
+    let kind = if order > 0.0 { ReduceKind::Max } else { ReduceKind::Min };
+    Ok(sums.reduce(kind, Along { axes: Some(&[rows, cols]), keep_dims })?)
+}
