@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 /// Each turn repeats a call for about this long.
 const TURN: Duration = Duration::from_millis(10);
-const MOST_TURNS: usize = 41;
+const MOST_TURNS: usize = 21;
 const LEAST_TURNS: usize = 5;
 /// Slow rivals get fewer turns, to stay near this much time each.
-const BUDGET: Duration = Duration::from_secs(2);
+const BUDGET: Duration = Duration::from_millis(400);
 
 pub struct Rival<'a> {
     pub name: &'static str,
