@@ -7,6 +7,8 @@
 mod axes;
 mod borrowed;
 mod element_wise;
+#[doc(hidden)]
+pub mod compare;
 mod expr;
 mod in_place;
 mod operators;
@@ -18,6 +20,7 @@ mod views;
 
 pub use axes::{Axes, Columnwise, Rowwise};
 pub use borrowed::{TensorView, TensorViewMut};
+pub use compare::{Mismatch, Tolerance};
 pub use expr::{Expr, Operand};
 #[doc(hidden)]
 pub use semilink_algebra as algebra;

@@ -102,6 +102,7 @@ pub use semilink_algebra::{
 };
 pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
 pub use semilink_dense::{Axes, Columnwise, Expr, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut};
+pub use semilink_dense::{Mismatch, Tolerance, assert_close};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
 pub use semilink_program::fuse::Node;
 pub use semilink_program::{Index, Indices, Order, Position};
