@@ -1,12 +1,14 @@
 //! Running statements.
 
+mod assignment;
+
 use foldhash::HashMap;
 use semilink_io::closest;
 use semilink_program::formula::BinaryKind;
 
 use crate::error::Span;
 use crate::functions::{self, FUNCTIONS};
-use crate::syntax::{Argument, Expr, ExprKind, Infix, Postfix, Statement, parse};
+use crate::syntax::{Argument, Effect, Expr, ExprKind, Infix, Postfix, Statement, parse};
 use crate::{Error, ErrorKind, Items, Result, Value, ops};
 
 const CONSTANTS: [(&str, f64); 3] = [("inf", f64::INFINITY), ("nan", f64::NAN), ("pi", std::f64::consts::PI)];
@@ -48,18 +50,12 @@ impl Interpreter {
         std::mem::take(&mut self.warnings)
     }
 
-    fn execute(&mut self, Statement { target, value }: &Statement) -> Result<Value> {
-        let Some(target) = target else { return self.evaluate(value) };
-        let result = match target.update {
-            Some(infix) => {
-                let (old, operand) =
-                    (self.look_up(&target.name).map_err(|error| error.at(&target.span))?, self.evaluate(value)?);
-                self.apply(infix, old, operand, &(target.span.start..value.span.end))?
-            }
-            None => self.evaluate(value)?,
-        };
-        self.set(&target.name, result.clone());
-        Ok(result)
+    fn execute(&mut self, Statement { effect, value }: &Statement) -> Result<Value> {
+        match effect {
+            Effect::None => self.evaluate(value),
+            Effect::Assign(target) => self.evaluate(value).and_then(|value| self.assign(target, value)),
+            Effect::Update(variable, infix) => self.update(variable, *infix, value),
+        }
     }
 
     fn evaluate(&mut self, expr: &Expr) -> Result<Value> {

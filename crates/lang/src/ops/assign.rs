@@ -10,6 +10,7 @@ use super::build::{self, Axis, Values};
 use super::combine::{Operator, overlay};
 use super::convert::{cast_cells, check_fit, has_keys, is_vector, position, require_alike};
 use super::index::{index, one_per_axis, region, unpacked};
+use super::mask::Mask;
 use super::selector::{ByPosition, Selection};
 use crate::{Error, Items, Result, Value};
 
@@ -20,6 +21,10 @@ pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()>
 
 fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
     if let Value::Sparse(array) | Value::Ranked(array) = target {
+        if let Some(mask) = Mask::of(array, indices)? {
+            *target = patched(&mask.outside(array)?, mask.filled_from(value)?)?;
+            return Ok(());
+        }
         let indices = per_axis(array, indices)?;
         let (patch, value_type) = (patch(array, &indices, value)?, array.cells().value_type());
         if has_keys(array) && array.pattern().nnz() == 0 {
@@ -29,8 +34,7 @@ fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
             *target = Value::Sparse(if keeps_type { fitted(patch, value_type)? } else { patch });
             return Ok(());
         }
-        let (rest, patch) = (without(array, &indices)?, fitted(patch, value_type)?);
-        *target = Value::Sparse(patch.combine(&rest, |patch, rest| overlay(Operator::First, patch, rest))?);
+        *target = patched(&without(array, &indices)?, patch)?;
         return Ok(());
     }
     let mut tensor = target.clone().into_tensor()?;
@@ -60,8 +64,17 @@ pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
     let (Value::Sparse(array) | Value::Ranked(array)) = target else {
         return Err(Error::wrong_type("a tensor has an entry in every cell, so none can be removed"));
     };
-    *target = Value::Sparse(without(array, &per_axis(array, unpacked(indices))?)?);
+    *target = Value::Sparse(match Mask::of(array, unpacked(indices))? {
+        Some(mask) => mask.outside(array)?,
+        None => without(array, &per_axis(array, unpacked(indices))?)?,
+    });
     Ok(())
+}
+
+/// The entries of both, in the type of `rest`.
+fn patched(rest: &AnySparse, patch: AnySparse) -> Result<Value> {
+    let patch = fitted(patch, rest.cells().value_type())?;
+    patch.combine(rest, |patch, rest| overlay(Operator::First, patch, rest)).map(Value::Sparse)
 }
 
 fn fitted(patch: AnySparse, to: ValueType) -> Result<AnySparse> {

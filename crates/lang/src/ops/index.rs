@@ -7,6 +7,7 @@ use semilink_program::{AnyTensor, DType, Index, Order, Region, Strided, resolve_
 use semilink_sparse::{Cells, Labelled};
 
 use super::convert::is_vector;
+use super::mask::Mask;
 use super::selector::{ByPosition, Selection, explain_unknown};
 use crate::{Error, Items, Result, Value};
 
@@ -27,9 +28,10 @@ pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
 
 fn select(value: Value, indices: &[Value]) -> Result<Value> {
     match (value, indices) {
-        (Value::Sparse(array) | Value::Ranked(array), _) => {
-            index_sparse(&array, &one_per_axis(indices, &array.shape())?)
-        }
+        (Value::Sparse(array) | Value::Ranked(array), _) => match Mask::of(&array, indices)? {
+            Some(mask) => mask.inside(&array).map(Value::Sparse),
+            None => index_sparse(&array, &one_per_axis(indices, &array.shape())?),
+        },
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;
             names

@@ -6,6 +6,7 @@ mod combine;
 pub(crate) mod convert;
 mod element_wise;
 mod index;
+mod mask;
 mod product;
 pub(crate) mod rank;
 pub(crate) mod reduce;

@@ -3,25 +3,29 @@
 mod lexer;
 mod literals;
 mod parser;
+mod target;
 
 pub use lexer::is_name;
 pub(crate) use parser::parse;
 use semilink_program::formula::{BinaryKind, UnaryKind};
+pub(crate) use target::{Target, Variable};
 
 use crate::Value;
 use crate::error::Span;
 use crate::ops::SemiringKind;
 
-/// `expression`, `name = expression` or `name += expression`.
 pub(crate) struct Statement {
-    pub target: Option<Target>,
+    pub effect: Effect,
     pub value: Expr,
 }
 
-pub(crate) struct Target {
-    pub name: String,
-    pub span: Span,
-    pub update: Option<Infix>,
+/// What a statement does with its value.
+pub(crate) enum Effect {
+    None,
+    /// `target = value`.
+    Assign(Target),
+    /// `variable += value`, and so on.
+    Update(Variable, Infix),
 }
 
 pub(crate) struct Expr {

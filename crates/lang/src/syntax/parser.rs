@@ -3,7 +3,7 @@
 use semilink_program::formula::{BinaryKind, UnaryKind};
 
 use super::lexer::{Token, tokenize};
-use super::{Argument, Expr, ExprKind, Infix, Postfix, Statement, Target};
+use super::{Argument, Effect, Expr, ExprKind, Infix, Postfix, Statement, Target};
 use crate::error::Span;
 use crate::ops::SemiringKind;
 use crate::{Error, Result, Value, functions};
@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
         };
         let help = match self.peek() {
             Token::Name("and" | "or" | "not") => "use &, | and ~, with each comparison in brackets",
-            Token::Symbol("=") => "compare with ==; only a plain name can be assigned to",
+            Token::Symbol("=") => "compare with ==; a statement can have only one assignment",
             Token::Symbol(")" | "]" | "}") if what != "a value" => "check that the brackets pair up",
             Token::Separator if what == "a value" => {
                 "finish the expression; only inside brackets can it go on over a line break"
@@ -105,27 +105,42 @@ impl<'a> Parser<'a> {
     }
 
     fn statement(&mut self) -> Result<Statement> {
-        let target = self.name_and_symbol().and_then(|(name, symbol)| {
-            let update = match symbol.strip_suffix('=')? {
-                "" => None,
-                operator => Some(infix_named(operator).filter(|&infix| level(infix) > 0)?),
+        let (first, symbol_span) = (self.expressions()?, self.span());
+        let update = match *self.peek() {
+            Token::Symbol(symbol) => symbol.strip_suffix('=').and_then(infix_named),
+            _ => None,
+        };
+        let statement = if update.is_some() || self.sees(&["="]) {
+            let effect = match (Target::of(first)?, update) {
+                (target, None) => Effect::Assign(target),
+                (Target::Variable(variable), Some(infix)) => Effect::Update(variable, infix),
+                (Target::Several(..), Some(_)) => {
+                    return Err(Error::syntax("only = can assign to several targets", symbol_span)
+                        .with_help("update each in a statement of its own"));
+                }
             };
-            Some(Target { name: name.to_owned(), span: self.span(), update })
-        });
-        self.next += if target.is_some() { 2 } else { 0 };
-        let start = self.span().start;
-        let mut value = self.expression(0)?;
-        if self.sees(&[","]) {
-            let mut items = vec![value];
-            while self.eat(",") && !matches!(self.peek(), Token::Separator | Token::End) {
-                items.push(self.expression(0)?);
-            }
-            value = Expr { kind: ExprKind::Tuple(items), span: self.since(start) };
-        }
+            self.next += 1;
+            Statement { effect, value: self.expressions()? }
+        } else {
+            Statement { effect: Effect::None, value: first }
+        };
         match self.peek() {
-            Token::Separator | Token::End => Ok(Statement { target, value }),
+            Token::Separator | Token::End => Ok(statement),
             _ => Err(self.expected("an operator or the end of the statement")),
         }
+    }
+
+    /// One expression, or a tuple without brackets.
+    fn expressions(&mut self) -> Result<Expr> {
+        let (start, first) = (self.span().start, self.expression(0)?);
+        if !self.sees(&[","]) {
+            return Ok(first);
+        }
+        let mut items = vec![first];
+        while self.eat(",") && !matches!(self.peek(), Token::Separator | Token::End | Token::Symbol("=")) {
+            items.push(self.expression(0)?);
+        }
+        Ok(Expr { kind: ExprKind::Tuple(items), span: self.since(start) })
     }
 
     fn infix(&self) -> Option<Infix> {
