@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Type,
     /// A value is of the right kind, but cannot be used.
     Value,
+    /// `assert_close` met a difference.
+    Assertion,
     /// An operation on arrays failed.
     Array(semilink_algebra::Error),
     /// A file could not be read or written.

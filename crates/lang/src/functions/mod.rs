@@ -2,6 +2,7 @@
 //! and every front end and the reference are made from it.
 
 mod call;
+mod comparisons;
 mod constructors;
 mod element_wise;
 mod files;
@@ -77,6 +78,7 @@ const GROUPS: [(&str, &[Function]); 7] = [
     ("Reductions", reductions::FUNCTIONS),
     ("Statistics of tensors", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
+    ("Comparing arrays", comparisons::FUNCTIONS),
 ];
 
 /// Every function, by name.

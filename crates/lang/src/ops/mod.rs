@@ -3,6 +3,7 @@
 mod assign;
 pub mod build;
 mod combine;
+pub mod compare;
 pub(crate) mod convert;
 mod element_wise;
 mod index;
