@@ -7,6 +7,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use semilink_lang::functions::FUNCTIONS;
 use semilink_lang::is_name;
 
+use crate::diff::{self, Diff};
+
 /// Array algebra over any semiring, from dense tensors to tables with text keys.
 #[derive(Parser)]
 #[command(name = "semilink", version, after_help = list_functions())]
@@ -37,6 +39,9 @@ pub enum Command {
         #[command(flatten)]
         job: Job,
     },
+    /// Compare the arrays in two files, and say where they first differ
+    #[command(after_help = diff::RULES)]
+    Diff(Box<Diff>),
 }
 
 #[derive(Args)]

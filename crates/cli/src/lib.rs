@@ -5,6 +5,8 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod diff;
+mod reading;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -31,24 +33,28 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(Arguments { command, threads }: Arguments) -> u8 {
-    let (name, text, job) = match command {
-        Command::Eval { source, job } => ("<eval>".to_owned(), Ok(source), job),
-        Command::Run { script, job } => (script.display().to_string(), semilink_io::read_text(&script), job),
-    };
     let context = threads.map_or_else(Context::default, |threads| Context::default().with_threads(threads.get()));
-    let (text, outcome) = match text {
-        Ok(text) => {
-            let outcome = context.run(|| run(Source { name: &name, text: &text }, &job));
-            (text, outcome)
-        }
-        Err(error) => (String::new(), Err(error.into())),
-    };
+    let evaluate = |source: Source<'_>, job| status(run(source, job).map(|()| true), source);
+    let no_source = Source { name: "", text: "" };
+    context.run(|| match &command {
+        Command::Eval { source, job } => evaluate(Source { name: "<eval>", text: source }, job),
+        Command::Run { script, job } => match semilink_io::read_text(script) {
+            Ok(text) => evaluate(Source { name: &script.display().to_string(), text: &text }, job),
+            Err(error) => status(Err(error.into()), no_source),
+        },
+        Command::Diff(diff) => status(diff.run(), no_source),
+    })
+}
+
+/// The exit status for whether a command succeeded. An error is reported here.
+fn status(outcome: Result<bool>, source: Source<'_>) -> u8 {
     match outcome {
-        Err(error) if !is_closed_pipe(&error) => {
-            tell("error", &error, Source { name: &name, text: &text });
+        Ok(succeeded) => u8::from(!succeeded),
+        Err(error) if is_closed_pipe(&error) => 0,
+        Err(error) => {
+            tell("error", &error, source);
             1
         }
-        _ => 0,
     }
 }
 

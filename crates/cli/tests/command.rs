@@ -88,3 +88,62 @@ fn control_characters_in_a_file_never_reach_the_terminal() {
     let (_, output, _) = run(&folder, &["eval", "read('a.csv', row='key', value='n')"]);
     assert!(output.starts_with(r"\u{1b}[2J  1"), "{output}");
 }
+
+/// The exit status and standard output of a `diff` that has nothing to complain of.
+fn diff(folder: &TempDir, arguments: &str) -> (i32, String) {
+    let (status, output, errors) = run(folder, &["diff"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>());
+    assert_eq!(errors, "");
+    (status, output)
+}
+
+#[test]
+fn diff_finds_one_matrix_equal_in_every_format() {
+    let folder = folder_with(&[("a.csv", "0.1,0\n0,4\n")]);
+    for (source, name) in [("a", "a.npy"), ("sparse(a)", "a.mtx"), ("astype(a, 'float32')", "single.npy")] {
+        run(&folder, &["eval", source, "a=a.csv", "-o", name]);
+        assert_eq!(diff(&folder, &format!("{name} a.csv")), (0, "no differences in 4 entries\n".to_owned()));
+    }
+    assert_eq!(diff(&folder, "a.npy a.mtx --format json"), (0, "null\n".to_owned()));
+    assert_eq!(diff(&folder, "single.npy a.csv --rtol 0").0, 1);
+}
+
+#[test]
+fn diff_reports_the_first_difference_past_the_tolerance() {
+    let files = [("a.csv", "1,2.5\n3,8\n"), ("b.csv", "1,2\n3,4\n"), ("x.csv", "5,6\n7,8\n"), ("row.csv", "1,2\n")];
+    let folder = folder_with(&files);
+    let report = "2 of 4 entries differ\n\
+        first at [0, 1]: a.csv has 2.5, b.csv has 2, input 6\n\
+        greatest difference 4.0 at [1, 1]\n";
+    assert_eq!(diff(&folder, "a.csv b.csv --input x.csv"), (1, report.to_owned()));
+    let (status, json) = diff(&folder, "a.csv b.csv --atol 0.5 --format json");
+    assert!(status == 1 && json.starts_with(r#"{"index": [1, 1], "found": 8.0, "expected": 4,"#), "{json}");
+    assert_eq!(diff(&folder, "a.csv b.csv --rtol 1").0, 0);
+    assert_eq!(diff(&folder, "a.csv row.csv"), (1, "the shapes differ: a.csv has (2, 2), row.csv has (1, 2)\n".into()));
+}
+
+#[test]
+fn diff_goes_by_key_and_escapes_keys() {
+    let folder = folder_with(&[
+        ("a.csv", "from,to,n\nx,y,1\nw,y,2\n"),
+        ("b.csv", "n,from,to\n1,w,y\n1,x,y\n1,w,y\nNA,v,y\n"),
+        ("c.csv", "from,to,n\nx,y,1\nw,y,2\n\u{1b}[2J,y,0\n"),
+    ]);
+    assert_eq!(diff(&folder, "a.csv b.csv --row from --col to --value n --duplicates sum --missing NA").0, 0);
+    let report = "1 of 3 entries differs\nfirst at [\"\\u{1b}[2J\", \"y\"]: a.csv has no entry, c.csv has 0\n";
+    assert_eq!(diff(&folder, "a.csv c.csv --row 0 --col 1 --value 2 --header true"), (1, report.to_owned()));
+}
+
+#[test]
+fn diff_tells_bad_input_from_bad_usage() {
+    let folder = folder_with(&[("grid.csv", "1,2\n"), ("table.csv", "a,b\n1,2\n")]);
+    for (arguments, expected, message) in [
+        (&["diff", "grid.csv", "missing.npy"][..], 1, "missing.npy: No such file"),
+        (&["diff", "grid.csv", "table.csv"], 1, "has no keys"),
+        (&["diff", "grid.csv"], 2, "<B>"),
+        (&["diff", "grid.csv", "grid.csv", "--rtol", "-1e-3"], 2, "0 or more"),
+        (&["diff", "grid.csv", "grid.csv", "--format", "csv"], 2, "table, json"),
+    ] {
+        let (status, output, errors) = run(&folder, arguments);
+        assert!((status, &*output) == (expected, "") && errors.contains(message), "{arguments:?}: {errors}");
+    }
+}
