@@ -7,7 +7,6 @@
 mod axes;
 mod borrowed;
 mod element_wise;
-#[doc(hidden)]
 pub mod compare;
 mod expr;
 mod in_place;

@@ -1,6 +1,7 @@
 //! Blocks of numbers in one form that holds every type exactly, so that one loop compares any two.
 
 use semilink_algebra::{Complex, Number};
+use semilink_kernel::Isa;
 use semilink_program::{Dims, Layout, Order, Strided};
 
 use super::Tolerance;
@@ -147,12 +148,31 @@ impl Rule {
     /// A quick test that the first `len` cells all match. `false` proves nothing.
     pub(super) fn clears(self, found: &Block, expected: &Block, len: usize) -> bool {
         let pairs = found.real[..len].iter().zip(&expected.real[..len]);
-        found.is_plain && expected.is_plain && pairs.filter(|&(&a, &b)| !self.matches_plain(a, b)).count() == 0
+        found.is_plain
+            && expected.is_plain
+            && Isa::current().vectorize(
+                #[inline(always)]
+                move || {
+                    let mut unmatched = 0u64;
+                    for (&a, &b) in pairs {
+                        unmatched += u64::from(!self.matches_plain(a, b));
+                    }
+                    unmatched == 0
+                },
+            )
     }
 
     /// How far apart the values of cell `i` are, unless they match.
-    #[inline]
+    #[inline(always)]
     pub(super) fn difference(self, found: &Block, expected: &Block, i: usize) -> Option<f64> {
+        if found.is_plain && expected.is_plain {
+            let (a, b) = (found.real[i], expected.real[i]);
+            return (!self.matches_plain(a, b)).then(|| (a - b).abs());
+        }
+        self.full_difference(found, expected, i)
+    }
+
+    fn full_difference(self, found: &Block, expected: &Block, i: usize) -> Option<f64> {
         let [a, b] = [found, expected].map(|block| Complex::new(block.real[i], block.imaginary[i]));
         let remainder = found.remainder[i] - expected.remainder[i];
         if a == b && remainder == 0.0 || self.nan_matches && a.is_nan() && b.is_nan() {

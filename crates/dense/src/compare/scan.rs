@@ -26,13 +26,16 @@ pub struct Differences {
 }
 
 impl Differences {
-    #[inline]
-    fn join(self, other: Option<Self>) -> Self {
-        let Some(other) = other else { return self };
+    const NONE: Self = Self { count: 0, first: usize::MAX, greatest: 0.0, greatest_at: usize::MAX };
+
+    #[inline(always)]
+    fn add(&mut self, other: Self) {
         // Distances are not negative, so their bits are in order, with NaN last.
         let rank = |each: &Self| (each.greatest.abs().to_bits().min(f64::INFINITY.to_bits() + 1), !each.greatest_at);
-        let worse = if rank(&self) > rank(&other) { self } else { other };
-        Self { count: self.count + other.count, first: self.first.min(other.first), ..worse }
+        if rank(&other) > rank(self) {
+            (self.greatest, self.greatest_at) = (other.greatest, other.greatest_at);
+        }
+        (self.count, self.first) = (self.count + other.count, self.first.min(other.first));
     }
 }
 
@@ -101,9 +104,9 @@ impl<'a> Scan<'a> {
         let views = [&found.permuted(&axes)?, &expected.permuted(&axes)?];
         // In this layout, the place of a cell is its number in row-major order.
         let numbering = Layout::packed(found.shape(), Order::RowMajor)?.permuted(&axes)?;
-        let (cells, total, is_done) = (found.cells(), Mutex::new(None), AtomicBool::new(false));
+        let (cells, total, is_done) = (found.cells(), Mutex::new(Differences::NONE), AtomicBool::new(false));
         parallel::run(self.threads(), cells.div_ceil(TASK), &|tasks| {
-            let (mut blocks, mut seen) = ([Block::new(), Block::new()], None);
+            let (mut blocks, mut seen) = ([Block::new(), Block::new()], Differences::NONE);
             for task in tasks.filter(|_| !is_done.load(Ordering::Relaxed)) {
                 for part in parallel::chunks(task * TASK..cells.min((task + 1) * TASK), BLOCK) {
                     if self.load_and_clear(views, part.start, part.len(), &mut blocks) {
@@ -112,21 +115,17 @@ impl<'a> Scan<'a> {
                     for_each_run(&numbering, part.start, part.len(), |at, run| {
                         for (i, cell) in (at..).zip(run.places()) {
                             if let Some(greatest) = self.rule.difference(&blocks[0], &blocks[1], i) {
-                                seen =
-                                    Some(Differences { count: 1, first: cell, greatest, greatest_at: cell }.join(seen));
+                                seen.add(Differences { count: 1, first: cell, greatest, greatest_at: cell });
                             }
                         }
                     });
                 }
-                if any_will_do && seen.is_some() {
+                if any_will_do && seen.count > 0 {
                     is_done.store(true, Ordering::Relaxed);
                 }
             }
-            if let Some(seen) = seen {
-                let mut total = total.lock().expect(UNPOISONED);
-                *total = Some(seen.join(*total));
-            }
+            total.lock().expect(UNPOISONED).add(seen);
         })?;
-        Ok(total.into_inner().expect(UNPOISONED))
+        Ok(Some(total.into_inner().expect(UNPOISONED)).filter(|total| total.count > 0))
     }
 }
