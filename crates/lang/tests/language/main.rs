@@ -1,7 +1,10 @@
 //! Programs and their results.
 
+mod assignment;
+mod comparing;
 mod errors;
 mod meaning;
+mod pitfalls;
 mod reference;
 
 use semilink_lang::{Error, Interpreter, Program, output};
