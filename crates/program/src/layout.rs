@@ -1,5 +1,7 @@
 //! Where each cell of a strided array lies in its buffer. Views are changes of layout alone.
 
+mod axes;
+
 use semilink_algebra::{Error, Result};
 use smallvec::{SmallVec, smallvec};
 

@@ -4,18 +4,22 @@
 
 mod any;
 mod borrowed;
+mod arrange;
 pub mod contract;
 mod dtype;
 pub mod formula;
 pub mod fuse;
 mod index;
 mod layout;
+mod make;
+mod number_kind;
 pub mod reduce;
 mod scatter;
 mod strided;
 
 pub use any::AnyTensor;
 pub use borrowed::{Borrowed, BorrowedMut};
+pub use arrange::Triangle;
 pub use dtype::{C128, DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
 pub use layout::{Dims, Layout, Order, broadcast_shapes, unravel};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use semilink_algebra::{Element, Result};
 use semilink_kernel::Buffer;
 
-use crate::{Layout, Order, fuse, resolve_position};
+use crate::{Layout, Order, fuse};
 
 /// The storage of a tensor. Every cell of its layout lies inside its buffer: kernels rely on it.
 pub struct Strided<T> {
@@ -115,25 +115,5 @@ impl<T: Element> Strided<T> {
             Some(layout) => self.view(layout),
             None => self.to_packed(order)?.view(Layout::packed(&shape, order)?),
         })
-    }
-
-    /// A copy of the given positions along `axis`, in their order and with their repeats.
-    pub fn take(&self, axis: usize, positions: &[i128]) -> Result<Self> {
-        let mut shape = self.layout.shape().to_vec();
-        let side = std::mem::replace(&mut shape[axis], positions.len());
-        let positions = positions.iter().map(|&position| resolve_position(position, axis, side as u64));
-        let positions = positions.collect::<Result<Vec<_>>>()?;
-        let mut values = Buffer::with_capacity(Layout::packed(&shape, Order::RowMajor)?.cells())?;
-        if values.capacity() > 0 {
-            let source = self.to_packed(Order::RowMajor)?;
-            let inner: usize = shape[axis + 1..].iter().product();
-            for slab in source.buffer.chunks(side * inner) {
-                for &position in &positions {
-                    let row = &slab[position as usize * inner..][..inner];
-                    values.extend_with(inner, |i| row[i].clone());
-                }
-            }
-        }
-        Self::packed(values, &shape, Order::RowMajor)
     }
 }
