@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arrange;
 mod axes;
 mod borrowed;
 mod element_wise;
@@ -14,13 +15,26 @@ mod operators;
 mod product;
 mod reduce;
 mod statistics;
+mod construct;
+mod display;
+mod literal;
+mod select;
+mod sequence;
+mod shape;
 mod tensor;
+mod twins;
 mod views;
+#[cfg(feature = "ndarray")]
+mod with_ndarray;
+#[cfg(feature = "serde")]
+mod with_serde;
 
 pub use axes::{Axes, Columnwise, Rowwise};
 pub use borrowed::{TensorView, TensorViewMut};
 pub use compare::{Mismatch, Tolerance};
 pub use expr::{Expr, Operand};
+#[doc(hidden)]
+pub use literal::Literal;
 #[doc(hidden)]
 pub use semilink_algebra as algebra;
 pub use statistics::Norm;

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops};
 
-use semilink_algebra::{Element, Number, OrPanic, Result};
+use semilink_algebra::{During, Element, Number, OrPanic, Result};
 use semilink_kernel::Buffer;
 use semilink_program::{Layout, Order, Position, Strided};
 
@@ -44,7 +44,7 @@ impl<T: Element> Tensor<T> {
 
     /// Like [`from_vec_in`](Self::from_vec_in). Fails unless the values fill the shape exactly.
     pub fn try_from_vec_in(shape: impl AsRef<[usize]>, values: Vec<T>, order: Order) -> Result<Self> {
-        Strided::packed(values.into(), shape.as_ref(), order).map(Self)
+        Strided::packed(values.into(), shape.as_ref(), order).map(Self).during("from_vec")
     }
 
     /// The tensor whose cell at each index is `value(index)`, called in row-major order.
@@ -60,7 +60,7 @@ impl<T: Element> Tensor<T> {
     pub fn try_from_fn(shape: impl AsRef<[usize]>, mut value: impl FnMut(&[usize]) -> T) -> Result<Self> {
         let shape = shape.as_ref();
         let mut index = vec![0; shape.len()];
-        Self::generate(shape, |_| {
+        let values = Buffer::from_fn(Layout::packed(shape, Order::RowMajor)?.cells(), |_| {
             let cell = value(&index);
             for (i, &side) in index.iter_mut().zip(shape).rev() {
                 *i = if *i + 1 == side { 0 } else { *i + 1 };
@@ -69,7 +69,8 @@ impl<T: Element> Tensor<T> {
                 }
             }
             cell
-        })
+        })?;
+        Strided::packed(values, shape, Order::RowMajor).map(Self)
     }
 
     /// The tensor with `value` in every cell.
@@ -83,18 +84,13 @@ impl<T: Element> Tensor<T> {
 
     /// Like [`full`](Self::full). Fails past the memory limit.
     pub fn try_full(shape: impl AsRef<[usize]>, value: T) -> Result<Self> {
-        Self::generate(shape.as_ref(), |_| value.clone())
-    }
-
-    fn generate(shape: &[usize], value: impl FnMut(usize) -> T) -> Result<Self> {
-        let cells = Layout::packed(shape, Order::RowMajor)?.cells();
-        Strided::packed(Buffer::from_fn(cells, value)?, shape, Order::RowMajor).map(Self)
+        Self::try_full_in(shape, value, Order::RowMajor)
     }
 
     /// The cell at `index`, for writing. If the values are shared, the visible ones are copied first.
     pub fn try_get_mut<P: Position>(&mut self, index: impl AsRef<[P]>) -> Result<&mut T> {
         let index = || index.as_ref().iter().map(|position| position.signed());
-        self.0.layout().locate(index())?;
+        self.0.layout().locate(index()).during("[]")?;
         let (values, layout) = self.0.make_mut()?;
         Ok(&mut values[layout.locate(index())?])
     }
@@ -145,7 +141,7 @@ impl<T> Tensor<T> {
     /// `tensor[[i, j]]` does the same, and panics where this fails.
     #[inline]
     pub fn try_get<P: Position>(&self, index: impl AsRef<[P]>) -> Result<&T> {
-        let place = self.0.layout().locate(index.as_ref().iter().map(|position| position.signed()))?;
+        let place = self.0.layout().locate(index.as_ref().iter().map(|position| position.signed())).during("[]")?;
         Ok(&self.0.buffer()[place])
     }
 
@@ -198,13 +194,6 @@ impl<T: Element, P: Position, const RANK: usize> ops::IndexMut<[P; RANK]> for Te
 impl<T: PartialEq> PartialEq for Tensor<T> {
     fn eq(&self, other: &Self) -> bool {
         self.shape() == other.shape() && self.iter().eq(other.iter())
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for Tensor<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tensor{:?} ", self.shape())?;
-        debug_first(f, self.iter())
     }
 }
 

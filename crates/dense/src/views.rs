@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use semilink_algebra::{Element, OrPanic, Result};
+use semilink_algebra::{During, Element, OrPanic, Result};
 use semilink_program::{Dims, Indices, Order, Position};
 
 use crate::Tensor;
@@ -26,7 +26,7 @@ impl<T> Tensor<T> {
 
     /// Like [`permute`](Self::permute). Fails unless each axis is named once.
     pub fn try_permute(&self, axes: impl AsRef<[isize]>) -> Result<Self> {
-        Ok(Self(self.0.view(self.0.layout().permuted(axes.as_ref())?)))
+        Ok(Self(self.0.view(self.0.layout().permuted(axes.as_ref()).during("permute")?)))
     }
 
     /// A view of part of the tensor, as NumPy slices it: `t.slice((1.., -1))` is `t[1:, -1]`.
@@ -42,7 +42,7 @@ impl<T> Tensor<T> {
     /// Like [`slice`](Self::slice). Ranges are clipped to their axis; a position outside it, a
     /// step of 0 or too many indices fail.
     pub fn try_slice(&self, indices: impl Indices) -> Result<Self> {
-        Ok(Self(self.0.view(self.0.layout().sliced(&indices.into_indices())?)))
+        Ok(Self(self.0.view(self.0.layout().sliced(&indices.into_indices()).during("slice")?)))
     }
 
     /// A view that repeats the cells to fill `shape`, by NumPy's rule.
@@ -57,7 +57,7 @@ impl<T> Tensor<T> {
 
     /// Like [`broadcast_to`](Self::broadcast_to). Fails if the shapes do not match.
     pub fn try_broadcast_to(&self, shape: impl AsRef<[usize]>) -> Result<Self> {
-        Ok(Self(self.0.view(self.0.layout().broadcast(shape.as_ref())?)))
+        Ok(Self(self.0.view(self.0.layout().broadcast(shape.as_ref()).during("broadcast_to")?)))
     }
 
     /// Whether both tensors are views of the same values.
@@ -96,6 +96,6 @@ impl<T: Element> Tensor<T> {
     /// Like [`reshape_in`](Self::reshape_in). Fails if the number of cells differs.
     pub fn try_reshape_in<P: Position>(&self, shape: impl AsRef<[P]>, order: Order) -> Result<Self> {
         let sides: Dims<_> = shape.as_ref().iter().map(|side| side.signed()).collect();
-        self.0.reshape(&sides, order).map(Self)
+        self.0.reshape(&sides, order).map(Self).during("reshape")
     }
 }

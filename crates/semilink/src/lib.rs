@@ -93,6 +93,7 @@
 //! # Features
 //!
 //! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
+//! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
 
 #![forbid(unsafe_code)]
 
@@ -102,7 +103,7 @@ pub use semilink_algebra::{
 };
 pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
 pub use semilink_dense::{Axes, Columnwise, Expr, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut};
-pub use semilink_dense::{Mismatch, Tolerance, assert_close};
+pub use semilink_dense::{Mismatch, Tolerance, assert_close, tensor};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
 pub use semilink_program::fuse::Node;
 pub use semilink_program::{Index, Indices, Order, Position};

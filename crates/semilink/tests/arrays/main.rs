@@ -1,10 +1,15 @@
 //! The public API against plain twins. It is one test program, so that kernels are compiled once.
 
 mod comparing;
+mod arranging;
+mod construction;
 mod dense_products;
 mod dense_reductions;
+mod exchange;
 mod expressions;
 mod keyed;
+mod selection;
 mod sparse;
 mod support;
+mod tensor_basics;
 mod views;

@@ -93,13 +93,14 @@ fn a_write_to_an_unshared_broadcast_changes_one_cell() {
 fn errors_carry_the_values_at_fault() {
     let t = counting(&[2, 3]);
     let message = |result: Result<Tensor<i32>, Error>| result.unwrap_err().to_string();
-    assert_eq!(message(t.try_slice((0, 3))), "index 3 is out of range for axis 1 of length 3");
+    assert_eq!(message(t.try_slice((0, 3))), "`slice`: index 3 is out of range for axis 1 of length 3");
     assert_eq!(message(t.try_slice((0, 0, 0))), "indexing names 3 of the axes, but the array has 2");
     assert_eq!(message(t.try_slice(Index::step(.., 0))), "the step of a slice cannot be zero");
-    assert_eq!(message(t.try_reshape([4, -1])), "cannot arrange 6 values in shape (4, -1)");
-    assert_eq!(message(t.try_permute([0, -2])), "axis 0 is given twice");
-    assert_eq!(message(t.try_broadcast_to([3, 3])), "shapes (2, 3) and (3, 3) do not match");
-    assert_eq!(message(Tensor::try_from_vec([2], vec![1])), "cannot arrange 1 values in shape (2,)");
+    assert_eq!(message(t.try_reshape([4, -1])), "`reshape`: cannot arrange 6 values in shape (4, -1)");
+    assert_eq!(message(t.try_permute([0, -2])), "`permute`: axis 0 is given twice");
+    assert_eq!(message(t.try_broadcast_to([3, 3])), "`broadcast_to`: shapes (2, 3) and (3, 3) do not match");
+    assert_eq!(message(Tensor::try_from_vec([2], vec![1])), "`from_vec`: cannot arrange 1 values in shape (2,)");
+    assert_eq!(t.try_get([2, 0]).unwrap_err().to_string(), "`[]`: index 2 is out of range for axis 0 of length 2");
     assert!(matches!(Tensor::try_full([usize::MAX, 2], 0), Err(Error::TooLarge { .. })));
     assert!(matches!(Tensor::try_full([1 << 30, 1 << 30], 0), Err(Error::Resource(_))));
 }

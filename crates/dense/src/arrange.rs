@@ -1,0 +1,117 @@
+//! Joining, sorting and running totals.
+
+use std::borrow::Borrow;
+
+use semilink_algebra::reduction::{Prod, Sum};
+use semilink_algebra::{Element, Number, Real};
+use semilink_program::Strided;
+
+use crate::Tensor;
+use crate::twins::twins;
+
+fn storages<T>(parts: impl IntoIterator<Item: Borrow<Tensor<T>>>) -> Vec<Strided<T>> {
+    parts.into_iter().map(|part| part.borrow().0.clone()).collect()
+}
+
+impl<T: Element> Tensor<T> {
+    twins! {
+        /// The tensors one after another along `axis`.
+        ///
+        /// ```
+        /// use semilink::{Tensor, tensor};
+        ///
+        /// let (a, b) = (tensor![1, 2], tensor![3, 4]);
+        /// assert_eq!(Tensor::concat([&a, &b], 0), tensor![1, 2, 3, 4]);
+        /// assert_eq!(Tensor::stack([a, b], -1), tensor![[1, 3], [2, 4]]);
+        /// ```
+        try try_concat, "Fails on no tensors, a missing axis, or if the other axes differ, and past the memory limit.";
+        fn concat(parts: impl IntoIterator<Item: Borrow<Self>>, axis: isize) -> Self {
+            Strided::concat(&storages(parts), axis).map(Self)
+        }
+
+        /// Tensors of one shape, side by side along a new axis, which is number `axis` of the result.
+        try try_stack, "Fails on no tensors, a missing axis, or if the shapes differ, and past the memory limit.";
+        fn stack(parts: impl IntoIterator<Item: Borrow<Self>>, axis: isize) -> Self {
+            Strided::stack(&storages(parts), axis).map(Self)
+        }
+    }
+}
+
+impl<T: Real> Tensor<T> {
+    twins! {
+        /// A copy with each line along `axis` in ascending order.
+        ///
+        /// The sort is stable, −0 equals 0, and NaNs come last. In the result, `axis` is the
+        /// innermost in memory.
+        ///
+        /// ```
+        /// use semilink::tensor;
+        ///
+        /// let t = tensor![[3, 1, 3], [0, 5, 4]];
+        /// assert_eq!(t.sorted(0), tensor![[0, 1, 3], [3, 5, 4]]);
+        /// assert_eq!(t.argsort_descending(-1), tensor![[0, 2, 1], [1, 2, 0]]);
+        /// ```
+        try try_sorted, "Fails on a missing axis, past the memory limit, or if cancelled.";
+        #[must_use]
+        fn sorted(&self, axis: isize) -> Self {
+            self.0.sort(axis, false).map(Self)
+        }
+
+        /// Like [`sorted`](Self::sorted), in descending order. It is still stable, with NaNs last.
+        try try_sorted_descending, "Fails on a missing axis, past the memory limit, or if cancelled.";
+        #[must_use]
+        fn sorted_descending(&self, axis: isize) -> Self {
+            self.0.sort(axis, true).map(Self)
+        }
+
+        /// The positions along `axis` from which [`sorted`](Self::sorted) takes its values.
+        try try_argsort, "Fails on a missing axis, past the memory limit, or if cancelled.";
+        fn argsort(&self, axis: isize) -> Tensor<usize> {
+            self.0.argsort(axis, false).map(Tensor)
+        }
+
+        /// The positions from which [`sorted_descending`](Self::sorted_descending) takes its values.
+        try try_argsort_descending, "Fails on a missing axis, past the memory limit, or if cancelled.";
+        fn argsort_descending(&self, axis: isize) -> Tensor<usize> {
+            self.0.argsort(axis, true).map(Tensor)
+        }
+    }
+}
+
+impl<T: Number> Tensor<T> {
+    twins! {
+        /// A vector of the running sums of all cells, in row-major order.
+        ///
+        /// Integers widen to 64 bits. Floats are added one at a time, in `f64`.
+        ///
+        /// ```
+        /// use semilink::tensor;
+        ///
+        /// let t = tensor![[1u8, 200], [3, 100]];
+        /// assert_eq!(t.cumsum(), tensor![1u64, 201, 204, 304]);
+        /// assert_eq!(t.cumprod_axis(0), tensor![[1, 200], [3, 20_000]]);
+        /// ```
+        try try_cumsum, "Fails if an integer total does not fit, past the memory limit, or if cancelled.";
+        fn cumsum(&self) -> Tensor<T::Wide> {
+            self.try_flatten()?.try_cumsum_axis(0)
+        }
+
+        /// [`cumsum`](Self::cumsum) along an axis. The shape stays.
+        try try_cumsum_axis, "Fails on a missing axis, on integer overflow, past the memory limit, or if cancelled.";
+        fn cumsum_axis(&self, axis: isize) -> Tensor<T::Wide> {
+            self.0.scan(&Sum, axis).map(Tensor)
+        }
+
+        /// A vector of the running products of all cells, widened as for [`cumsum`](Self::cumsum).
+        try try_cumprod, "Fails if an integer total does not fit, past the memory limit, or if cancelled.";
+        fn cumprod(&self) -> Tensor<T::Wide> {
+            self.try_flatten()?.try_cumprod_axis(0)
+        }
+
+        /// [`cumprod`](Self::cumprod) along an axis. The shape stays.
+        try try_cumprod_axis, "Fails on a missing axis, on integer overflow, past the memory limit, or if cancelled.";
+        fn cumprod_axis(&self, axis: isize) -> Tensor<T::Wide> {
+            self.0.scan(&Prod, axis).map(Tensor)
+        }
+    }
+}
