@@ -69,6 +69,11 @@ impl Call<'_> {
         result.map_err(|error| error.during(self.function.name))
     }
 
+    /// Whether an argument was given, even as `None`, and has not been taken.
+    pub(super) fn is_given(&self, name: &str) -> bool {
+        self.function.parameters.iter().zip(&self.values).any(|(known, value)| known.name == name && value.is_some())
+    }
+
     /// Takes an argument. One that was not given is `None`.
     pub(super) fn value(&mut self, name: &'static str) -> Value {
         let slot = self

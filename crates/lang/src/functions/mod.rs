@@ -1,11 +1,15 @@
 //! The table of functions. A function is added here once, with its signature, help and example,
 //! and every front end and the reference are made from it.
 
+mod arguments;
+mod arranging;
+mod axes;
 mod call;
 mod comparisons;
 mod constructors;
 mod element_wise;
 mod files;
+mod generators;
 mod products;
 mod reductions;
 mod statistics;
@@ -70,10 +74,13 @@ macro_rules! functions {
 }
 use functions;
 
-const GROUPS: [(&str, &[Function]); 7] = [
+const GROUPS: &[(&str, &[Function])] = &[
     ("Files", files::FUNCTIONS),
     ("Making arrays", constructors::FUNCTIONS),
+    ("Making tensors", generators::FUNCTIONS),
     ("Shape and structure", structure::FUNCTIONS),
+    ("Axes and diagonals", axes::FUNCTIONS),
+    ("Joining, selecting and sorting", arranging::FUNCTIONS),
     ("Element-wise", element_wise::FUNCTIONS),
     ("Reductions", reductions::FUNCTIONS),
     ("Statistics of tensors", statistics::FUNCTIONS),

@@ -2,11 +2,11 @@
 
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
+use semilink_program::Scalar;
 use semilink_program::formula::BinaryKind;
-use semilink_program::{Order, Scalar};
 use semilink_sparse::Cells;
 
-use super::call::{choose, to_value_type};
+use super::call::to_value_type;
 use super::{Call, functions};
 use crate::ops::{self, convert};
 use crate::value::Operand;
@@ -76,10 +76,9 @@ functions! {
     reshape(a, shape; order = "\"C\"")
     "reshape([1, 2, 3, 4], (2, -1))" => "[[1, 2], [3, 4]]",
     |call| {
-        let orders = [("C", Order::RowMajor), ("F", Order::ColumnMajor)];
-        let order = call.optional("order", |order| choose(order, &orders))?;
+        let order = call.order()?;
         let sides = call.required("shape", |shape| shape.one_or_many(Value::to_integer))?;
-        Ok(call.required("a", Value::into_tensor)?.reshape(&sides, order.unwrap_or_default())?.into())
+        Ok(call.required("a", Value::into_tensor)?.reshape(&sides, order)?.into())
     };
 
     /// The axes in reverse, as `a.T`, or those of a tensor in the order of `axes`.
@@ -125,7 +124,7 @@ functions! {
     };
 }
 
-fn shape(array: &Operand) -> Vec<u64> {
+pub(super) fn shape(array: &Operand) -> Vec<u64> {
     match array {
         Operand::Dense(formula) => formula.shape().iter().map(|&side| side as u64).collect(),
         Operand::Sparse(array) => array.shape(),

@@ -2,7 +2,6 @@
 
 use semilink_algebra::{Error as ArrayError, ShapeText};
 use semilink_io::{AnyLabels, AnySparse};
-use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Index, Order, Region, Strided, resolve_position};
 use semilink_sparse::{Cells, Labelled};
 
@@ -42,6 +41,11 @@ fn select(value: Value, indices: &[Value]) -> Result<Value> {
         }
         (Value::List(items), [index]) => index_items(&items, index, Value::List),
         (Value::Tuple(items), [index]) => index_items(&items, index, Value::Tuple),
+        (Value::Dense(tensor), [Value::Dense(mask)])
+            if mask.dtype() == DType::Bool && mask.shape() == tensor.shape() && !mask.shape().is_empty() =>
+        {
+            Ok(tensor.evaluate()?.masked(&mask.clone().evaluate()?.to_typed()?)?.into())
+        }
         (dense, _) => {
             let tensor = dense.into_tensor()?;
             let (merged, Region { slices, lists }) = region(tensor.shape(), indices)?;
@@ -80,9 +84,7 @@ fn true_positions(mask: &AnyTensor, sides: &[u64]) -> Result<Value> {
         let (found, wanted) = (ShapeText(mask.shape()), ShapeText(sides));
         return Err(Error::bad_value(format!("a mask of shape {found} does not fit axes of lengths {wanted}")));
     }
-    let truths = mask.to_packed(Order::RowMajor)?.to_typed::<bool>()?;
-    let mut positions = Buffer::with_capacity(truths.buffer().iter().filter(|&&truth| truth).count())?;
-    (0i64..).zip(truths.buffer().iter()).filter(|&(_, &truth)| truth).for_each(|(i, _)| positions.push(i));
+    let positions = mask.to_typed::<bool>()?.true_cells::<i64>()?;
     Items::new(vec![AnyTensor::from(Strided::vector(positions.into())).into()]).map(Value::Positions)
 }
 

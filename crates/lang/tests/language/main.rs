@@ -6,6 +6,7 @@ mod errors;
 mod meaning;
 mod pitfalls;
 mod reference;
+mod structure;
 
 use semilink_lang::{Error, Interpreter, Program, output};
 
