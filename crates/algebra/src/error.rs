@@ -91,6 +91,31 @@ pub enum Error {
     #[non_exhaustive]
     Type { operation: String, types: String },
 
+    /// A function of linear algebra was not given a matrix, or was given one that is empty or not square.
+    #[error("{}expected {expected}, but the shape is {}", In(operation), ShapeText(shape))]
+    #[non_exhaustive]
+    MatrixShape { operation: &'static str, expected: &'static str, shape: Vec<u64> },
+
+    /// A matrix has no inverse, or one of which no digit could be trusted.
+    #[error("{}the matrix is singular to working precision", In(operation))]
+    #[non_exhaustive]
+    Singular { operation: &'static str },
+
+    /// A matrix has no Cholesky factor.
+    #[error("{}the matrix is not positive definite", In(operation))]
+    #[non_exhaustive]
+    NotPositiveDefinite { operation: &'static str },
+
+    /// The iteration for eigenvalues or singular values did not settle.
+    #[error("{}the iteration did not converge", In(operation))]
+    #[non_exhaustive]
+    NoConvergence { operation: &'static str },
+
+    /// A solver or factorisation was given NaN or an infinity.
+    #[error("{}the input has NaN or an infinity", In(operation))]
+    #[non_exhaustive]
+    NotFinite { operation: &'static str },
+
     /// The work ran out of memory or was cancelled.
     #[error(transparent)]
     Resource(#[from] ResourceError),
@@ -151,11 +176,36 @@ impl Error {
         | Self::Axis { operation, .. }
         | Self::RepeatedAxis { operation, .. }
         | Self::Index { operation, .. }
+        | Self::MatrixShape { operation, .. }
+        | Self::Singular { operation }
+        | Self::NotPositiveDefinite { operation }
+        | Self::NoConvergence { operation }
+        | Self::NotFinite { operation }
         | Self::Argument { operation, .. } = &mut self
         {
             *operation = name;
         }
         self
+    }
+
+    pub fn matrix_shape(expected: &'static str, shape: &[usize]) -> Self {
+        Self::MatrixShape { operation: "", expected, shape: sides(shape) }
+    }
+
+    pub fn singular() -> Self {
+        Self::Singular { operation: "" }
+    }
+
+    pub fn not_positive_definite() -> Self {
+        Self::NotPositiveDefinite { operation: "" }
+    }
+
+    pub fn no_convergence() -> Self {
+        Self::NoConvergence { operation: "" }
+    }
+
+    pub fn not_finite() -> Self {
+        Self::NotFinite { operation: "" }
     }
 
     pub fn duplicate(place: String, first: usize, second: usize) -> Self {

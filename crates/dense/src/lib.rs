@@ -21,6 +21,10 @@ mod literal;
 mod select;
 mod sequence;
 mod shape;
+#[cfg(feature = "linalg")]
+pub mod linalg;
+mod matrices;
+mod stack;
 mod tensor;
 mod twins;
 mod views;

@@ -176,6 +176,7 @@ impl From<semilink_algebra::Error> for Error {
             Type { operation, .. } if operation == "alignment" => {
                 Some(r#"read both with the same keys=, or drop the keys with sparse(A)"#)
             }
+            Singular { .. } => Some("lstsq and pinv take a matrix of any rank"),
             Absent { .. } => Some("get(A, ..., default) gives a default instead"),
             _ => None,
         };

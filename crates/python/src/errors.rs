@@ -10,6 +10,7 @@ use semilink_kernel::ResourceError;
 use semilink_lang::{Error, ErrorKind, Source};
 
 pyo3::import_exception!(numpy.exceptions, AxisError);
+pyo3::import_exception!(numpy.linalg, LinAlgError);
 
 fn report(error: &Error, source: Option<&str>) -> String {
     error.report(Source { name: "<eval>", text: source.unwrap_or_default() })
@@ -42,6 +43,11 @@ fn of_array(cause: &ArrayError, error: &Error, message: String) -> PyErr {
         ArrayError::Absent { .. } => PyKeyError::new_err(format!("{error}; {}", error.help().unwrap_or_default())),
         ArrayError::Overflow { .. } => PyOverflowError::new_err(message),
         ArrayError::Type { .. } => PyTypeError::new_err(message),
+        ArrayError::MatrixShape { .. }
+        | ArrayError::Singular { .. }
+        | ArrayError::NotPositiveDefinite { .. }
+        | ArrayError::NoConvergence { .. }
+        | ArrayError::NotFinite { .. } => LinAlgError::new_err(message),
         ArrayError::Resource(ResourceError::Cancelled) => PyKeyboardInterrupt::new_err(message),
         ArrayError::Resource(_) | ArrayError::TooLarge { .. } => PyMemoryError::new_err(message),
         _ => PyValueError::new_err(message),

@@ -94,6 +94,7 @@
 //!
 //! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
 //! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
+//! `linalg` adds solvers, factorisations and Fourier transforms: see the `linalg` module.
 
 #![forbid(unsafe_code)]
 
@@ -148,6 +149,46 @@ pub mod semiring {
         AnyPair, CustomSemiring, MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes, OrAnd, PlusPair, PlusTimes,
         Selective, UnionIntersect, Unital,
     };
+}
+
+/// The options and results of linear algebra and Fourier transforms, which are methods of [`Tensor`].
+///
+/// They take `f32`, `f64` and complex numbers, and work in double precision. A tensor of rank
+/// above 2 is a stack of matrices in its last two axes. Where one matrix gives a single number, the
+/// method for stacks ends in `_each`.
+///
+/// Failure here depends on the values, so every method returns a [`Result`] and has no twin that
+/// panics. An empty matrix, NaN or an infinity in one, and a result that overflows are errors.
+/// A factorisation runs on one thread, and cancellation takes effect when it ends.
+///
+/// ```
+/// use semilink::linalg::{Extent, Tolerance};
+/// use semilink::{Error, Tensor};
+///
+/// let a = Tensor::from_vec([2, 2], vec![2.0, 1.0, 0.0, 4.0]);
+/// assert_eq!(a.solve(&Tensor::from(vec![4.0, 8.0]))?.to_vec(), [1.0, 2.0]);
+/// assert_eq!((a.det()?, a.trace()?), (8.0, 6.0));
+///
+/// let flat = Tensor::from_vec([2, 2], vec![1.0f64, 2.0, 2.0, 4.0]);
+/// assert!(matches!(flat.inv(), Err(Error::Singular { .. })));
+/// assert_eq!(flat.matrix_rank(Tolerance::Auto)?, 1);
+/// assert!((flat.svd(Extent::Reduced)?.s[[0]] - 5.0).abs() < 1e-14);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// ```
+/// use semilink::linalg::FftOptions;
+/// use semilink::{Complex, Tensor};
+///
+/// let signal = Tensor::from(vec![1.0f32, 2.0, 3.0]);
+/// let spectrum = signal.rfft(&FftOptions::new().n(4))?;
+/// assert_eq!(spectrum[[1]], Complex::new(-2.0, -2.0));
+/// assert_eq!(spectrum.irfft(&FftOptions::new())?.to_vec(), [1.0, 2.0, 3.0, 0.0]);
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[cfg(feature = "linalg")]
+pub mod linalg {
+    pub use semilink_dense::linalg::{Eigen, Extent, FftNorm, FftOptions, Field, Qr, Svd, Tolerance, Triangle};
 }
 
 /// Reading and writing files.

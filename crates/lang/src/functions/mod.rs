@@ -10,6 +10,8 @@ mod constructors;
 mod element_wise;
 mod files;
 mod generators;
+mod fourier;
+mod linear_algebra;
 mod products;
 mod reductions;
 mod statistics;
@@ -86,6 +88,8 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Statistics of tensors", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
+    ("Linear algebra", linear_algebra::FUNCTIONS),
+    ("Fourier transforms", fourier::FUNCTIONS),
 ];
 
 /// Every function, by name.

@@ -1,0 +1,192 @@
+//! The singular value decomposition, and what rests on it: rank, least squares and the pseudo-inverse.
+
+use semilink_algebra::{Error, Result};
+use semilink_numerics::Routines;
+
+use super::field::{real, scaled};
+use super::matrix::{Matrix, with_scratch};
+use super::solve::only;
+use super::stacks::{Stack, named};
+use super::{Extent, Field};
+use crate::{Tensor, stack};
+
+/// `A = U diag(S) Vᴴ`.
+#[derive(Clone, Debug)]
+pub struct Svd<T: Field> {
+    /// The left singular vectors, as columns.
+    pub u: Tensor<T>,
+    /// The singular values, from the greatest down.
+    pub s: Tensor<T::Real>,
+    /// The conjugates of the right singular vectors, as rows.
+    pub vh: Tensor<T>,
+}
+
+/// The size up to which a singular value counts as 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Tolerance {
+    /// The greatest singular value × the longer side × the type's ε.
+    #[default]
+    Auto,
+    /// This share of the greatest singular value.
+    Relative(f64),
+    /// This size.
+    Absolute(f64),
+}
+
+impl Tolerance {
+    fn checked(self) -> Result<Self> {
+        match self {
+            Self::Relative(size) | Self::Absolute(size) if size.is_nan() || size < 0.0 => {
+                Err(Error::argument(format_args!("a tolerance must be 0 or more, but it is {size}")))
+            }
+            _ => Ok(self),
+        }
+    }
+}
+
+impl<T: Field> Tensor<T> {
+    /// The singular value decomposition of a matrix of any shape.
+    pub fn svd(&self, extent: Extent) -> Result<Svd<T>> {
+        named("svd", || {
+            let stack = Stack::of(self)?;
+            let (rows, cols, least) = (stack.rows, stack.cols, stack.rows.min(stack.cols));
+            let [left, right] = if extent == Extent::Complete { [rows, cols] } else { [least, least] };
+            let (mut u, mut vh) = (stack.results(&[rows, left])?, stack.results(&[right, cols])?);
+            let mut s = stack.results(&[least])?;
+            for a in stack.matrices() {
+                let parts = Decomposition::new(a?, [left, right])?;
+                u.push(&parts.u)?;
+                s.push(&parts.values()?)?;
+                vh.push(&parts.v.adjoint()?)?;
+            }
+            Ok(Svd { u: u.finish(), s: s.finish(), vh: vh.finish() })
+        })
+    }
+
+    /// The singular values, from the greatest down.
+    pub fn svdvals(&self) -> Result<Tensor<T::Real>> {
+        named("svdvals", || {
+            let stack = Stack::of(self)?;
+            let mut values = stack.results(&[stack.rows.min(stack.cols)])?;
+            stack.matrices().try_for_each(|a| values.push(&Decomposition::new(a?, [0, 0])?.values()?))?;
+            Ok(values.finish())
+        })
+    }
+
+    /// How many singular values of one matrix are above the tolerance.
+    pub fn matrix_rank(&self, tolerance: Tolerance) -> Result<usize> {
+        named("matrix_rank", || {
+            stack::check_single(self.shape())?;
+            Ok(only(self.matrix_rank_each(tolerance)?) as usize)
+        })
+    }
+
+    /// [`matrix_rank`](Self::matrix_rank) of each matrix in a stack.
+    pub fn matrix_rank_each(&self, tolerance: Tolerance) -> Result<Tensor<i64>> {
+        named("matrix_rank_each", || {
+            let (stack, tolerance) = (Stack::of(self)?, tolerance.checked()?);
+            let mut ranks = stack.results(&[])?;
+            for a in stack.matrices() {
+                ranks.values.push(Decomposition::new(a?, [0, 0])?.rank(tolerance, T::PRECISION) as i64);
+            }
+            Ok(ranks.finish())
+        })
+    }
+
+    /// The Moore–Penrose pseudo-inverse, with singular values up to the tolerance taken as 0.
+    pub fn pinv(&self, tolerance: Tolerance) -> Result<Self> {
+        named("pinv", || {
+            let (stack, tolerance) = (Stack::of(self)?, tolerance.checked()?);
+            let mut inverses = stack.results(&[stack.cols, stack.rows])?;
+            for a in stack.matrices() {
+                let inverse = PseudoInverse::new(a?, tolerance, T::PRECISION)?;
+                inverses.push(&inverse.finish(&inverse.uh, 0)?)?;
+            }
+            Ok(inverses.finish())
+        })
+    }
+
+    /// The shortest `x` among those that make `‖self × x − b‖₂` least, for a matrix of any shape and rank.
+    ///
+    /// `b` is as for [`solve`](Self::solve). Singular values up to the tolerance are taken as 0.
+    pub fn lstsq(&self, b: &Self, tolerance: Tolerance) -> Result<Self> {
+        named("lstsq", || {
+            let tolerance = tolerance.checked()?;
+            self.solve_with(b, |a| PseudoInverse::new(a, tolerance, T::PRECISION), PseudoInverse::times)
+        })
+    }
+}
+
+/// The right singular vector of a square matrix's least singular value.
+pub(super) fn least_stretched<W: Routines>(a: Matrix<W>) -> Result<Vec<W>> {
+    let n = a.rows;
+    Ok(Decomposition::new(a, [n, n])?.v.cells[n * (n - 1)..].to_vec())
+}
+
+/// `A = 2^power U diag(s) Vᴴ`.
+struct Decomposition<W> {
+    u: Matrix<W>,
+    s: Matrix<W>,
+    v: Matrix<W>,
+    power: i32,
+}
+
+impl<W: Routines> Decomposition<W> {
+    /// With so many left and right vectors: none, the thin count, or all.
+    fn new(mut a: Matrix<W>, [left, right]: [usize; 2]) -> Result<Self> {
+        let power = a.normalise();
+        let mut s = Matrix::zeros(a.rows.min(a.cols), 1)?;
+        let (mut u, mut v) = (Matrix::zeros(a.rows, left)?, Matrix::zeros(a.cols, right)?);
+        with_scratch(&mut |scratch| {
+            let vectors = (left > 0).then_some([&mut u.cells[..], &mut v.cells[..]]);
+            W::svd(a.rows, &a.cells, &mut s.cells, vectors, scratch)
+        })?;
+        let converged = [&u, &s, &v].into_iter().all(Matrix::is_finite);
+        if converged { Ok(Self { u, s, v, power }) } else { Err(Error::no_convergence()) }
+    }
+
+    fn values(&self) -> Result<Matrix<f64>> {
+        Matrix::from_fn(self.s.rows, 1, |i, _| scaled(self.s.cells[i].re(), self.power))
+    }
+
+    fn rank(&self, tolerance: Tolerance, precision: f64) -> usize {
+        let greatest = self.s.cells[0].re();
+        let cutoff = match tolerance {
+            Tolerance::Auto => greatest * self.u.rows.max(self.v.rows) as f64 * precision,
+            Tolerance::Relative(share) => greatest * share,
+            Tolerance::Absolute(size) => scaled(size, -self.power),
+        };
+        self.s.cells.iter().filter(|value| value.re() > cutoff).count()
+    }
+}
+
+/// `A⁺ = 2^power (V S⁺) Uᴴ`. Applied a factor at a time, it loses less accuracy than their product would.
+struct PseudoInverse<W> {
+    v_over_s: Matrix<W>,
+    uh: Matrix<W>,
+    power: i32,
+}
+
+impl<W: Routines> PseudoInverse<W> {
+    fn new(a: Matrix<W>, tolerance: Tolerance, precision: f64) -> Result<Self> {
+        let least = a.rows.min(a.cols);
+        let parts = Decomposition::new(a, [least, least])?;
+        let rank = parts.rank(tolerance, precision);
+        let cell = |i, j| if j < rank { parts.v[(i, j)] * parts.s.cells[j].re().recip() } else { real(0.0) };
+        Ok(Self { v_over_s: Matrix::from_fn(parts.v.rows, least, cell)?, uh: parts.u.adjoint()?, power: -parts.power })
+    }
+
+    fn times(&self, b: &Matrix<W>) -> Result<Matrix<W>> {
+        let mut projected = self.uh.times(b)?;
+        let power = projected.normalise();
+        self.finish(&projected, power)
+    }
+
+    /// `A⁺ b`, given `Uᴴ b = 2^power × projected`.
+    fn finish(&self, projected: &Matrix<W>, power: i32) -> Result<Matrix<W>> {
+        let mut product = self.v_over_s.times(projected)?;
+        product.scale(self.power + power);
+        Ok(product)
+    }
+}
