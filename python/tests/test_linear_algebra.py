@@ -114,6 +114,8 @@ AWKWARD = {
     "hilbert": scipy.linalg.hilbert,
     "repeated columns": lambda n: normal((n, n))[:, np.arange(n) // 2],
     "rotations": lambda n: np.kron(np.eye(n // 2), [[0, 1], [-1, 0]]),
+    "graded": lambda n: normal((n, n)) * np.logspace(0, -12, n)[:, None],
+    "few entries": lambda n: np.sign(normal((n, n))) * (np.random.default_rng(n).random((n, n)) < 1.5 / n),
     "huge": lambda n: normal((n, n)) * 1e200,
     "tiny": lambda n: normal((n, n)) * 1e-200,
 }
@@ -132,6 +134,12 @@ def test_eigenvalues_are_real_where_they_can_be():
     for a in normal((6, 6)), normal((6, 6), "complex128"), np.triu(normal((6, 6))), np.eye(2, dtype=complex):
         for values in sl.eigvals(a), sl.eig(a)[0]:
             assert_near(np.sort(values), np.sort(np.linalg.eigvals(a)))
+
+
+def test_a_shuffled_triangle_has_its_diagonal_for_eigenvalues():
+    order = np.random.default_rng(0).permutation(12)
+    a = (np.triu(np.ones((12, 12)), 1) + np.diag([2] * 6 + [3] * 6))[order][:, order]
+    assert_same(sl.array(np.sort(sl.eigvals(a))), [2.0] * 6 + [3.0] * 6)
 
 
 def test_bad_scaling_is_not_singularity():

@@ -8,6 +8,7 @@ mod field;
 mod fourier;
 mod lu;
 mod matrix;
+mod nonsymmetric;
 mod singular;
 mod solve;
 mod stacks;
