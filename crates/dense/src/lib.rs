@@ -7,24 +7,26 @@
 mod arrange;
 mod axes;
 mod borrowed;
-mod element_wise;
 pub mod compare;
+mod construct;
+mod display;
+mod element_wise;
 mod expr;
+mod fixed;
+mod fixed_reduce;
 mod in_place;
+#[cfg(feature = "linalg")]
+pub mod linalg;
+mod literal;
+mod matrices;
 mod operators;
 mod product;
 mod reduce;
-mod statistics;
-mod construct;
-mod display;
-mod literal;
 mod select;
 mod sequence;
 mod shape;
-#[cfg(feature = "linalg")]
-pub mod linalg;
-mod matrices;
 mod stack;
+mod statistics;
 mod tensor;
 mod twins;
 mod views;
@@ -37,6 +39,8 @@ pub use axes::{Axes, Columnwise, Rowwise};
 pub use borrowed::{TensorView, TensorViewMut};
 pub use compare::{Mismatch, Tolerance};
 pub use expr::{Expr, Operand};
+pub use fixed::{Matrix, Vector};
+pub use fixed_reduce::MatrixAxis;
 #[doc(hidden)]
 pub use literal::Literal;
 #[doc(hidden)]

@@ -3,8 +3,8 @@
 //! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
 
 mod any;
-mod borrowed;
 mod arrange;
+mod borrowed;
 pub mod contract;
 mod dtype;
 pub mod formula;
@@ -18,8 +18,8 @@ mod scatter;
 mod strided;
 
 pub use any::AnyTensor;
-pub use borrowed::{Borrowed, BorrowedMut};
 pub use arrange::Triangle;
+pub use borrowed::{Borrowed, BorrowedMut};
 pub use dtype::{C128, DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
 pub use layout::{Dims, Layout, Order, broadcast_shapes, unravel};

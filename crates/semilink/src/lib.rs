@@ -103,7 +103,9 @@ pub use semilink_algebra::{
     Result, Semiring, Set,
 };
 pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
-pub use semilink_dense::{Axes, Columnwise, Expr, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut};
+pub use semilink_dense::{
+    Axes, Columnwise, Expr, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut, Vector,
+};
 pub use semilink_dense::{Mismatch, Tolerance, assert_close, tensor};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
 pub use semilink_program::fuse::Node;
@@ -162,7 +164,7 @@ pub mod semiring {
 /// A factorisation runs on one thread, and cancellation takes effect when it ends.
 ///
 /// ```
-/// use semilink::linalg::{Extent, Tolerance};
+/// use semilink::linalg::{Extent, Cutoff};
 /// use semilink::{Error, Tensor};
 ///
 /// let a = Tensor::from_vec([2, 2], vec![2.0, 1.0, 0.0, 4.0]);
@@ -171,7 +173,7 @@ pub mod semiring {
 ///
 /// let flat = Tensor::from_vec([2, 2], vec![1.0f64, 2.0, 2.0, 4.0]);
 /// assert!(matches!(flat.inv(), Err(Error::Singular { .. })));
-/// assert_eq!(flat.matrix_rank(Tolerance::Auto)?, 1);
+/// assert_eq!(flat.matrix_rank(Cutoff::Auto)?, 1);
 /// assert!((flat.svd(Extent::Reduced)?.s[[0]] - 5.0).abs() < 1e-14);
 /// # Ok::<(), Error>(())
 /// ```
@@ -188,7 +190,7 @@ pub mod semiring {
 /// ```
 #[cfg(feature = "linalg")]
 pub mod linalg {
-    pub use semilink_dense::linalg::{Eigen, Extent, FftNorm, FftOptions, Field, Qr, Svd, Tolerance, Triangle};
+    pub use semilink_dense::linalg::{Cutoff, Eigen, Extent, FftNorm, FftOptions, Field, Qr, Svd, Triangle};
 }
 
 /// Reading and writing files.

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use fastrand::Rng;
-use semilink::linalg::{Extent, FftNorm, FftOptions, Field, Tolerance, Triangle};
+use semilink::linalg::{Cutoff, Extent, FftNorm, FftOptions, Field, Triangle};
 use semilink::semiring::PlusTimes;
 use semilink::{Cancellation, Complex, Context, Error, Index, Number, ResourceError, Result, Tensor};
 
@@ -78,12 +78,12 @@ mod checks {
         }
         for shape @ [rows, _] in [[8, 3], [3, 8]] {
             let (a, b) = (random::<T>(3, shape), random::<T>(4, [rows, 2]));
-            let x = a.lstsq(&b, Tolerance::Auto)?;
+            let x = a.lstsq(&b, Cutoff::Auto)?;
             assert_near::<T>(&times(&adjoint(&a), &times(&a, &x)), &times(&adjoint(&a), &b));
-            assert_near::<T>(&times(&a.pinv(Tolerance::Auto)?, &b), &x);
+            assert_near::<T>(&times(&a.pinv(Cutoff::Auto)?, &b), &x);
         }
         let flat = cast::<C, T>(&times(&random::<T>(5, [7, 2]), &random::<T>(6, [2, 6])));
-        assert_eq!(flat.matrix_rank(Tolerance::Auto)?, 2);
+        assert_eq!(flat.matrix_rank(Cutoff::Auto)?, 2);
         Ok(())
     }
 
@@ -137,7 +137,7 @@ fn known_answers() -> Result<()> {
     let stack = Tensor::from_vec([2, 2, 2], vec![0.0, 2.0, 4.0, 1.0, 1.0, 2.0, 2.0, 4.0]);
     assert_eq!(stack.det_each()?.to_vec(), [-8.0, 0.0]);
     assert_eq!(stack.slice(1).slogdet()?, (0.0, f64::NEG_INFINITY));
-    let shortest = stack.slice(1).lstsq(&Tensor::from(vec![5.0, 10.0]), Tolerance::Auto)?;
+    let shortest = stack.slice(1).lstsq(&Tensor::from(vec![5.0, 10.0]), Cutoff::Auto)?;
     assert_near::<f64>(&shortest, &Tensor::from(vec![1, 2]));
     Ok(())
 }

@@ -17,5 +17,5 @@ mod triangular;
 pub use eigen::Eigen;
 pub use field::Field;
 pub use fourier::{FftNorm, FftOptions};
-pub use singular::{Svd, Tolerance};
+pub use singular::{Cutoff, Svd};
 pub use triangular::{Extent, Qr, Triangle};

@@ -24,7 +24,7 @@ pub struct Svd<T: Field> {
 /// The size up to which a singular value counts as 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub enum Tolerance {
+pub enum Cutoff {
     /// The greatest singular value × the longer side × the type's ε.
     #[default]
     Auto,
@@ -34,7 +34,7 @@ pub enum Tolerance {
     Absolute(f64),
 }
 
-impl Tolerance {
+impl Cutoff {
     fn checked(self) -> Result<Self> {
         match self {
             Self::Relative(size) | Self::Absolute(size) if size.is_nan() || size < 0.0 => {
@@ -75,7 +75,7 @@ impl<T: Field> Tensor<T> {
     }
 
     /// How many singular values of one matrix are above the tolerance.
-    pub fn matrix_rank(&self, tolerance: Tolerance) -> Result<usize> {
+    pub fn matrix_rank(&self, tolerance: Cutoff) -> Result<usize> {
         named("matrix_rank", || {
             stack::check_single(self.shape())?;
             Ok(only(self.matrix_rank_each(tolerance)?) as usize)
@@ -83,7 +83,7 @@ impl<T: Field> Tensor<T> {
     }
 
     /// [`matrix_rank`](Self::matrix_rank) of each matrix in a stack.
-    pub fn matrix_rank_each(&self, tolerance: Tolerance) -> Result<Tensor<i64>> {
+    pub fn matrix_rank_each(&self, tolerance: Cutoff) -> Result<Tensor<i64>> {
         named("matrix_rank_each", || {
             let (stack, tolerance) = (Stack::of(self)?, tolerance.checked()?);
             let mut ranks = stack.results(&[])?;
@@ -95,7 +95,7 @@ impl<T: Field> Tensor<T> {
     }
 
     /// The Moore–Penrose pseudo-inverse, with singular values up to the tolerance taken as 0.
-    pub fn pinv(&self, tolerance: Tolerance) -> Result<Self> {
+    pub fn pinv(&self, tolerance: Cutoff) -> Result<Self> {
         named("pinv", || {
             let (stack, tolerance) = (Stack::of(self)?, tolerance.checked()?);
             let mut inverses = stack.results(&[stack.cols, stack.rows])?;
@@ -110,7 +110,7 @@ impl<T: Field> Tensor<T> {
     /// The shortest `x` among those that make `‖self × x − b‖₂` least, for a matrix of any shape and rank.
     ///
     /// `b` is as for [`solve`](Self::solve). Singular values up to the tolerance are taken as 0.
-    pub fn lstsq(&self, b: &Self, tolerance: Tolerance) -> Result<Self> {
+    pub fn lstsq(&self, b: &Self, tolerance: Cutoff) -> Result<Self> {
         named("lstsq", || {
             let tolerance = tolerance.checked()?;
             self.solve_with(b, |a| PseudoInverse::new(a, tolerance, T::PRECISION), PseudoInverse::times)
@@ -150,12 +150,12 @@ impl<W: Routines> Decomposition<W> {
         Matrix::from_fn(self.s.rows, 1, |i, _| scaled(self.s.cells[i].re(), self.power))
     }
 
-    fn rank(&self, tolerance: Tolerance, precision: f64) -> usize {
+    fn rank(&self, tolerance: Cutoff, precision: f64) -> usize {
         let greatest = self.s.cells[0].re();
         let cutoff = match tolerance {
-            Tolerance::Auto => greatest * self.u.rows.max(self.v.rows) as f64 * precision,
-            Tolerance::Relative(share) => greatest * share,
-            Tolerance::Absolute(size) => scaled(size, -self.power),
+            Cutoff::Auto => greatest * self.u.rows.max(self.v.rows) as f64 * precision,
+            Cutoff::Relative(share) => greatest * share,
+            Cutoff::Absolute(size) => scaled(size, -self.power),
         };
         self.s.cells.iter().filter(|value| value.re() > cutoff).count()
     }
@@ -169,7 +169,7 @@ struct PseudoInverse<W> {
 }
 
 impl<W: Routines> PseudoInverse<W> {
-    fn new(a: Matrix<W>, tolerance: Tolerance, precision: f64) -> Result<Self> {
+    fn new(a: Matrix<W>, tolerance: Cutoff, precision: f64) -> Result<Self> {
         let least = a.rows.min(a.cols);
         let parts = Decomposition::new(a, [least, least])?;
         let rank = parts.rank(tolerance, precision);

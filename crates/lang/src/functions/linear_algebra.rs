@@ -2,8 +2,9 @@
 
 use semilink_algebra::{Error as ArrayError, Number};
 use semilink_dense::Tensor;
-use semilink_dense::linalg::{Extent, Tolerance, Triangle};
+use semilink_dense::linalg::{Cutoff, Extent, Triangle};
 use semilink_program::formula::{Formula, ReduceKind};
+use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, C128, DType, Scalar, Typed, with_dtype};
 
 use super::call::choose;
@@ -196,7 +197,7 @@ functions! {
         let offset = call.optional("offset", Value::to_integer)?.unwrap_or(0) as isize;
         let a = call.required("a", Value::into_tensor)?;
         let diagonals = with_dtype!(a.dtype(), T => erased(typed::<T>(&a)?.stacked_diagonals(offset)?));
-        Ok(Formula::from(diagonals).reduce(ReduceKind::Sum, Some(&[-1]), false)?.into())
+        Ok(Formula::from(diagonals).reduce(ReduceKind::Sum, Along { axes: Some(&[-1]), keep_dims: false })?.into())
     };
 }
 
@@ -235,14 +236,14 @@ fn triangle(call: &mut Call<'_>) -> Result<Triangle> {
 }
 
 /// The tolerance that at most one of the parameters gives. Only `tol` is absolute.
-fn tolerance(call: &mut Call<'_>, names: &[&'static str], dtype: DType, shape: &[usize]) -> Result<Tolerance> {
+fn tolerance(call: &mut Call<'_>, names: &[&'static str], dtype: DType, shape: &[usize]) -> Result<Cutoff> {
     let to_real = |value: &Value| match value.as_scalar()? {
         None | Some(Scalar::C128(_)) => Err(value.expected("a real number")),
         Some(number) => Ok(number.cast::<f64>()),
     };
     let mut given = Vec::new();
     for &name in names {
-        let meaning = if name == "tol" { Tolerance::Absolute } else { Tolerance::Relative };
+        let meaning = if name == "tol" { Cutoff::Absolute } else { Cutoff::Relative };
         given.extend(call.optional(name, to_real)?.map(|size| (name, meaning(size))));
     }
     match (&given[..], shape) {
@@ -250,9 +251,9 @@ fn tolerance(call: &mut Call<'_>, names: &[&'static str], dtype: DType, shape: &
         ([(_, tolerance)], _) => Ok(*tolerance),
         // The work is in `f64`, but the input has only its own type's digits.
         ([], [.., rows, cols]) if dtype == DType::F32 => {
-            Ok(Tolerance::Relative(*rows.max(cols) as f64 * f64::from(f32::EPSILON)))
+            Ok(Cutoff::Relative(*rows.max(cols) as f64 * f64::from(f32::EPSILON)))
         }
-        ([], _) => Ok(Tolerance::Auto),
+        ([], _) => Ok(Cutoff::Auto),
     }
 }
 

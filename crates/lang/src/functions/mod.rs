@@ -9,8 +9,8 @@ mod comparisons;
 mod constructors;
 mod element_wise;
 mod files;
-mod generators;
 mod fourier;
+mod generators;
 mod linear_algebra;
 mod products;
 mod reductions;
@@ -126,7 +126,7 @@ pub fn reference() -> String {
         This page is made from the table in `crates/lang/src/functions`, and a test runs its examples.\n\
         Results are shown as `--format json` prints them.\n"
         .to_owned();
-    for (title, functions) in GROUPS {
+    for &(title, functions) in GROUPS {
         let _ = write!(page, "\n## {title}\n");
         for function in functions {
             let help: Vec<_> = function.help.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();

@@ -89,10 +89,16 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
-    fn run<T: Float>(&mut self, (size, shape): (&str, [usize; 2]), order: Order, max: impl Fn(T, T) -> T + Sync + Copy) {
+    fn run<T: Float>(
+        &mut self,
+        (size, shape): (&str, [usize; 2]),
+        order: Order,
+        max: impl Fn(T, T) -> T + Sync + Copy,
+    ) {
         let is_column_major = order == Order::ColumnMajor;
         let array = format!("{size} {} {}", std::any::type_name::<T>(), if is_column_major { "F" } else { "C" });
-        let is_wanted = |operation: &&str| self.filters.iter().all(|text| format!("{operation} {array}").contains(text));
+        let is_wanted =
+            |operation: &&str| self.filters.iter().all(|text| format!("{operation} {array}").contains(text));
         let operations: Vec<_> = OPERATIONS.into_iter().filter(is_wanted).collect();
         if operations.is_empty() {
             return;
@@ -100,7 +106,9 @@ impl Bench<'_> {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut random = || match order {
             Order::RowMajor => Tensor::from_fn(shape, |_| T::cast_from_f64(4.0 * rng.f64() - 1.0)),
-            Order::ColumnMajor => Tensor::from_fn([shape[1], shape[0]], |_| T::cast_from_f64(4.0 * rng.f64() - 1.0)).transpose(),
+            Order::ColumnMajor => {
+                Tensor::from_fn([shape[1], shape[0]], |_| T::cast_from_f64(4.0 * rng.f64() - 1.0)).transpose()
+            }
         };
         let (inputs, mut out, mut their_out) = ([random(), random(), random()], random(), random());
         for operation in operations {
@@ -130,7 +138,11 @@ impl Bench<'_> {
             let peers = 1..rivals.len();
             if OPERATIONS[..6].contains(&operation) {
                 let call = || with_closure(operation, black_box(&inputs[0]), max);
-                assert_agree("the closure", &call().map_or_else(|total| vec![total], |all| stored(&all).to_vec()), &expected);
+                assert_agree(
+                    "the closure",
+                    &call().map_or_else(|total| vec![total], |all| stored(&all).to_vec()),
+                    &expected,
+                );
                 rivals.push(rival("closure", call));
             }
             if inputs[0].len() > 1 << 20 && expected.len() < inputs[0].len() {
@@ -167,7 +179,9 @@ fn measure(
 fn table(title: &str, outcomes: &[Outcome], figure: fn(&Outcome) -> Option<f64>, show: fn(f64) -> String) -> String {
     let figures: Vec<_> = outcomes.iter().filter_map(|outcome| Some((outcome, figure(outcome)?))).collect();
     let values = || figures.iter().map(|&(_, value)| value);
-    let (Some(least), Some(most)) = (values().reduce(f64::min), values().reduce(f64::max)) else { return String::new() };
+    let (Some(least), Some(most)) = (values().reduce(f64::min), values().reduce(f64::max)) else {
+        return String::new();
+    };
     let mean = (values().map(f64::ln).sum::<f64>() / figures.len() as f64).exp();
     let mut arrays: Vec<_> = figures.iter().map(|(outcome, _)| outcome.array.as_str()).collect();
     arrays.dedup();
@@ -193,7 +207,12 @@ pub fn run(filters: &[String]) -> String {
     }
     let (times, percent) = (|ratio| format!("{ratio:.2}×"), |share| format!("{:.0}%", 100.0 * share));
     [
-        table("Speed-up over the faster of Eigen and ndarray", &bench.outcomes, |outcome| Some(outcome.speed_up), times),
+        table(
+            "Speed-up over the faster of Eigen and ndarray",
+            &bench.outcomes,
+            |outcome| Some(outcome.speed_up),
+            times,
+        ),
         table("Share of the read bandwidth", &bench.outcomes, |outcome| outcome.share, percent),
         table("Time with a closure over the built-in's", &bench.outcomes, |outcome| outcome.closure, times),
     ]

@@ -34,17 +34,32 @@ impl Peer {
         let eigen = format!("{BUILT}/eigen.so");
         let include = std::env::var("EIGEN_INCLUDE").unwrap_or("/usr/include/eigen3".to_owned());
         let mut compile = Command::new("c++");
-        compile.args(["-std=c++20", "-O3", "-march=native", "-DNDEBUG", "-shared", "-fPIC", "-I", &include, "-o", &eigen]);
+        compile.args([
+            "-std=c++20",
+            "-O3",
+            "-march=native",
+            "-DNDEBUG",
+            "-shared",
+            "-fPIC",
+            "-I",
+            &include,
+            "-o",
+            &eigen,
+        ]);
         compile.arg(format!("{SOURCES}/eigen.cpp"));
+        let modified = |path: &str| std::fs::metadata(path).and_then(|file| file.modified()).ok();
+        let is_stale = modified(&eigen) < modified(&format!("{SOURCES}/eigen.cpp"));
         let mut build = Command::new(env!("CARGO"));
         build.args(["build", "--quiet", "--release", "--locked", "--target-dir", BUILT]);
         build.current_dir(format!("{SOURCES}/ndarray")).env("RUSTFLAGS", "-C target-cpu=native");
         let ndarray = format!("{BUILT}/release/{}", libloading::library_filename("ndarray_peer").display());
-        [Self::load("Eigen", compile, &eigen), Self::load("ndarray", build, &ndarray)]
+        [Self::load("Eigen", is_stale.then_some(compile), &eigen), Self::load("ndarray", Some(build), &ndarray)]
     }
 
-    fn load(name: &'static str, mut build: Command, path: &str) -> Self {
-        assert!(build.status().is_ok_and(|status| status.success()), "{name} could not be built: {build:?}");
+    fn load(name: &'static str, build: Option<Command>, path: &str) -> Self {
+        if let Some(mut build) = build {
+            assert!(build.status().is_ok_and(|status| status.success()), "{name} could not be built: {build:?}");
+        }
         // SAFETY: the library is our own, has no initialiser, and gives `run_job` this signature.
         unsafe {
             let library = Library::new(path).expect("it has just been built");

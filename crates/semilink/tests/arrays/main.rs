@@ -1,7 +1,7 @@
 //! The public API against plain twins. It is one test program, so that kernels are compiled once.
 
-mod comparing;
 mod arranging;
+mod comparing;
 mod construction;
 mod dense_products;
 mod dense_reductions;
