@@ -6,8 +6,9 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-from . import report
+from . import grid, report
 from .measure import Result
 from .rows import GROUPS, rows_of
 
@@ -26,42 +27,51 @@ THREAD_VARIABLES = [
 ]
 
 
-def run_row(group: str, name: str, threads: int, check_only: bool) -> Result | None:
-    command = [sys.executable, "-m", "benchmarks.measure", group, name, "check" if check_only else "time"]
+def run_child(module: str, arguments: list[str], threads: int, check_only: bool) -> list[Any]:
+    """What a module prints, as lines of JSON, when every library has this many threads."""
+    command = [sys.executable, "-m", f"benchmarks.{module}", *arguments, "check" if check_only else "time"]
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, str(threads))
     child = subprocess.run(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, check=False)
     if child.returncode:
-        sys.exit(f"error: the row {name!r} failed")
-    return None if check_only else Result(**json.loads(child.stdout))
+        sys.exit(f"error: {' '.join(command[2:])} failed")
+    return [json.loads(line) for line in child.stdout.splitlines()]
 
 
 def main() -> None:
+    known = ["grid", *GROUPS]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times Semilink beside its peers.")
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(GROUPS)} (default: all)")
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
     parser.add_argument("--threads", type=int, action="append", metavar="N", help="may repeat (default: 1 and all)")
     parser.add_argument("--check", action="store_true", help="check the answers, and time nothing")
     parser.add_argument("--write", action="store_true", help="write the tables and chart of docs/performance.md")
     options = parser.parse_args()
-    if unknown := set(options.groups) - set(GROUPS):
-        parser.error(f"there is no group {unknown.pop()!r}: the groups are {', '.join(GROUPS)}")
+    if unknown := set(options.groups) - set(known):
+        parser.error(f"there is no group {unknown.pop()!r}: the groups are {', '.join(known)}")
     if options.write and (options.groups or options.rows or options.check):
         parser.error("--write times every row, so that the page holds one run")
     if min(options.threads or [1]) < 1:
         parser.error("--threads takes 1 or more")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    chosen = [(group, name) for group in options.groups or GROUPS for name in rows_of(group) if options.rows in name]
-    if not chosen:
-        parser.error(f"no row's name contains {options.rows!r}")
+    counts, groups = options.threads or ([cores] if options.check else sorted({1, cores})), options.groups or known
+    chosen = [(group, name) for group in groups if group != "grid" for name in rows_of(group) if options.rows in name]
 
-    results = []
+    results, tables = [], []
+    for threads in counts if "grid" in groups else []:
+        cells = [grid.Cell(**cell) for cell in run_child("grid", [options.rows], threads, options.check)]
+        if cells:
+            table = [f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads)
+            print(*table, "", sep="\n", flush=True)
+            tables.append(table)
+    if not chosen and not tables:
+        parser.error(f"no row's name contains {options.rows!r}")
     for group, name in chosen:
-        for threads in options.threads or ([cores] if options.check else sorted({1, cores})):
-            result = run_row(group, name, threads, options.check)
-            print(f"{group}: {name}: the answers agree" if result is None else report.describe(result), flush=True)
-            results += [] if result is None else [result]
+        for threads in counts:
+            timed = [Result(**result) for result in run_child("measure", [group, name], threads, options.check)]
+            print(report.describe(timed[0]) if timed else f"{group}: {name}: the answers agree", flush=True)
+            results += timed
     if options.write:
-        report.write(results, ROOT / "docs")
+        report.write(results, tables, ROOT / "docs")
 
 
 if __name__ == "__main__":

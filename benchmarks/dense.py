@@ -1,4 +1,4 @@
-"""Element-wise expressions and reductions, on the same NumPy arrays for everybody."""
+"""The dense work that the grid leaves out, on the same NumPy arrays for everybody."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .rows import Row
 
-LARGE, NARROW = (4000, 4000), (4_000_000, 4)
+LARGE = (4000, 4000)
 
 
 def operands(names: str, shape: tuple[int, ...], dtype: str = "float32") -> dict[str, NDArray[Any]]:
@@ -35,27 +35,10 @@ def tiny_sum() -> Row:
     return Row(lambda: sl.eval("sum(a)", a=small), {"NumPy": lambda: small.sum()})
 
 
-def total(name: str, shape: tuple[int, ...], dtype: str = "float32") -> Row:
-    arrays = operands("a", shape, dtype)
-    a = arrays["a"]
-    peers: dict[str, Callable[[], Any]] = {"NumPy": getattr(a, name)}
-    if name == "sum" and a.dtype.kind == "f":
-        ones = np.ones(shape[1], dtype)
-        peers["NumPy, BLAS"] = lambda: (a @ ones).sum()
-    return row(f"{name}(a)", arrays, peers)
-
-
-def axis_sum(axis: int, shape: tuple[int, int]) -> Row:
-    arrays = operands("a", shape)
-    a = np.abs(arrays["a"], out=arrays["a"])
-    ones = np.ones(shape[axis], a.dtype)
-    # In float32, NumPy's own sum down millions of rows is off by percents.
-    accumulator = np.float64 if shape[axis] > 10**5 else np.float32
-    peers: dict[str, Callable[[], Any]] = {
-        "NumPy": lambda: a.sum(axis, accumulator),
-        "NumPy, BLAS": lambda: a @ ones if axis else ones @ a,
-    }
-    return row(f"sum(a, axis={axis})", arrays, peers)
+def function(source: str, peer: Callable[[NDArray[Any]], Any], dtype: str = "float32", rows: int = 4000) -> Row:
+    """A function of one array, whose peer allocates its result as users' code does."""
+    a = np.abs(operands("a", (rows, 4000), dtype)["a"])
+    return row(source, {"a": a}, {"NumPy": lambda: peer(a)})
 
 
 def element_wise(source: str, names: str, transposed: str = "") -> Row:
@@ -66,19 +49,6 @@ def element_wise(source: str, names: str, transposed: str = "") -> Row:
         "numexpr": lambda: numexpr.evaluate(source, arrays),
     }
     return row(source, arrays, peers)
-
-
-def squared_distance() -> Row:
-    arrays = operands("ab", LARGE)
-
-    def dot(difference: NDArray[Any]) -> Any:
-        return np.vdot(difference, difference)
-
-    peers: dict[str, Callable[[], Any]] = {
-        "NumPy": lambda: dot(arrays["a"] - arrays["b"]),
-        "numexpr": lambda: dot(numexpr.evaluate("a - b", arrays)),
-    }
-    return row("sum((a - b) * (a - b))", arrays, peers)
 
 
 def fused_sum(shape: tuple[int, int]) -> Row:
@@ -100,18 +70,19 @@ def fused_sum(shape: tuple[int, int]) -> Row:
 
 ROWS: dict[str, Callable[[], Row]] = {
     "eval of sum(a), 10 f64": tiny_sum,
-    "sum(a), 300²": partial(total, "sum", (300, 300)),
-    "sum(a), 4000²": partial(total, "sum", LARGE),
-    "sum(a), 4000² i64": partial(total, "sum", LARGE, "int64"),
-    "max(a), 4000²": partial(total, "max", LARGE),
-    "sum(a, axis=0), 4000²": partial(axis_sum, 0, LARGE),
-    "sum(a, axis=1), 4000²": partial(axis_sum, 1, LARGE),
-    "sum(a, axis=0), 4M × 4": partial(axis_sum, 0, NARROW),
-    "sum(a, axis=1), 4M × 4": partial(axis_sum, 1, NARROW),
+    "sum(a), 4000² i64": partial(function, "sum(a)", np.sum, "int64"),
+    "argmax(a, axis=1), 4000²": partial(function, "argmax(a, axis=1)", partial(np.argmax, axis=1)),
+    "var(a, axis=1), 4000²": partial(function, "var(a, axis=1)", partial(np.var, axis=1)),
+    "norm(a), 4000²": partial(function, "norm(a)", np.linalg.norm),
+    "exp(a), 25 × 4000": partial(function, "exp(a)", np.exp, rows=25),
+    "log(a), 25 × 4000 f64": partial(function, "log(a)", np.log, "float64", rows=25),
+    "tanh(a), 25 × 4000": partial(function, "tanh(a)", np.tanh, rows=25),
+    "sin(a), 25 × 4000": partial(function, "sin(a)", np.sin, rows=25),
+    "cumsum(a, axis=0), 4000²": partial(function, "cumsum(a, axis=0)", partial(np.cumsum, axis=0)),
+    "sort(a), 1000 × 4000": partial(function, "sort(a)", np.sort, rows=1000),
     "a + b, 4000²": partial(element_wise, "a + b", "ab"),
     "a + b.T, 4000²": partial(element_wise, "a + b", "ab", "b"),
     "a*a + b*b + c*c, 4000²": partial(element_wise, "a*a + b*b + c*c", "abc"),
-    "sum((a - b) * (a - b)), 4000²": squared_distance,
     "sum(relu(a*b + c), axis=0), 300²": partial(fused_sum, (300, 300)),
     "sum(relu(a*b + c), axis=0), 4000²": partial(fused_sum, LARGE),
 }

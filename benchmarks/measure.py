@@ -56,6 +56,7 @@ def _status_bytes(field: str) -> int:
 def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, int | None]:
     """The answer, and how far the resident memory rose on the way. Only Linux can say."""
     gc.collect()
+    _core.release_spare_memory()
     try:
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
@@ -103,11 +104,11 @@ def _settle() -> None:
             return
 
 
-def race(entrants: dict[str, Callable[[], Any]]) -> dict[str, float]:
+def race(entrants: dict[str, Callable[[], Any]], turns: int = MOST_TURNS) -> dict[str, float]:
     """The median seconds per call. Entrants take turns, so that a drifting machine treats them alike."""
     once = {name: _time(call, 1) for name, call in entrants.items()}
     samples: dict[str, list[float]] = {name: [] for name in entrants}
-    for turn in range(MOST_TURNS):
+    for turn in range(turns):
         for name, call in entrants.items():
             if turn >= LEAST_TURNS and turn * once[name] > BUDGET_SECONDS:
                 continue

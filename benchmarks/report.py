@@ -119,12 +119,15 @@ def _chart(results: list[Result], path: Path) -> None:
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def write(results: list[Result], docs: Path) -> None:
+def write(results: list[Result], grids: list[list[str]], docs: Path) -> None:
     """Replaces the part of the page between its two marks, and the chart."""
     page = docs / "performance.md"
     above, rest = page.read_text(encoding="utf-8").split(START)
-    lines = [*_machine(results), "", "![Each row's speed-up over its fastest peer](performance.svg)"]
+    lines = [*_machine(results), "", "### The dense grid"]
+    for table in grids:
+        lines += ["", *table]
+    lines += ["", "### Other rows", "", "![Each row's speed-up over its fastest peer](performance.svg)"]
     for group in GROUPS:
-        lines += ["", f"### {group.capitalize()}", "", *_table([each for each in results if each.group == group])]
+        lines += ["", f"#### {group.capitalize()}", "", *_table([each for each in results if each.group == group])]
     _chart(results, docs / "performance.svg")
     page.write_text("\n".join([above + START, "", *lines, "", END + rest.split(END)[1]]), encoding="utf-8")

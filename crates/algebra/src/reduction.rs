@@ -10,8 +10,7 @@ use crate::{BinaryOp, Element, Error, Monoid, Number, Result};
 /// A way to merge many values into one: [`Sum`], [`Prod`], [`Min`], [`Max`], [`First`], [`Last`]
 /// or a closure. This trait cannot be implemented outside Semilink.
 //
-// Values are lifted to `Lane`, in which at most a few thousand are merged. Those are widened to
-// `Total`, combined, and finished.
+// Values are lifted to `Lane` and merged. Lanes are widened to `Total`, combined, and finished.
 pub trait Reduction<T>: Sync + sealed::Sealed<T> {
     /// The type of the result.
     type Output: Element;
@@ -50,6 +49,12 @@ pub trait Reduction<T>: Sync + sealed::Sealed<T> {
         c: [Self::Lane; N],
     ) -> [Self::Lane; N] {
         self.merge_lanes(self.merge_lanes(a, b), c)
+    }
+    /// The lane to go on from, if lanes must be widened every few thousand values.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn zero_lane(&self) -> Option<Self::Lane> {
+        None
     }
     #[doc(hidden)]
     fn widen(&self, lane: Self::Lane) -> Self::Total;
@@ -105,7 +110,7 @@ pub struct Sum;
 pub struct Prod;
 
 macro_rules! widening {
-    ($name:ident, $label:literal, $method:ident, $empty:ident, $lane:ty, $lift:expr, $widen:expr, $rounds:expr) => {
+    ($name:ident, $label:literal, $method:ident, $empty:ident, $lane:ty, $lift:expr, $widen:expr, $rounds:expr, $zero:expr) => {
         impl<T: Number> sealed::Sealed<T> for $name {}
 
         impl<T: Number> Reduction<T> for $name {
@@ -118,6 +123,7 @@ macro_rules! widening {
             inlined! {
                 fn lift(&self, value: T) -> $lane { $lift(value.to_lane()) }
                 fn merge(&self, left: $lane, right: $lane) -> $lane { left.$method(right) }
+                fn zero_lane(&self) -> Option<$lane> { $zero }
                 fn widen(&self, lane: $lane) -> T::Total { $widen(lane) }
                 fn combine(&self, left: T::Total, right: T::Total) -> T::Total { left.$method(right) }
                 fn fits(&self, total: &T::Total) -> bool { total.fits::<T::Wide>() }
@@ -128,8 +134,18 @@ macro_rules! widening {
     };
 }
 
-widening!(Sum, "sum", add, ZERO, T::Lane, std::convert::identity, T::to_total, T::LANE_ROUNDS);
-widening!(Prod, "product", mul, ONE, T::Total, T::to_total, std::convert::identity, false);
+widening!(
+    Sum,
+    "sum",
+    add,
+    ZERO,
+    T::Lane,
+    std::convert::identity,
+    T::to_total,
+    T::LANE_ROUNDS,
+    Some(T::ZERO.negated().to_lane())
+);
+widening!(Prod, "product", mul, ONE, T::Total, T::to_total, std::convert::identity, false, None);
 
 /// Another reduction, with its totals for lanes.
 pub struct InTotals<'a, R>(pub &'a R);
@@ -186,7 +202,11 @@ macro_rules! in_own_type {
                 fn lift(&self, value: T) -> T { value }
                 fn merge(&self, left: T, right: T) -> T { let $this = self; $op.apply(left, right) }
                 fn widen(&self, lane: T) -> T { lane }
-                fn combine(&self, left: T, right: T) -> T { self.merge(left, right) }
+                fn combine(&self, left: T, right: T) -> T {
+                    // In a loop over memory, a plain choice would become a masked store, which is slow.
+                    $(if size_of::<T>() <= 8 { return extreme::of_three::<$greatest, T>(left, right.clone(), right); })?
+                    self.merge(left, right)
+                }
                 fn finish(&self, total: T) -> T { total }
                 $(fn empty(&self) -> Result<T> { let $this = self; Ok($empty) })?
             }

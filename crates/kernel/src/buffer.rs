@@ -52,7 +52,11 @@ impl<T> Buffer<T> {
     }
 
     /// An empty buffer for a kernel's cache-sized working space, which the limit does not cover.
+    #[inline]
     pub fn scratch(capacity: usize) -> Self {
+        if capacity == 0 {
+            return Self::ordinary(NonNull::dangling(), 0, 0, Layout::new::<()>());
+        }
         Self::allocate(capacity).unwrap_or_else(|layout| alloc::handle_alloc_error(layout))
     }
 

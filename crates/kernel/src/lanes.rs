@@ -120,6 +120,17 @@ pub fn keep_loop() {
     }
 }
 
+/// Keeps the reads before it ahead of those after it. The compiler would read one vector of every
+/// set of lanes, and then the next, and the prefetcher follows only lines that come in order.
+#[inline(always)]
+pub fn keep_order() {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction.
+    unsafe {
+        std::arch::asm!("", options(nostack, preserves_flags));
+    }
+}
+
 /// Hides a loop counter from the compiler, which would otherwise keep and advance a pointer of its
 /// own for every array that the counter indexes. It also does the work of [`keep_loop`].
 #[inline(always)]

@@ -8,7 +8,6 @@ mod buffer;
 mod context;
 pub mod extreme;
 mod filler;
-pub mod interleave;
 pub mod interrupt;
 pub mod lanes;
 mod maths;

@@ -44,12 +44,13 @@ macro_rules! maths {
             /// A scale that lifts every subnormal number into the normal range.
             const LIFT: F = (1u128 << 64) as F;
 
+            /// Terms are taken in pairs, which halves the chain of dependent steps.
             #[inline(always)]
             fn polynomial<const N: usize>(x: F, coefficients: [F; N]) -> F {
-                let (mut sum, mut i) = (coefficients[0], 1);
+                let (mut sum, mut i) = if N % 2 == 1 { (coefficients[0], 1) } else { (x.mul_add(coefficients[0], coefficients[1]), 2) };
                 while i < N {
-                    sum = sum.mul_add(x, coefficients[i]);
-                    i += 1;
+                    sum = sum.mul_add(x * x, x.mul_add(coefficients[i], coefficients[i + 1]));
+                    i += 2;
                 }
                 sum
             }
@@ -78,9 +79,10 @@ macro_rules! maths {
                 F::from_bits(biased << FRACTION_BITS)
             }
 
+            /// `scale × eʳ + offset`, given `scale + offset`.
             #[inline(always)]
-            fn small_exponential(r: F) -> F {
-                polynomial(r, EXP).mul_add(r, 1.0).mul_add(r, 1.0)
+            fn scaled_exponential(r: F, scale: F, both: F) -> F {
+                scale.mul_add((r * r).mul_add(polynomial(r, EXP), r), both)
             }
 
             /// The sine of `x` plus some quarter turns, for `|x| <= SINE_REACH`.
@@ -111,13 +113,14 @@ macro_rules! maths {
                 fn exponential(x: F) -> F {
                     // The power of two goes on in halves, so that neither overflows or is subnormal.
                     let (n, r) = split_exponent(at_most(at_least(x, EXP_RANGE[0]), EXP_RANGE[1]), 2.0 * BIAS);
-                    small_exponential(r) * power_of_two(n >> 1) * power_of_two(n - (n >> 1))
+                    let half = power_of_two(n >> 1);
+                    scaled_exponential(r, half, half) * power_of_two(n - (n >> 1))
                 }
 
                 #[inline(always)]
                 fn decay(x: F) -> F {
                     let (n, r) = split_exponent(at_least(x, EXP_RANGE[0]), BIAS + 64.0);
-                    small_exponential(r) * power_of_two(n) * (1.0 / LIFT)
+                    scaled_exponential(r, power_of_two(n), power_of_two(n)) * (1.0 / LIFT)
                 }
 
                 #[inline(always)]
@@ -138,8 +141,7 @@ macro_rules! maths {
                 #[inline(always)]
                 fn hyperbolic_tangent(x: F) -> F {
                     let (n, r) = split_exponent(at_most(2.0 * x.abs(), 40.0), BIAS);
-                    let (scale, small) = (power_of_two(n), (r * r).mul_add(polynomial(r, EXP), r));
-                    let less_one = scale.mul_add(small, scale - 1.0);
+                    let less_one = scaled_exponential(r, power_of_two(n), power_of_two(n) - 1.0);
                     (less_one / (less_one + 2.0)).copysign(x)
                 }
 

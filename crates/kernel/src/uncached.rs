@@ -2,71 +2,60 @@
 //!
 //! An ordinary store first reads the line that it is about to overwrite. These do not.
 
-const LINE: usize = 64;
+use crate::{Cpu, Isa};
 
-/// Whether a result of this size is better written by an [`UncachedWriter`].
-pub fn pays_for(bytes: usize) -> bool {
-    cfg!(target_arch = "x86_64") && bytes >= 24 << 20
+/// The alignment, in bytes, that [`copy`] needs.
+pub const LINE: usize = 64;
+
+/// Whether [`copy`] can move `N` values of this type.
+pub const fn suits<T, const N: usize>() -> bool {
+    cfg!(target_arch = "x86_64") && size_of::<T>().is_power_of_two() && size_of::<[T; N]>().is_multiple_of(LINE)
 }
 
-/// Other threads may see what it wrote only once it has been dropped.
-#[derive(Default)]
-pub struct UncachedWriter(());
+/// Whether a result of this size is better written by [`copy`].
+pub fn pays_for(isa: Isa, bytes: usize) -> bool {
+    !matches!(isa, Isa::Baseline(_)) && bytes >= 24 << 20
+}
 
-impl UncachedWriter {
-    /// Moves `count` values.
-    ///
-    /// # Safety
-    /// As for [`std::ptr::copy_nonoverlapping`], and nothing uses the target while `self` lives.
-    #[inline]
-    pub unsafe fn copy<T>(&self, source: *const T, target: *mut T, count: usize) {
-        let (source, target, bytes) = (source.cast::<u8>(), target.cast::<u8>(), count * size_of::<T>());
-        let head = target.align_offset(LINE).min(bytes);
-        let end = bytes - (bytes - head) % LINE;
-        // SAFETY: the head, the whole lines and the tail are the `bytes` that the caller vouches for.
-        unsafe {
-            if head > 0 {
-                target.copy_from_nonoverlapping(source, head);
-            }
-            for offset in (head..end).step_by(LINE) {
-                copy_line(source.add(offset), target.add(offset));
-            }
-            if end < bytes {
-                target.add(end).copy_from_nonoverlapping(source.add(end), bytes - end);
-            }
+/// Moves whole lines. Until [`finish`] has been called, nothing may use the target.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`] of one value. `target` starts a line, the value's size is
+/// a multiple of one, and the call is inlined into the CPU's `vectorize`.
+#[inline(always)]
+pub unsafe fn copy<C: Cpu, T>(_: C, source: *const T, target: *mut T) {
+    #[cfg(target_arch = "x86_64")]
+    if C::VECTOR_BYTES >= 32 {
+        for half_line in 0..size_of::<T>() / 32 {
+            // SAFETY: the caller vouches for the bytes, and the token for AVX.
+            unsafe { copy_half_line(source.cast::<u8>().add(32 * half_line), target.cast::<u8>().add(32 * half_line)) };
         }
+        return;
     }
+    // SAFETY: the caller vouches for both.
+    unsafe { target.copy_from_nonoverlapping(source, 1) }
 }
 
 /// # Safety
-/// Both point to a line's worth of bytes, and `target` to the start of a line.
-#[inline(always)]
-unsafe fn copy_line(source: *const u8, target: *mut u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: the caller vouches for both. Assembly may move padding, which an integer vector may not.
+/// Both point to 32 bytes, and `target` is a multiple of 32.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+#[inline]
+unsafe fn copy_half_line(source: *const u8, target: *mut u8) {
+    use std::arch::x86_64::__m256;
+    use std::mem::MaybeUninit;
+    // SAFETY: the caller vouches for both. Padding may pass through the register, as `MaybeUninit`.
     unsafe {
-        std::arch::asm!(
-            "movups {a}, [{source}]", "movups {b}, [{source} + 16]",
-            "movntps [{target}], {a}", "movntps [{target} + 16], {b}",
-            "movups {a}, [{source} + 32]", "movups {b}, [{source} + 48]",
-            "movntps [{target} + 32], {a}", "movntps [{target} + 48], {b}",
-            source = in(reg) source, target = in(reg) target, a = out(xmm_reg) _, b = out(xmm_reg) _,
-            options(nostack, preserves_flags),
-        );
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    // SAFETY: the caller vouches for both.
-    unsafe {
-        target.copy_from_nonoverlapping(source, LINE);
+        let bytes = source.cast::<MaybeUninit<__m256>>().read_unaligned();
+        std::arch::asm!("vmovntps [{}], {}", in(reg) target, in(ymm_reg) bytes, options(nostack, preserves_flags));
     }
 }
 
-impl Drop for UncachedWriter {
-    fn drop(&mut self) {
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: SSE is part of the x86-64 baseline.
-        unsafe {
-            std::arch::x86_64::_mm_sfence();
-        }
+/// Orders this thread's copies before whatever it does next.
+pub fn finish() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of the x86-64 baseline.
+    unsafe {
+        std::arch::x86_64::_mm_sfence();
     }
 }

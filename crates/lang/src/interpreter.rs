@@ -140,6 +140,7 @@ impl Interpreter {
                 Some(near) => format!("did you mean `{near}`?"),
                 None => "`semilink --help` lists the functions".to_owned(),
             };
+            let help = functions::LEFT_OUT.map_or(help.clone(), |note| format!("{help} ({note})"));
             Error::new(ErrorKind::Name, format!("there is no function `{name}`")).with_help(help).at(name_span)
         })?;
         let mut call = function.call();

@@ -59,6 +59,7 @@ fn a_reduced_expression_allocates_a_small_part_of_one_array() {
         let Ok(AnyArray::Dense(sums)) = sums.into_array() else { panic!("the sums are a tensor") };
         assert_eq!(sums.to_typed::<f32>().unwrap().buffer()[..], expected);
 
+        semilink_kernel::release_spare_memory();
         let (_, bytes) = run("relu(a*b + c)");
         assert!((4 * CELLS..5 * CELLS).contains(&bytes), "{bytes} bytes for the result alone");
     }

@@ -2,12 +2,9 @@
 
 use std::fmt;
 
-use semilink_algebra::{Complex, Number};
+use semilink_algebra::Number;
 
-use crate::{AnyTensor, Strided};
-
-/// A complex number of two `f64`s.
-pub type C128 = Complex<f64>;
+use crate::{AnyTensor, C128, Strided};
 
 /// A number type that has a [`DType`].
 pub trait Typed: Number + Into<Scalar> {

@@ -131,6 +131,7 @@ impl Layout {
         self.shape.iter().product()
     }
 
+    #[inline]
     fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
         self.shape.iter().copied().zip(self.strides.iter().copied())
     }
@@ -148,6 +149,7 @@ impl Layout {
     }
 
     /// Whether the cells lie side by side in the given order.
+    #[inline]
     pub fn is_packed(&self, order: Order) -> bool {
         let step =
             |next: isize, (side, stride): (usize, isize)| (side == 1 || stride == next).then(|| next * side as isize);
@@ -158,11 +160,11 @@ impl Layout {
             }
     }
 
-    /// Whether this is `shape`, packed row-major: the common case, which needs no planning.
+    /// Whether both have the same shape and strides.
     #[inline]
-    pub(crate) fn is_row_major_in(&self, shape: &[usize]) -> bool {
+    pub(crate) fn is_arranged_as(&self, other: &Self) -> bool {
         // Slices this short are compared faster by a loop than by `memcmp`.
-        self.shape.iter().eq(shape) && self.is_packed(Order::RowMajor)
+        self.axes().eq(other.axes())
     }
 
     /// Whether broadcasting has made several cells share a place.

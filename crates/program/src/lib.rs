@@ -2,11 +2,14 @@
 //!
 //! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
 
+#[cfg(feature = "dynamic")]
 mod any;
 mod arrange;
 mod borrowed;
 pub mod contract;
+#[cfg(feature = "dynamic")]
 mod dtype;
+#[cfg(feature = "dynamic")]
 pub mod formula;
 pub mod fuse;
 mod index;
@@ -17,11 +20,16 @@ pub mod reduce;
 mod scatter;
 mod strided;
 
+#[cfg(feature = "dynamic")]
 pub use any::AnyTensor;
 pub use arrange::Triangle;
 pub use borrowed::{Borrowed, BorrowedMut};
-pub use dtype::{C128, DType, Scalar, Typed};
+#[cfg(feature = "dynamic")]
+pub use dtype::{DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
 pub use layout::{Dims, Layout, Order, broadcast_shapes, unravel};
 pub use scatter::Region;
 pub use strided::Strided;
+
+/// A complex number of two `f64`s.
+pub type C128 = semilink_algebra::Complex<f64>;

@@ -18,7 +18,7 @@ mod _core {
         array::{Base, adopt, borrow, register},
         calls::{call, command, eval, functions},
         entries::{from_parts, keyed, parts},
-        machine::{fma_chains, get_threads, set_threads, simd_level, stream},
+        machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream},
         values::Opaque,
     };
 

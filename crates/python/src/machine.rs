@@ -37,6 +37,11 @@ pub fn set_threads(threads: Option<i64>) -> PyResult<()> {
 }
 
 #[pyfunction]
+pub fn release_spare_memory() {
+    semilink_kernel::release_spare_memory();
+}
+
+#[pyfunction]
 pub fn simd_level() -> &'static str {
     Isa::best().name()
 }

@@ -9,8 +9,10 @@ mod comparisons;
 mod constructors;
 mod element_wise;
 mod files;
+#[cfg(feature = "linalg")]
 mod fourier;
 mod generators;
+#[cfg(feature = "linalg")]
 mod linear_algebra;
 mod products;
 mod reductions;
@@ -88,9 +90,18 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Statistics of tensors", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
+    #[cfg(feature = "linalg")]
     ("Linear algebra", linear_algebra::FUNCTIONS),
+    #[cfg(feature = "linalg")]
     ("Fourier transforms", fourier::FUNCTIONS),
 ];
+
+/// What to tell a user who may have asked for a function that this build lacks.
+pub(crate) const LEFT_OUT: Option<&str> = if cfg!(feature = "linalg") {
+    None
+} else {
+    Some("this build has no linear algebra or Fourier transforms: build it with the feature `linalg`")
+};
 
 /// Every function, by name.
 pub static FUNCTIONS: LazyLock<Vec<&'static Function>> = LazyLock::new(|| {

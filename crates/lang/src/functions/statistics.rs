@@ -3,8 +3,9 @@
 use semilink_algebra::Error as ArrayError;
 use semilink_program::formula::{Formula, ReduceKind};
 use semilink_program::reduce::Along;
-use semilink_program::{AnyTensor, DType};
+use semilink_program::{AnyTensor, DType, Index, resolve_axis};
 
+use super::call::choose;
 use super::reductions::{along, to_axes};
 use super::{Call, functions};
 use crate::{Error, Result, Value};
@@ -37,8 +38,8 @@ functions! {
     };
 
     /// As in NumPy: `vector_norm` without `ord`, or over one axis. Over two axes `ord` names a norm of
-    /// matrices: `"fro"`, 1 for the greatest sum of a column, or `inf` for that of a row, and -1 and
-    /// `-inf` for the least. For the spectral norm, take `max(svdvals(a))`.
+    /// matrices: `"fro"`; 1, `inf` or 2 for the greatest column sum, row sum or singular value; their
+    /// negatives for the least; or `"nuc"` for the sum of the singular values.
     norm(a, ord = "None"; axis = "None", keepdims = "False")
     "norm([3, 4]), norm([[1, -2], [3, 4]], 1)" => "[5.0, 6.0]",
     norm;
@@ -77,33 +78,59 @@ fn variance(call: &mut Call<'_>, root: bool) -> Result<Value> {
     of_tensor(call, |a, along| Ok(a.variance(correction, root, along)?))
 }
 
+#[derive(Clone, Copy)]
+enum Order {
+    Frobenius,
+    Nuclear,
+    Number(f64),
+}
+
 fn norm(call: &mut Call<'_>) -> Result<Value> {
     let order = call.optional("ord", |order| match order {
-        Value::Text(name) if &**name == "fro" => Ok(None),
-        _ => to_real(order).map(Some),
+        Value::Text(_) => choose(order, &[("fro", Order::Frobenius), ("nuc", Order::Nuclear)]),
+        _ => to_real(order).map(Order::Number),
     })?;
-    of_tensor(call, |a, along| {
-        let Some(order) = order.flatten() else { return Ok(a.norm(2.0, along)?) };
-        match *along.axes.unwrap_or(&[0, 1, 2][..a.shape().len().min(3)]) {
-            [] | [_] => Ok(a.norm(order, along)?),
-            [rows, cols] => matrix_norm(&a, order, [rows, cols], along.keep_dims),
-            _ => Err(Error::from(ArrayError::rank("`norm` with `ord`", "one or two axes", a.shape()))
-                .with_help("vector_norm takes any axes")),
-        }
+    of_tensor(call, |a, along| match (order, along.axes.unwrap_or(&[0, 1, 2][..a.shape().len().min(3)])) {
+        (None | Some(Order::Frobenius), _) => Ok(a.norm(2.0, along)?),
+        (Some(Order::Number(order)), [] | [_]) => Ok(a.norm(order, along)?),
+        (Some(order), &[rows, cols]) => matrix_norm(a, order, [rows, cols], along.keep_dims),
+        _ => Err(Error::from(ArrayError::rank("`norm` with this `ord`", "a matrix, or two axes", a.shape()))
+            .with_help("vector_norm takes any axes")),
     })
 }
 
-fn matrix_norm(a: &Formula, order: f64, [rows, cols]: [isize; 2], keep_dims: bool) -> Result<AnyTensor> {
-    let summed = match order.abs() {
-        1.0 => rows,
-        f64::INFINITY => cols,
-        _ => {
-            return Err(Error::bad_value(format!("a matrix has no norm of order {order} here"))
-                .with_help("vector_norm takes all the cells as one vector, and max(svdvals(A)) is the spectral norm")
-                .in_parameter("ord"));
+fn matrix_norm(a: Formula, order: Order, axes: [isize; 2], keep_dims: bool) -> Result<AnyTensor> {
+    let column_sums = |axis: isize| a.norm(1.0, Along { axes: Some(&[axis]), keep_dims: true });
+    let (terms, kind) = match order {
+        Order::Number(number) => {
+            let terms = match number.abs() {
+                1.0 => column_sums(axes[0])?,
+                f64::INFINITY => column_sums(axes[1])?,
+                2.0 => singular_values(a, axes)?,
+                _ => {
+                    return Err(Error::bad_value(format!("a matrix has no norm of order {number}"))
+                        .with_help("vector_norm takes all the cells as one vector")
+                        .in_parameter("ord"));
+                }
+            };
+            (terms, if number > 0.0 { ReduceKind::Max } else { ReduceKind::Min })
         }
+        _ => (singular_values(a, axes)?, ReduceKind::Sum),
     };
-    let sums = Formula::from(a.norm(1.0, Along { axes: Some(&[summed]), keep_dims: true })?);
-    let kind = if order > 0.0 { ReduceKind::Max } else { ReduceKind::Min };
-    Ok(sums.reduce(kind, Along { axes: Some(&[rows, cols]), keep_dims })?)
+    Ok(Formula::from(terms).reduce(kind, Along { axes: Some(&axes), keep_dims })?)
+}
+
+/// Those of each matrix, along the first of its axes. The second has length 1.
+fn singular_values(a: Formula, axes: [isize; 2]) -> Result<AnyTensor> {
+    let rank = a.shape().len();
+    let axes = [resolve_axis(axes[0], rank)?, resolve_axis(axes[1], rank)?].map(|axis| axis as isize);
+    let there: Vec<_> = (0..rank as isize).filter(|axis| !axes.contains(axis)).chain(axes).collect();
+    let mut back: Vec<_> = (0..rank as isize).collect();
+    let a = a.evaluate()?;
+    let mut call = super::find("svdvals").ok_or_else(|| Error::bad_value(super::LEFT_OUT.unwrap_or_default()))?.call();
+    call.push(None, a.view(a.layout().permuted(&there)?).into())?;
+    let values = call.run(&mut Vec::new())?.into_tensor()?;
+    back.sort_by_key(|&place| there[place as usize]);
+    let columns = values.layout().sliced(&[vec![Index::from(..); rank - 1], vec![Index::NewAxis]].concat())?;
+    Ok(values.view(columns.permuted(&back)?))
 }

@@ -5,6 +5,7 @@ mod comparing;
 mod errors;
 mod meaning;
 mod pitfalls;
+mod reductions;
 mod reference;
 mod structure;
 

@@ -11,7 +11,7 @@ use semilink_kernel::parallel;
 use super::loops::step;
 use super::output::Output;
 use super::{Loops, TASK, around, nested, nesting};
-use crate::{AnyTensor, DType, Index, Layout, Strided, resolve_axis, with_dtype};
+use crate::{Index, Layout, Strided, resolve_axis};
 
 /// Shorter runs are not worth a call of `memcpy`.
 const LONG_RUN: usize = 16;
@@ -44,7 +44,7 @@ impl<T: Clone> Piece<'_, T> {
     }
 }
 
-fn nothing_to_join() -> Error {
+pub(super) fn nothing_to_join() -> Error {
     Error::argument("there must be at least one array")
 }
 
@@ -109,16 +109,5 @@ impl<T: Element> Strided<T> {
             layout => Err(Error::shape_mismatch(shape, layout.shape())),
         };
         Self::concat(&parts.iter().map(with_axis).collect::<Result<Vec<_>>>()?, axis)
-    }
-}
-
-impl AnyTensor {
-    /// See [`Strided::concat`], or with `new_axis` [`Strided::stack`]. The types are promoted.
-    pub fn join(parts: &[Self], axis: isize, new_axis: bool) -> Result<Self> {
-        let dtype = parts.iter().map(Self::dtype).reduce(DType::promote).ok_or_else(nothing_to_join)?;
-        with_dtype!(dtype, T => {
-            let parts = parts.iter().map(Self::to_typed::<T>).collect::<Result<Vec<_>>>()?;
-            if new_axis { Strided::stack(&parts, axis) } else { Strided::concat(&parts, axis) }.map(Self::from)
-        })
     }
 }

@@ -5,7 +5,7 @@ use semilink_kernel::{Buffer, Unfilled, parallel};
 
 use super::loops::step;
 use super::{Loops, TASK, in_parts};
-use crate::{AnyTensor, Order, Strided, resolve_axis, with_tensor};
+use crate::{Order, Strided, resolve_axis};
 
 /// The cells whose true places are listed at a time.
 const BLOCK: usize = 256;
@@ -132,12 +132,5 @@ impl<T: Element> Strided<T> {
             });
             Ok(())
         })
-    }
-}
-
-impl AnyTensor {
-    /// See [`Strided::masked`].
-    pub fn masked(&self, mask: &Strided<bool>) -> Result<Self> {
-        with_tensor!(self, tensor => tensor.masked(mask).map(Self::from))
     }
 }

@@ -1,5 +1,7 @@
 //! Kernels that select, join, sort and accumulate the cells of tensors.
 
+#[cfg(feature = "dynamic")]
+mod any;
 mod concat;
 mod loops;
 mod mask;

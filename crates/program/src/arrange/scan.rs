@@ -4,13 +4,12 @@
 
 use std::ops::Range;
 
-use semilink_algebra::reduction::{Prod, Sum};
 use semilink_algebra::{Element, Error, Reduction, Result};
 use semilink_kernel::parallel;
 
 use super::output::Output;
 use super::{TASK, around, nested, nesting};
-use crate::{AnyTensor, Strided, resolve_axis, with_tensor};
+use crate::{Strided, resolve_axis};
 
 /// The most columns whose totals are carried at a time. They stay in the L1 cache.
 const BAND: usize = 512;
@@ -127,17 +126,5 @@ impl<T: Element> Strided<T> {
             .with_cells(|values| Scan { reduction, values, output: &output, len, width }.run())?;
         // SAFETY: the scan succeeded, and it had as many values as the output has cells.
         Ok(Strided::new(unsafe { output.finish() }.into(), result))
-    }
-}
-
-impl AnyTensor {
-    /// The running sums along `axis`.
-    pub fn cumulative_sum(&self, axis: isize) -> Result<Self> {
-        with_tensor!(self, tensor => tensor.scan(&Sum, axis).map(Self::from))
-    }
-
-    /// The running products along `axis`.
-    pub fn cumulative_prod(&self, axis: isize) -> Result<Self> {
-        with_tensor!(self, tensor => tensor.scan(&Prod, axis).map(Self::from))
     }
 }

@@ -13,7 +13,7 @@ use super::loops::step;
 use super::radix::Word;
 use super::sort_keys::Keys;
 use super::{Loops, TASK, nested, nesting};
-use crate::{AnyTensor, Layout, Strided, resolve_axis, with_dtype};
+use crate::{Layout, Strided, resolve_axis};
 
 /// A line of this many cells is cut into buckets, and shared between threads.
 const LONG: usize = 1 << 17;
@@ -155,21 +155,5 @@ impl<T: Real> Strided<T> {
         let is_narrow = const { size_of::<T>() <= 4 } && u32::try_from(lines.len).is_ok();
         let positions = if is_narrow { sort_as!(u64, u32) } else { sort_as!(u128, u64) };
         Ok(Strided::new(positions.into(), lines.result))
-    }
-}
-
-impl AnyTensor {
-    /// See [`Strided::sort`]. Complex numbers have no order.
-    pub fn sort(&self, axis: isize, descending: bool) -> Result<Self> {
-        with_dtype!(self.dtype(), [Bool, I32, I64, F32, F64],
-            T => self.to_typed::<T>()?.sort(axis, descending).map(Self::from),
-            _ => Err(Error::undefined("`sort`", self.dtype())))
-    }
-
-    /// See [`Strided::argsort`]. The positions are `i64`.
-    pub fn argsort(&self, axis: isize, descending: bool) -> Result<Self> {
-        with_dtype!(self.dtype(), [Bool, I32, I64, F32, F64],
-            T => self.to_typed::<T>()?.argsort::<i64>(axis, descending).map(Self::from),
-            _ => Err(Error::undefined("`argsort`", self.dtype())))
     }
 }

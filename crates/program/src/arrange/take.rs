@@ -7,7 +7,7 @@ use semilink_kernel::{Buffer, Filler, check_memory};
 
 use super::loops::{by_rows, step};
 use super::{Loops, around, in_parts, nested, nesting};
-use crate::{AnyTensor, Order, Position, Region, Strided, resolve_axis, resolve_position, with_tensor};
+use crate::{Order, Position, Region, Strided, resolve_axis, resolve_position};
 
 /// Rows of up to this many cells are copied cell by cell, from a table of their places.
 const NARROW: usize = 16;
@@ -104,12 +104,5 @@ impl<T: Element> Strided<T> {
         check_memory(len as u128, size_of::<i128>() + size_of::<u64>())?;
         let list = positions.iter().map(|position| position.signed()).collect();
         self.scatter(&Region { slices: Vec::new(), lists: vec![(axis, list)] }, values)
-    }
-}
-
-impl AnyTensor {
-    /// See [`Strided::take_shaped`].
-    pub fn take_shaped(&self, axis: isize, positions: &Strided<i64>) -> Result<Self> {
-        with_tensor!(self, tensor => tensor.take_shaped(axis, positions).map(Self::from))
     }
 }

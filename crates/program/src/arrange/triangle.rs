@@ -4,7 +4,7 @@ use semilink_algebra::{Error, Number, Result};
 
 use super::in_parts;
 use super::loops::by_rows;
-use crate::{AnyTensor, Order, Strided, with_tensor};
+use crate::{Order, Strided};
 
 /// A diagonal, and all that lies on one side of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,12 +40,5 @@ impl<T: Number> Strided<T> {
             })
         })?;
         Self::packed(cells, layout.shape(), Order::RowMajor)
-    }
-}
-
-impl AnyTensor {
-    /// See [`Strided::triangle`].
-    pub fn triangle(&self, kept: Triangle, offset: isize) -> Result<Self> {
-        with_tensor!(self, tensor => tensor.triangle(kept, offset).map(Self::from))
     }
 }

@@ -4,11 +4,10 @@
 
 use semilink_algebra::op::*;
 use semilink_algebra::{Element, Number};
-use semilink_kernel::Isa;
 
 use super::arithmetic::{Floored, Power};
 use super::{BinaryKind, UnaryKind};
-use crate::fuse::{Binary, Ternary, Unary, Values, write_run};
+use crate::fuse::{Binary, Mode, Ternary, Unary, Values, write_run};
 use crate::{DType, with_dtype};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,8 +31,9 @@ pub(super) enum Opcode {
 pub(super) type Operands = [*const u8; 3];
 
 /// Writes `len` results to `out`. The pointers are to `len` values of the operator's types, and
-/// `out` overlaps an operand only if it is that operand and of its type.
-pub(super) type Kernel = unsafe fn(Isa, Operands, len: usize, out: *mut u8);
+/// `out` overlaps an operand only if it is that operand and of its type. The mode is one
+/// that `write_run` may be given.
+pub(super) type Kernel = unsafe fn(Mode, Operands, len: usize, out: *mut u8);
 
 fn values<'a, T>(address: *const u8) -> Values<'a, T> {
     Values::new(address.cast())
@@ -42,17 +42,17 @@ fn values<'a, T>(address: *const u8) -> Values<'a, T> {
 /// # Safety
 /// As for [`Kernel`], with an operand of type `T`.
 #[inline(always)]
-unsafe fn unary<T: Element>(op: impl UnaryOp<T>, isa: Isa, [a, ..]: Operands, len: usize, out: *mut u8) {
+unsafe fn unary<T: Element>(op: impl UnaryOp<T>, mode: Mode, [a, ..]: Operands, len: usize, out: *mut u8) {
     // SAFETY: the caller vouches for the types and lengths.
-    unsafe { write_run(isa, Unary(&op, values::<T>(a)), len, out.cast()) }
+    unsafe { write_run(mode, Unary(&op, values::<T>(a)), len, out.cast()) }
 }
 
 /// # Safety
 /// As for [`Kernel`], with operands of type `T`.
 #[inline(always)]
-unsafe fn binary<T: Element>(op: impl BinaryOp<T>, isa: Isa, [a, b, _]: Operands, len: usize, out: *mut u8) {
+unsafe fn binary<T: Element>(op: impl BinaryOp<T>, mode: Mode, [a, b, _]: Operands, len: usize, out: *mut u8) {
     // SAFETY: the caller vouches for the types and lengths.
-    unsafe { write_run(isa, Binary(&op, values::<T>(a), values::<T>(b)), len, out.cast()) }
+    unsafe { write_run(mode, Binary(&op, values::<T>(a), values::<T>(b)), len, out.cast()) }
 }
 
 /// # Safety
@@ -60,22 +60,22 @@ unsafe fn binary<T: Element>(op: impl BinaryOp<T>, isa: Isa, [a, b, _]: Operands
 #[inline(always)]
 unsafe fn pair<T: Element>(
     (inner, outer): (impl BinaryOp<T, Output = T>, impl BinaryOp<T>),
-    isa: Isa,
+    mode: Mode,
     [a, b, c]: Operands,
     len: usize,
     out: *mut u8,
 ) {
     let run = Binary(&outer, Binary(&inner, values::<T>(a), values::<T>(b)), values::<T>(c));
     // SAFETY: the caller vouches for the types and lengths.
-    unsafe { write_run(isa, run, len, out.cast()) }
+    unsafe { write_run(mode, run, len, out.cast()) }
 }
 
 /// # Safety
 /// As for [`Kernel`], with two operands of type `T` and then a truth.
 #[inline(always)]
-unsafe fn choose<T: Element>(op: IfElse, isa: Isa, [a, b, truth]: Operands, len: usize, out: *mut u8) {
+unsafe fn choose<T: Element>(op: IfElse, mode: Mode, [a, b, truth]: Operands, len: usize, out: *mut u8) {
     // SAFETY: the caller vouches for the types and lengths.
-    unsafe { write_run(isa, Ternary(&op, values::<bool>(truth), values::<T>(a), values::<T>(b)), len, out.cast()) }
+    unsafe { write_run(mode, Ternary(&op, values::<bool>(truth), values::<T>(a), values::<T>(b)), len, out.cast()) }
 }
 
 /// For operators that no CPU vectorises: one plain loop instead of one for each level.
@@ -83,7 +83,7 @@ unsafe fn choose<T: Element>(op: IfElse, isa: Isa, [a, b, truth]: Operands, len:
 /// # Safety
 /// As for [`Kernel`], with two operands of type `T`.
 #[inline(always)]
-unsafe fn plain<T: Element>(op: impl BinaryOp<T>, _: Isa, [a, b, _]: Operands, len: usize, out: *mut u8) {
+unsafe fn plain<T: Element>(op: impl BinaryOp<T>, _: Mode, [a, b, _]: Operands, len: usize, out: *mut u8) {
     fn typed<T, F: BinaryOp<T>>(_: &F, out: *mut u8) -> *mut F::Output {
         out.cast()
     }
@@ -110,7 +110,7 @@ impl Opcode {
             ($dtypes:tt, $driver:ident, $op:expr) => {
                 with_dtype!(dtype, $dtypes, T => {
                     // SAFETY: whoever calls the kernel upholds its contract, for this `dtype`.
-                    Some((|isa, operands, len, out| unsafe { $driver::<T>($op, isa, operands, len, out) }) as Kernel)
+                    Some((|mode, operands, len, out| unsafe { $driver::<T>($op, mode, operands, len, out) }) as Kernel)
                 }, _ => None)
             };
         }

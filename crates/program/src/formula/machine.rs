@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::compile::{Compiled, Source, Step};
 use super::kernels::Kernel;
-use crate::fuse::{BLOCK, Cursor, Node, Values, Walk, sealed};
+use crate::fuse::{BLOCK, Cursor, Mode, Node, Values, Walk, sealed};
 use crate::{C128, Dims, Layout, Strided, Typed, with_tensor};
 
 impl Compiled {
@@ -108,8 +108,8 @@ impl<'a> Machine<'a> {
     /// Runs the steps on `len` cells, and returns where the result is.
     ///
     /// # Safety
-    /// If given, `out` has room for the result, and overlaps an input only cell for cell.
-    unsafe fn execute(&mut self, start: usize, len: usize, out: Option<*mut u8>) -> *const u8 {
+    /// If given, `out` is as for [`Cursor::write`].
+    unsafe fn execute(&mut self, start: usize, len: usize, out: Option<(Mode, *mut u8)>) -> *const u8 {
         let (addresses, instructions) = (&mut self.addresses[..], &self.instructions[..]);
         assert!(len <= self.register_len || instructions.is_empty());
         for (input, address) in self.inputs.iter_mut().zip(&mut *addresses) {
@@ -120,10 +120,12 @@ impl<'a> Machine<'a> {
         }
         let mut target = addresses[0].cast_mut();
         for (number, &Instruction { kernel, operands: [a, b, c], result }) in instructions.iter().enumerate() {
-            target = out.filter(|_| number + 1 == instructions.len()).unwrap_or(addresses[result].cast_mut());
+            let register = (Mode::cached(self.isa), addresses[result].cast_mut());
+            let mode;
+            (mode, target) = out.filter(|_| number + 1 == instructions.len()).unwrap_or(register);
             // SAFETY: each operand is a run of `len` values of the type that the kernel was chosen
             // for, still live by `assign_registers`, which shares a register only within a type.
-            unsafe { kernel(self.isa, [addresses[a], addresses[b], addresses[c]], len, target) };
+            unsafe { kernel(mode, [addresses[a], addresses[b], addresses[c]], len, target) };
         }
         target
     }
@@ -154,10 +156,10 @@ unsafe impl<T: Typed> Cursor for TypedMachine<'_, T> {
         Values::new(unsafe { self.0.execute(start, len, None) }.cast())
     }
 
-    unsafe fn write(&mut self, _: Isa, start: usize, len: usize, out: *mut T) {
+    unsafe fn write(&mut self, mode: Mode, start: usize, len: usize, out: *mut T) {
         // SAFETY: the caller vouches for `out`. With no steps, the result is the input's run.
         unsafe {
-            let result = self.0.execute(start, len, Some(out.cast()));
+            let result = self.0.execute(start, len, Some((mode, out.cast())));
             if self.0.instructions.is_empty() {
                 out.copy_from(result.cast(), len);
             }

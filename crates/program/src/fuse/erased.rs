@@ -5,7 +5,7 @@ use std::sync::Arc;
 use semilink_algebra::Element;
 use semilink_kernel::{Buffer, Isa};
 
-use super::{BLOCK, Cursor, Node, Run, Values, Walk, sealed};
+use super::{BLOCK, Cursor, Mode, Node, Run, Values, Walk, sealed};
 use crate::Layout;
 
 /// Any expression of `T`. Values that have to be computed pass through a block in the L1 cache.
@@ -44,23 +44,23 @@ impl<N: Node> AnyNode<N::Item> for N {
         let cursor = self.cursor(walk);
         let (is_direct, origin) = (cursor.is_direct(), cursor.origin());
         let block = Buffer::scratch(if N::Cursor::IS_STORED { 0 } else { walk.cells().min(BLOCK) });
-        ErasedCursor { cursor: Box::new(cursor), is_direct, origin, block, isa: Isa::current() }
+        ErasedCursor { cursor: Box::new(cursor), is_direct, origin, block, mode: Mode::cached(Isa::current()) }
     }
 }
 
 trait AnyCursor<T> {
     /// # Safety
     /// As for [`Cursor::write`].
-    unsafe fn any_write(&mut self, isa: Isa, start: usize, len: usize, out: *mut T);
+    unsafe fn any_write(&mut self, mode: Mode, start: usize, len: usize, out: *mut T);
 
     /// Where a run lies, if the cursor keeps it in memory.
     fn any_address(&mut self, start: usize, len: usize) -> Option<*const T>;
 }
 
 impl<C: Cursor> AnyCursor<C::Item> for C {
-    unsafe fn any_write(&mut self, isa: Isa, start: usize, len: usize, out: *mut C::Item) {
+    unsafe fn any_write(&mut self, mode: Mode, start: usize, len: usize, out: *mut C::Item) {
         // SAFETY: the contract is the same.
-        unsafe { self.write(isa, start, len, out) }
+        unsafe { self.write(mode, start, len, out) }
     }
 
     fn any_address(&mut self, start: usize, len: usize) -> Option<*const C::Item> {
@@ -74,7 +74,7 @@ pub struct ErasedCursor<'a, T> {
     is_direct: bool,
     origin: Option<*const T>,
     block: Buffer<T>,
-    isa: Isa,
+    mode: Mode,
 }
 
 impl<T> ErasedCursor<'_, T> {
@@ -82,12 +82,12 @@ impl<T> ErasedCursor<'_, T> {
     ///
     /// # Safety
     /// As for [`Cursor::write`].
-    pub(crate) unsafe fn write_all(&mut self, mut start: usize, len: usize, mut out: *mut T) {
+    pub(crate) unsafe fn write_all(&mut self, is_uncached: bool, mut start: usize, len: usize, mut out: *mut T) {
         let end = start + len;
         while start < end {
             let len = if self.is_direct { end - start } else { BLOCK.min(end - start) };
             // SAFETY: this is a part of what the caller vouches for, and is not too long.
-            unsafe { self.cursor.any_write(self.isa, start, len, out) };
+            unsafe { self.cursor.any_write(Mode { is_uncached, ..self.mode }, start, len, out) };
             (start, out) = (start + len, out.wrapping_add(len));
         }
     }
@@ -125,14 +125,14 @@ unsafe impl<T: Clone> Cursor for ErasedCursor<'_, T> {
         Values::new(stored.or_else(|| self.cursor.any_address(start, len)).unwrap_or_else(|| {
             self.block.clear();
             // SAFETY: `any_write` initialises the `len` slots that the block has room for.
-            unsafe { self.block.extend_raw(len, |out| self.cursor.any_write(self.isa, start, len, out)) };
+            unsafe { self.block.extend_raw(len, |out| self.cursor.any_write(self.mode, start, len, out)) };
             self.block.as_ptr()
         }))
     }
 
-    unsafe fn write(&mut self, _: Isa, start: usize, len: usize, out: *mut T) {
+    unsafe fn write(&mut self, mode: Mode, start: usize, len: usize, out: *mut T) {
         // SAFETY: the contract is the same.
-        unsafe { self.write_all(start, len, out) }
+        unsafe { self.cursor.any_write(mode, start, len, out) }
     }
 }
 

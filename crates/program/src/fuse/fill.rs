@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use semilink_algebra::{Element, Result};
 use semilink_kernel::parallel::{self, Shared};
-use semilink_kernel::uncached::{self, UncachedWriter};
-use semilink_kernel::{Buffer, interleave};
+use semilink_kernel::{Buffer, Isa, uncached};
 
 use super::erased::ErasedCursor;
 use super::reader::Loops;
-use super::{BLOCK, Erased, Node, Walk};
+use super::{BLOCK, Erased, LANES, Node, Walk};
 use crate::Layout;
 
 /// The rows and columns done together when an operand lies across the walk. The lines that one row
@@ -27,6 +26,11 @@ fn in_tasks<T: Element>(
 ) -> Result<()> {
     let cells = walk.cells();
     let threads = parallel::threads_for(cells.saturating_mul(walk.operands + 1));
+    if threads == 1 && block == 0 && (1..=256 * BLOCK).contains(&cells) && walk.is_flat {
+        // This is over before anybody would look for a cancellation.
+        work(&mut node.cursor(walk), std::ptr::null_mut(), 0..cells);
+        return Ok(parallel::check_cancelled()?);
+    }
     Ok(parallel::run(threads, cells.div_ceil(task), &|tasks| {
         let (mut cursor, block) = (node.cursor(walk), Buffer::<T>::scratch(block));
         tasks.for_each(|number| work(&mut cursor, block.start(), number * task..cells.min((number + 1) * task)));
@@ -46,29 +50,29 @@ pub(super) unsafe fn fill<T: Element>(node: Erased<'_, T>, walk: &Walk, out: *mu
             for columns in parallel::chunks(0..row, TILE.1) {
                 for start in task.clone().skip(columns.start).step_by(row) {
                     // SAFETY: the run is inside the walk, and no other task has any of its cells.
-                    unsafe { cursor.write_all(start, columns.len(), out.get().add(start)) };
+                    unsafe { cursor.write_all(false, start, columns.len(), out.get().add(start)) };
                 }
             }
         });
     }
-    let task = walk.task_cells();
-    if is_cached || !uncached::pays_for(cells.saturating_mul(size_of::<T>())) {
+    let (bytes, skew) = (cells.saturating_mul(size_of::<T>()), out.get().align_offset(uncached::LINE));
+    if is_cached || skew >= BLOCK || !uncached::suits::<T, LANES>() || !uncached::pays_for(Isa::current(), bytes) {
         // SAFETY: the task is inside the walk, and no other has any of its cells.
         let write = |cursor: &mut ErasedCursor<'_, T>, _, task: Range<usize>| unsafe {
-            cursor.write_all(task.start, task.len(), out.get().add(task.start));
+            cursor.write_all(false, task.start, task.len(), out.get().add(task.start));
         };
-        return in_tasks(node, walk, task, 0, write);
+        return in_tasks(node, walk, walk.task_cells(), 0, write);
     }
-    let piece = (interleave::PIECE_BYTES / size_of::<T>()).next_multiple_of(64).min(BLOCK);
-    in_tasks(node, walk, task, piece, |cursor, block, task| {
-        let writer = UncachedWriter::default();
-        for run in interleave::pieces(task, piece, walk.operands == 1) {
-            // SAFETY: the block has room for the run, whose cells no other task has.
-            unsafe {
-                cursor.write_all(run.start, run.len(), block);
-                writer.copy(block, out.get().add(run.start), run.len());
+    in_tasks(node, walk, walk.task_cells(), 0, |cursor, _, task| {
+        // SAFETY: the tasks are all moved to start on a line, and the first takes what that leaves.
+        unsafe {
+            if task.start == 0 {
+                cursor.write_all(false, 0, skew, out.get());
             }
+            let (start, end) = (cells.min(task.start + skew), cells.min(task.end + skew));
+            cursor.write_all(true, start, end - start, out.get().add(start));
         }
+        uncached::finish();
     })
 }
 
@@ -83,17 +87,18 @@ pub(super) unsafe fn replace<T: Element>(
     is_operand: bool,
 ) -> Result<()> {
     let walk = Walk::filling(layout, &node)?;
-    let (loops, first) = (Loops::new(walk.loops(layout)), Shared(base.wrapping_add(layout.offset())));
-    if !needs_drop::<T>() && loops.0[..] == [(walk.cells(), 1)] {
+    let first = Shared(base.wrapping_add(layout.offset()));
+    if !needs_drop::<T>() && (walk.is_flat || walk.loops(layout)[..] == [(walk.cells(), 1)]) {
         // SAFETY: the cells lie side by side in the order of the walk, and need no dropping.
         return unsafe { fill(node, &walk, first.get(), is_operand) };
     }
+    let loops = Loops::new(walk.loops(layout));
     in_tasks(node, &walk, walk.task_cells(), walk.cells().min(BLOCK), |cursor, block, task| {
         for run in parallel::chunks(task, BLOCK) {
             // SAFETY: the block has room for the run. Each value is then moved out of it once, to a
             // cell that no other task has.
             unsafe {
-                cursor.write_all(run.start, run.len(), block);
+                cursor.write_all(false, run.start, run.len(), block);
                 let mut values = block;
                 for patch in loops.patches(run.start, run.len()) {
                     patch.for_each(|i, place| *first.get().offset(place) = values.add(i).read());

@@ -15,6 +15,7 @@ mod nodes;
 mod reader;
 mod walk;
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 pub use erased::Erased;
@@ -23,7 +24,7 @@ pub use evaluate::{evaluate, evaluate_into, map_in_place, store, zip_in_place};
 pub(crate) use leaf::Values;
 pub use nodes::{Binary, Constant, Ternary, Unary};
 use semilink_algebra::Element;
-use semilink_kernel::{Buffer, Isa, lanes};
+use semilink_kernel::{Buffer, Cpu, Isa, lanes, uncached, with_cpu};
 pub use walk::Walk;
 
 use crate::Layout;
@@ -90,11 +91,12 @@ pub unsafe trait Cursor {
     /// Stores the same cells at `out`, without dropping what is there.
     ///
     /// # Safety
-    /// `out` has room for `len` values. If it overlaps an operand, it does so cell for cell.
+    /// `out` has room for `len` values, and overlaps an operand only cell for cell. If the mode is
+    /// uncached, `out` starts a cache line and the caller finishes the copies.
     #[inline(always)]
-    unsafe fn write(&mut self, isa: Isa, start: usize, len: usize, out: *mut Self::Item) {
+    unsafe fn write(&mut self, mode: Mode, start: usize, len: usize, out: *mut Self::Item) {
         // SAFETY: the run has `len` cells, and the caller vouches for `out`.
-        unsafe { write_run(isa, self.run(start, len), len, out) }
+        unsafe { write_run(mode, self.run(start, len), len, out) }
     }
 }
 
@@ -121,28 +123,59 @@ pub trait Run: Copy {
     }
 }
 
+/// How a loop runs.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub(crate) isa: Isa,
+    /// Whether its results go straight to memory.
+    pub(crate) is_uncached: bool,
+}
+
+impl Mode {
+    pub(crate) fn cached(isa: Isa) -> Self {
+        Self { isa, is_uncached: false }
+    }
+}
+
 /// The one element-wise loop.
 ///
 /// # Safety
-/// `run` has `len` cells and `out` room for as many. If they overlap, they do so cell for cell.
+/// `run` has `len` cells and `out` room for as many. If they overlap, they do so cell for cell. If
+/// the mode is uncached, `out` starts a cache line and the caller finishes the copies.
 #[inline(never)]
-pub(crate) unsafe fn write_run<R: Run>(isa: Isa, run: R, len: usize, out: *mut R::Item) {
-    isa.vectorize(
+pub(crate) unsafe fn write_run<R: Run>(mode: Mode, run: R, len: usize, out: *mut R::Item) {
+    with_cpu!(mode.isa, cpu => cpu.vectorize(
         #[inline(always)]
-        move || {
-            let whole = len / LANES * LANES;
-            let mut i = 0;
-            while i < whole {
-                // SAFETY: `i + LANES <= len`, and each cell is read before it is written.
-                unsafe { out.add(i).cast::<[R::Item; LANES]>().write(run.lanes(i)) };
-                i += LANES;
-                lanes::keep_loop();
+        // SAFETY: the contract is the same.
+        move || unsafe { write_on(cpu, mode.is_uncached, run, len, out) }
+    ));
+}
+
+/// # Safety
+/// As for [`write_run`], inside the CPU's `vectorize`.
+#[inline(always)]
+unsafe fn write_on<C: Cpu, R: Run>(cpu: C, is_uncached: bool, run: R, len: usize, out: *mut R::Item) {
+    let (whole, mut i) = (len / LANES * LANES, 0);
+    if const { C::VECTOR_BYTES >= 32 && uncached::suits::<R::Item, LANES>() } && is_uncached {
+        while i < whole {
+            // SAFETY: `i + LANES <= len`, and these lanes start a line, as `out` does.
+            unsafe {
+                let mut staged = ManuallyDrop::new(run.lanes(i));
+                lanes::keep_in_memory(&mut staged);
+                uncached::copy(cpu, &raw const *staged, out.add(i).cast());
             }
-            for i in whole..len {
-                lanes::keep_loop();
-                // SAFETY: `i < len`.
-                unsafe { out.add(i).write(run.at(i)) };
-            }
-        },
-    );
+            i += LANES;
+        }
+    }
+    while i < whole {
+        // SAFETY: `i + LANES <= len`, and each cell is read before it is written.
+        unsafe { out.add(i).cast::<[R::Item; LANES]>().write(run.lanes(i)) };
+        i += LANES;
+        lanes::keep_loop();
+    }
+    for i in whole..len {
+        lanes::keep_loop();
+        // SAFETY: `i < len`.
+        unsafe { out.add(i).write(run.at(i)) };
+    }
 }

@@ -7,8 +7,7 @@ use semilink_kernel::Buffer;
 use super::{BLOCK, Cursor, LANES, Values, Walk};
 use crate::{Dims, Layout};
 
-/// The fewest loops that visit an array's cells in the order of a walk, outermost first. There is
-/// always one.
+/// The fewest loops that visit an array's cells in the order of a walk, outermost first.
 pub(super) struct Loops(pub Dims<(usize, isize)>);
 
 /// `rows` rows of `len` cells, from `first` on.
@@ -86,7 +85,7 @@ pub struct Reader<'a, T> {
     /// The first cell. It is not a slice, since the output may be written over the array.
     first: *const T,
     is_direct: bool,
-    /// The loops over one period.
+    /// The loops over one period, unless the walk is flat.
     loops: Loops,
     /// The values repeat after this many cells.
     period: usize,
@@ -98,18 +97,22 @@ pub struct Reader<'a, T> {
 impl<T: Clone> Reader<'_, T> {
     /// # Safety
     /// Each cell of `layout`, counted from `base`, stays readable, and `layout` broadcasts to the walk.
+    #[inline]
     pub(super) unsafe fn new(base: *const T, layout: &Layout, walk: &Walk) -> Self {
-        let cells = walk.cells();
-        let mut loops = Dims::new();
-        if walk.runs_straight_through(layout) {
-            loops.push((cells, 1));
-        } else {
-            loops.extend(walk.loops(layout).into_iter().skip_while(|&(_, stride)| stride == 0));
+        let (cells, first) = (walk.cells(), base.wrapping_add(layout.offset()));
+        let (loops, block) = (Loops(Dims::new()), Buffer::scratch(0));
+        let mut reader = Self { first, is_direct: true, loops, period: cells, cells, block, array: PhantomData };
+        if !walk.is_flat {
+            reader.plan(layout, walk);
         }
-        let loops = Loops::new(loops);
-        let (period, is_direct) = (loops.0.iter().map(|&(side, _)| side).product(), loops.0[..] == [(cells, 1)]);
-        let first = base.wrapping_add(layout.offset());
-        Self { first, is_direct, loops, period, cells, block: Buffer::scratch(0), array: PhantomData }
+        reader
+    }
+
+    #[inline(never)]
+    fn plan(&mut self, layout: &Layout, walk: &Walk) {
+        self.loops = Loops::new(walk.loops(layout).into_iter().skip_while(|&(_, stride)| stride == 0).collect());
+        self.period = self.loops.0.iter().map(|&(side, _)| side).product();
+        self.is_direct = self.loops.0[..] == [(self.cells, 1)];
     }
 
     #[inline(never)]

@@ -4,12 +4,11 @@ use std::any::Any;
 
 use semilink_algebra::Reduction;
 use semilink_algebra::reduction::InTotals;
-use semilink_kernel::interleave::STREAMS;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
-use super::along::lifted;
+use super::accumulators::lifted;
 use super::plan::{Piece, Plan, SHORT};
-use super::{combine_rows, is_time_to_stop};
+use super::{STREAMS, combine_rows, is_time_to_stop};
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
 /// Rows merged in the narrow type before it is widened.
@@ -70,24 +69,37 @@ fn merge_piece<C: Cursor, R: Reduction<C::Item>>(
     let merge_row = |cursor: &mut C, lanes: &mut Buffer<R::Lane>, start: usize, len: usize| {
         let is_first = lanes.is_empty();
         for columns in parallel::chunks(0..len, BLOCK) {
-            let run = cursor.run(start + columns.start, columns.len());
+            let (run, one) =
+                (cursor.run(start + columns.start, columns.len()), Steps { count: 1, step: 0, spacing: 0 });
             // SAFETY: the run has a cell for each column.
-            unsafe { merge::<_, _, false>(isa, run, reduction, 0, columns, is_first, lanes) };
+            unsafe { merge::<_, _, false>(isa, run, reduction, one, columns, is_first, lanes) };
         }
     };
-    for row in 0..quarter {
-        if row > 0 && row % (GROUP / STREAMS) == 0 {
+    for (number, group) in parallel::chunks(0..quarter, GROUP / STREAMS).enumerate() {
+        if reduction.zero_lane().is_some() && number > 0 {
             flush(lanes);
         }
-        let (start, spacing, len) = (start + row * step, quarter * step, fold * width);
+        let (start, spacing, len, count) = (start + group.start * step, quarter * step, fold * width, group.len());
         if cursor.is_direct() {
-            let run = cursor.run(start, (STREAMS - 1) * spacing + len);
+            let run = cursor.run(start, (count - 1) * step + (STREAMS - 1) * spacing + len);
             // SAFETY: the run has a cell for each column in each of the rows.
-            unsafe { merge::<_, _, true>(isa, run, reduction, spacing, 0..len, lanes.is_empty(), lanes) };
+            unsafe {
+                merge::<_, _, true>(
+                    isa,
+                    run,
+                    reduction,
+                    Steps { count, step, spacing },
+                    0..len,
+                    lanes.is_empty(),
+                    lanes,
+                )
+            };
         } else {
-            (0..STREAMS).for_each(|stream| merge_row(cursor, lanes, start + stream * spacing, len));
+            for row in 0..count * STREAMS {
+                merge_row(cursor, lanes, start + row / STREAMS * step + row % STREAMS * spacing, len);
+            }
         }
-        if is_time_to_stop(row) {
+        if is_time_to_stop(16 * number + 15) {
             return;
         }
     }
@@ -96,16 +108,25 @@ fn merge_piece<C: Cursor, R: Reduction<C::Item>>(
     }
 }
 
-/// Merges one row, or `FOUR`, into the accumulators of `columns`, which the first row appends.
+/// `count` steps of rows, each `step` after the last. The rows of one step are `spacing` apart.
+#[derive(Clone, Copy)]
+struct Steps {
+    count: usize,
+    step: usize,
+    spacing: usize,
+}
+
+/// Merges one row at each step, or `FOUR`, into the accumulators of `columns`, which the first row
+/// of all appends.
 ///
 /// # Safety
-/// The run has a cell for each column, and for four rows three times more, each `spacing` later.
+/// The run has a cell for each column in each of the rows, and there is a step.
 #[inline(never)]
 unsafe fn merge<V: Run, R: Reduction<V::Item>, const FOUR: bool>(
     isa: Isa,
     run: V,
     reduction: &R,
-    spacing: usize,
+    Steps { count, step: stride, spacing }: Steps,
     columns: std::ops::Range<usize>,
     is_first: bool,
     accumulators: &mut Buffer<R::Lane>,
@@ -115,29 +136,36 @@ unsafe fn merge<V: Run, R: Reduction<V::Item>, const FOUR: bool>(
         isa.vectorize(
             #[inline(always)]
             move || {
-                for i in (0..len / LANES).map(|i| i * LANES) {
-                    // SAFETY: these lanes are among the columns, in each row and in the accumulators.
-                    unsafe {
-                        step::<_, _, FOUR, LANES>(
-                            reduction,
-                            out.add(i),
-                            is_first,
-                            #[inline(always)]
-                            |row| lifted(run, reduction, row * spacing + i),
-                        );
+                for number in 0..if FOUR { count } else { 1 } {
+                    let (is_first, start, mut i) = (is_first && number == 0, number * stride, 0);
+                    macro_rules! in_lanes {
+                        ($lanes:expr, |$at:ident| $read:expr) => {
+                            while len - i >= $lanes {
+                                // SAFETY: these lanes are among the columns, in each row and in the accumulators.
+                                unsafe {
+                                    step::<_, _, FOUR, $lanes>(
+                                        reduction,
+                                        out.add(i),
+                                        is_first,
+                                        #[inline(always)]
+                                        |row| {
+                                            let $at = start + row * spacing + i;
+                                            $read
+                                        },
+                                    );
+                                }
+                                i += $lanes;
+                            }
+                        };
                     }
-                }
-                for i in len - len % LANES..len {
-                    // SAFETY: this cell is among the columns, in each row and in the accumulators.
-                    unsafe {
-                        step::<_, _, FOUR, 1>(
-                            reduction,
-                            out.add(i),
-                            is_first,
+                    in_lanes!(LANES, |at| lifted(run, reduction, at));
+                    if FOUR {
+                        in_lanes!(4, |at| lanes::from_fn(
                             #[inline(always)]
-                            |row| [reduction.lift(run.at(row * spacing + i))],
-                        );
+                            |lane| reduction.lift(run.at(at + lane))
+                        ));
                     }
+                    in_lanes!(1, |at| [reduction.lift(run.at(at))]);
                 }
             },
         );

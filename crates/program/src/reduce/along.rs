@@ -1,45 +1,39 @@
-//! Kernels for a reduced axis whose cells are consecutive in the walk.
+//! Reducing an axis whose cells are consecutive in the walk.
 
-use std::mem::needs_drop;
 use std::ops::Range;
 
 use semilink_algebra::Reduction;
-use semilink_algebra::reduction::InTotals;
-use semilink_kernel::interleave::{self, STREAMS};
-use semilink_kernel::{Buffer, Isa, lanes};
+use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
-use super::is_time_to_stop;
+use super::accumulators::{Aligned, GROUP, lifted, merge_group, merge_rest, total_of, widen_into};
+use super::short::short_rows;
+use super::streams::rows_at_once;
+use super::{STREAMS, Sink, is_time_to_stop};
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
-/// Cells merged as a tree in registers.
-const GROUP: usize = 8 * LANES;
-
-/// A row of at least this many cells is read as several streams. Shorter ones are a stream each.
-const SPLIT: usize = 32 * BLOCK;
-
-/// Lanes within as few cache lines as possible.
-#[repr(align(64))]
-struct Aligned<T>([T; LANES]);
+/// The groups that are merged before lanes are widened, if the reduction does that on the way.
+const GROUPS_TO_WIDEN: usize = 16;
 
 /// One thread's working space.
 pub(super) struct Rows<Total> {
     isa: Isa,
-    /// The totals of the rows that each stream has finished.
-    finished: [Buffer<Total>; STREAMS],
+    is_streamed: bool,
+    totals: Buffer<Total>,
+}
+
+/// The accumulators, part way through a row.
+struct Progress<Lane, Total> {
+    merged: Option<Aligned<Lane>>,
+    totals: Option<Aligned<Total>>,
+    /// Those merged since the lanes were last widened.
+    groups: usize,
 }
 
 impl<Total: Clone> Rows<Total> {
-    pub fn new() -> Self {
-        Self { isa: Isa::current(), finished: lanes::from_fn(|_| Buffer::scratch(0)) }
-    }
-
-    fn make_room(&mut self, streams: usize, totals: usize) {
-        for buffer in &mut self.finished[..streams] {
-            buffer.clear();
-            if buffer.capacity() < totals {
-                *buffer = Buffer::scratch(totals);
-            }
-        }
+    /// `is_streamed` asks for several rows to be read at once, from a direct cursor.
+    #[inline]
+    pub fn new(is_streamed: bool) -> Self {
+        Self { isa: Isa::current(), is_streamed, totals: Buffer::scratch(0) }
     }
 
     /// Passes on the totals of `rows`, which have `len` cells each, with the number of the first.
@@ -49,309 +43,121 @@ impl<Total: Clone> Rows<Total> {
         reduction: &R,
         len: usize,
         rows: Range<usize>,
-        sink: &mut dyn FnMut(usize, &[Total]),
+        sink: Sink<'_, Total>,
     ) {
-        if len < GROUP {
-            let is_streamed = cursor.is_direct() && rows.len() * len >= SPLIT;
-            let cells = if is_streamed { interleave::PIECE_BYTES / size_of::<C::Item>().max(1) } else { BLOCK };
-            let batch = (cells / len).max(1);
-            self.make_room(1, batch.min(rows.len()));
-            let totals = &mut self.finished[0];
-            for rows in interleave::pieces(rows, batch, is_streamed) {
-                totals.clear();
-                let run = cursor.run(rows.start * len, rows.len() * len);
-                // SAFETY: the run has `rows.len() * len` cells, and `len` is not zero.
-                unsafe { short_rows(self.isa, run, reduction, rows.len(), len, totals) };
-                sink(rows.start, totals);
+        if self.is_streamed && cursor.is_direct() && len >= 2 * GROUP {
+            let quarter = rows.len().div_ceil(STREAMS);
+            for first in rows.clone().take(quarter) {
+                // Where the rows run out, the last is read again, so that all are merged alike.
+                let numbers = lanes::from_fn(|stream| (first + stream * quarter).min(rows.end - 1));
+                // SAFETY: the run has all the rows, which are long enough.
+                let totals = unsafe {
+                    rows_at_once(self.isa, cursor.run(0, rows.end * len), reduction, numbers.map(|row| row * len), len)
+                };
+                for (row, total) in (first..rows.end).step_by(quarter).zip(totals) {
+                    sink(row, &[total]);
+                }
             }
-        } else if len >= SPLIT {
-            rows.for_each(|row| sink(row, &[self.stretch(cursor, reduction, row * len..(row + 1) * len)]));
+        } else if len <= BLOCK {
+            let batch = if cursor.is_direct() { (BLOCK / len).max(BLOCK / 4) } else { BLOCK / len };
+            parallel::chunks(rows, batch)
+                .for_each(|rows| sink(rows.start, self.short(cursor, reduction, rows.start * len, rows.len(), len)));
         } else {
-            let quarter = rows.len() / STREAMS;
-            self.make_room(if quarter > 0 { STREAMS } else { 1 }, quarter + STREAMS);
-            for row in rows.clone().take(quarter) {
-                self.long_rows(cursor, reduction, row * len, quarter * len, STREAMS, len);
-            }
-            for (stream, totals) in self.finished.iter_mut().enumerate().filter(|_| quarter > 0) {
-                sink(rows.start + stream * quarter, totals);
-                totals.clear();
-            }
-            let rest = rows.start + STREAMS * quarter..rows.end;
-            rest.clone().for_each(|row| self.long_rows(cursor, reduction, row * len, 0, 1, len));
-            sink(rest.start, &self.finished[0]);
+            rows.for_each(|row| sink(row, &[self.total(cursor, reduction, row * len..(row + 1) * len)]));
         }
     }
 
-    /// The total of consecutive cells, of which there are some.
-    pub fn stretch<C: Cursor, R: Reduction<C::Item, Total = Total>>(
-        &mut self,
-        cursor: &mut C,
-        reduction: &R,
-        cells: Range<usize>,
-    ) -> Total {
-        let (streams, len) = match cells.len() {
-            ..GROUP => (0, 0),
-            len @ ..SPLIT => (1, len),
-            len => (STREAMS, len / (STREAMS * LANES) * LANES),
-        };
-        self.make_room(streams.max(1), 2);
-        if streams > 0 {
-            self.long_rows(cursor, reduction, cells.start, len, streams, len);
-        }
-        let rest = cells.start + streams * len..cells.end;
-        if !rest.is_empty() {
-            let run = cursor.run(rest.start, rest.len());
-            // SAFETY: the run has `rest.len()` cells, which is not zero.
-            unsafe { short_rows(self.isa, run, reduction, 1, rest.len(), &mut self.finished[0]) };
-        }
-        let totals = self.finished[..streams.max(1)].iter().flat_map(|totals| totals.iter().cloned());
-        totals.reduce(|left, right| reduction.combine(left, right)).expect("there are cells")
-    }
-
-    /// Appends a total to each of the first `streams` lists: that of `len >= GROUP` cells, which for
-    /// each stream start `spacing` later.
-    #[inline(always)]
-    fn long_rows<C: Cursor, R: Reduction<C::Item, Total = Total>>(
+    #[inline(never)]
+    fn short<C: Cursor, R: Reduction<C::Item, Total = Total>>(
         &mut self,
         cursor: &mut C,
         reduction: &R,
         start: usize,
-        spacing: usize,
-        streams: usize,
+        rows: usize,
         len: usize,
-    ) {
-        let together = if cursor.is_direct() { streams } else { 1 };
-        for (number, finished) in self.finished[..streams].chunks_mut(together).enumerate() {
-            let (mut totals, mut done) = (lanes::from_fn(|_| None), 0);
-            for step in 0.. {
-                // The last block must have a whole group too.
-                let (len, is_last) = match len - done {
-                    left @ ..=BLOCK => (left, true),
-                    left if left < BLOCK + GROUP => (BLOCK - GROUP, false),
-                    _ => (BLOCK, is_time_to_stop(step)),
-                };
-                let run = cursor.run(start + number * spacing + done, (together - 1) * spacing + len);
-                // SAFETY: the run has `len >= GROUP` cells from the start of each stream.
-                unsafe { blocks(self.isa, run, reduction, spacing, len, is_last, &mut totals, finished) };
-                done += len;
-                if is_last {
-                    break;
-                }
+    ) -> &[Total] {
+        self.totals.clear();
+        if self.totals.capacity() < rows {
+            self.totals = Buffer::scratch(rows);
+        }
+        // SAFETY: the run has `rows * len` cells, and `len` is not zero.
+        unsafe { short_rows(self.isa, cursor.run(start, rows * len), reduction, rows, len, &mut self.totals) };
+        &self.totals
+    }
+
+    /// The total of consecutive cells, of which there are some.
+    pub fn total<C: Cursor, R: Reduction<C::Item, Total = Total>>(
+        &mut self,
+        cursor: &mut C,
+        reduction: &R,
+        mut cells: Range<usize>,
+    ) -> Total {
+        if cells.len() <= BLOCK {
+            return self.short(cursor, reduction, cells.start, 1, cells.len())[0].clone();
+        }
+        let (mut progress, mut step) = (Progress { merged: None, totals: None, groups: 0 }, 0);
+        loop {
+            let (len, is_last) = match cells.len() {
+                left if cursor.is_direct() => (left, true),
+                _ if step == 0 => (BLOCK - GROUP + LANES, false),
+                left @ ..=BLOCK => (left, true),
+                left if left < BLOCK + LANES => (BLOCK - GROUP, false),
+                _ => (BLOCK, is_time_to_stop(step)),
+            };
+            // SAFETY: the run has `len` cells, and the parts are cut as the kernel needs.
+            let total =
+                unsafe { kernel(self.isa, cursor.run(cells.start, len), reduction, len, is_last, &mut progress) };
+            if let Some(total) = total {
+                return total;
             }
+            (cells.start, step) = (cells.start + len, step + 1);
         }
     }
 }
 
-/// Adds a block of each stream to its totals. After the last, appends their total to `finished`.
+/// Merges the next part of a row, and after the last gives the total.
 ///
 /// # Safety
-/// For each list in `finished`, the run has `len >= GROUP` cells, `spacing` after the last's.
+/// The run has `len >= LANES` cells. Unless it is the last part, they are whole groups, and in the
+/// first part `LANES` more.
 #[inline(never)]
-#[allow(clippy::too_many_arguments)]
-unsafe fn blocks<V: Run, R: Reduction<V::Item>>(
+unsafe fn kernel<V: Run, R: Reduction<V::Item>>(
     isa: Isa,
     run: V,
     reduction: &R,
-    spacing: usize,
     len: usize,
     is_last: bool,
-    totals: &mut [Option<Aligned<R::Total>>; STREAMS],
-    finished: &mut [Buffer<R::Total>],
-) {
+    progress: &mut Progress<R::Lane, R::Total>,
+) -> Option<R::Total> {
     isa.vectorize(
         #[inline(always)]
-        move || {
-            let mut merged: [Option<Aligned<R::Lane>>; STREAMS] = lanes::from_fn(|_| None);
-            let merged = &mut merged[..finished.len()];
-            let mut done = 0;
-            while done + GROUP <= len {
-                for (stream, merged) in merged.iter_mut().enumerate() {
-                    // SAFETY: the group lies inside the stream's block.
-                    let more = unsafe { group(run, reduction, stream * spacing + done) };
-                    match merged {
-                        Some(merged) => merged.0 = reduction.merge_lanes(lanes::cloned(&merged.0), more),
-                        None => *merged = Some(Aligned(more)),
-                    }
-                    lanes::keep_in_memory(merged);
+        // SAFETY: `done` cells have been merged at each point, and no read passes `len`.
+        move || unsafe {
+            let Progress { merged, totals, groups } = progress;
+            let (merged, mut done) = match merged {
+                Some(merged) => (merged, 0),
+                None => (merged.insert(Aligned(lifted(run, reduction, 0))), LANES),
+            };
+            lanes::keep_in_memory(merged);
+            while len - done >= GROUP {
+                let (zero, left) = (reduction.zero_lane(), (len - done) / GROUP);
+                let count = if zero.is_some() { left.min(GROUPS_TO_WIDEN - *groups) } else { left };
+                let mut lanes = lanes::cloned(&merged.0);
+                for _ in 0..count {
+                    lanes = merge_group(run, reduction, lanes, done);
+                    done += GROUP;
                 }
-                done += GROUP;
-            }
-            for (stream, ((merged, totals), finished)) in merged.iter_mut().zip(totals).zip(finished).enumerate() {
-                let Some(merged) = merged else { continue };
-                // SAFETY: the rest of the stream's block is inside the run, after a whole group.
-                unsafe { merge_rest(run, reduction, merged, stream * spacing + done..stream * spacing + len) };
-                if !R::LANE_ROUNDS && is_last && totals.is_none() {
-                    finished.push(reduction.widen(merged.total(|left, right| reduction.merge(left, right))));
-                    continue;
-                }
-                let more = lanes::map(
-                    lanes::cloned(&merged.0),
-                    #[inline(always)]
-                    |lane| reduction.widen(lane),
-                );
-                let totals = match totals {
-                    Some(totals) => {
-                        totals.0 = lanes::zip(
-                            lanes::cloned(&totals.0),
-                            more,
-                            #[inline(always)]
-                            |total, more| reduction.combine(total, more),
-                        );
-                        totals
-                    }
-                    none => none.insert(Aligned(more)),
-                };
-                lanes::keep_in_memory(totals);
-                if is_last {
-                    finished.push(totals.total(|left, right| reduction.combine(left, right)));
+                merged.0 = lanes;
+                lanes::keep_in_memory(merged);
+                *groups = (*groups + count) % GROUPS_TO_WIDEN;
+                if let (Some(zero), 0) = (zero, *groups) {
+                    widen_into(reduction, merged, totals, zero);
                 }
             }
+            if !is_last {
+                return None;
+            }
+            Some(total_of(reduction, merge_rest(run, reduction, lanes::cloned(&merged.0), done..len), totals))
         },
-    );
-}
-
-/// Appends the total of each row. A sum of floats is taken in the wide type.
-///
-/// # Safety
-/// `run` has `rows * len` cells, and `len` is not zero.
-#[inline(always)]
-unsafe fn short_rows<V: Run, R: Reduction<V::Item>>(
-    isa: Isa,
-    run: V,
-    reduction: &R,
-    rows: usize,
-    len: usize,
-    totals: &mut Buffer<R::Total>,
-) {
-    // SAFETY: the contract is the same.
-    unsafe {
-        if const { R::LANE_ROUNDS } {
-            each_row(isa, run, &InTotals(reduction), rows, len, totals);
-        } else {
-            each_row(isa, run, reduction, rows, len, totals);
-        }
-    }
-}
-
-/// # Safety
-/// `run` has `rows * len` cells, and `len` is not zero.
-#[inline(never)]
-unsafe fn each_row<V: Run, R: Reduction<V::Item>>(
-    isa: Isa,
-    run: V,
-    reduction: &R,
-    rows: usize,
-    len: usize,
-    totals: &mut Buffer<R::Total>,
-) {
-    macro_rules! with {
-        ($kernel:ident, $len:expr) => {
-            totals.extend_with(
-                rows,
-                #[inline(always)]
-                // SAFETY: `row < rows`, so the row is inside the run.
-                |row| reduction.widen(unsafe { $kernel(run, reduction, row * $len, $len) }),
-            )
-        };
-    }
-    // With a constant length the compiler vectorises over the rows. Larger totals would not gain.
-    let small = const { size_of::<R::Total>() <= 8 };
-    isa.vectorize(
-        #[inline(always)]
-        || match len {
-            2 if small => with!(one_by_one, 2),
-            3 if small => with!(one_by_one, 3),
-            4 if small => with!(one_by_one, 4),
-            ..LANES => with!(one_by_one, len % LANES),
-            _ => with!(in_lanes, len),
-        },
-    );
-}
-
-/// # Safety
-/// `start..start + len` is inside the run and not empty.
-#[inline(always)]
-unsafe fn one_by_one<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize, len: usize) -> R::Lane {
-    // SAFETY: the caller vouches for the range.
-    unsafe {
-        let mut lane = reduction.lift(run.at(start));
-        for i in 1..len {
-            lane = reduction.merge(lane, reduction.lift(run.at(start + i)));
-        }
-        lane
-    }
-}
-
-/// # Safety
-/// `start..start + len` is inside the run, and `len >= LANES`.
-#[inline(always)]
-unsafe fn in_lanes<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize, len: usize) -> R::Lane {
-    // SAFETY: the caller vouches for the range.
-    unsafe {
-        let mut merged = Aligned(lifted(run, reduction, start));
-        lanes::keep_in_memory(&mut merged);
-        merge_rest(run, reduction, &mut merged, start + LANES..start + len);
-        merged.total(|left, right| reduction.merge(left, right))
-    }
-}
-
-/// # Safety
-/// `cells` is inside the run, and so are the `LANES` cells before it.
-#[inline(always)]
-unsafe fn merge_rest<V: Run, R: Reduction<V::Item>>(
-    run: V,
-    reduction: &R,
-    merged: &mut Aligned<R::Lane>,
-    Range { start: mut done, end }: Range<usize>,
-) {
-    while done + LANES <= end {
-        // SAFETY: these lanes are among the cells.
-        merged.0 = reduction.merge_lanes(lanes::cloned(&merged.0), unsafe { lifted(run, reduction, done) });
-        lanes::keep_in_memory(merged);
-        done += LANES;
-    }
-    if const { needs_drop::<R::Lane>() } {
-        for (lane, i) in merged.0.iter_mut().zip(done..end) {
-            // SAFETY: `i` is among the cells.
-            *lane = reduction.merge(lane.clone(), reduction.lift(unsafe { run.at(i) }));
-        }
-    } else if done < end {
-        // The last lanes are read whole, and those that were merged already are then ignored.
-        // SAFETY: they start at most `LANES` before the cells.
-        let with_last = reduction.merge_lanes(lanes::cloned(&merged.0), unsafe { lifted(run, reduction, end - LANES) });
-        merged.0 = lanes::last_from(end - done, with_last, lanes::cloned(&merged.0));
-        lanes::keep_in_memory(merged);
-    }
-}
-
-/// # Safety
-/// `i..i + LANES` is inside the run.
-#[inline(always)]
-pub(super) unsafe fn lifted<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, i: usize) -> [R::Lane; LANES] {
-    lanes::map(
-        // SAFETY: the caller vouches for the range.
-        unsafe { run.lanes(i) },
-        #[inline(always)]
-        |value| reduction.lift(value),
     )
-}
-
-/// # Safety
-/// `start..start + GROUP` is inside the run.
-#[inline(always)]
-unsafe fn group<V: Run, R: Reduction<V::Item>>(run: V, reduction: &R, start: usize) -> [R::Lane; LANES] {
-    macro_rules! merged {
-        ($method:ident: $($i:literal)*) => {
-            // SAFETY: each number is below `GROUP / LANES`.
-            reduction.$method($(unsafe { lifted(run, reduction, start + $i * LANES) }),*)
-        };
-    }
-    reduction.merge_three(merged!(merge_three: 0 1 2), merged!(merge_three: 3 4 5), merged!(merge_lanes: 6 7))
-}
-
-impl<T: Clone> Aligned<T> {
-    #[inline(always)]
-    fn total(&self, merge: impl Fn(T, T) -> T) -> T {
-        lanes::fold_pairwise(lanes::cloned(&self.0), merge)
-    }
 }

@@ -67,7 +67,7 @@ impl Lines {
             (0..shape.len()).filter(stays).map(|axis| if reduced(&axis) { 1 } else { shape[axis] }).collect();
         let result =
             Layout::nested(&sides, order.iter().copied().filter(stays).map(|axis| (0..axis).filter(stays).count()));
-        walk.axes = order;
+        walk.reorder(order);
         Ok(Self { walk, result, outer, len, inner, middle: outside.len()..outside.len() + middle.len() })
     }
 

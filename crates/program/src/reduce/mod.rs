@@ -5,14 +5,17 @@
 
 #![allow(unsafe_code)]
 
+mod accumulators;
 mod across;
 mod along;
 mod lines;
 mod plan;
 mod position;
+mod short;
 mod softmax;
 mod spread;
 mod statistics;
+mod streams;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,12 +29,26 @@ pub use position::position_of_extreme;
 use semilink_algebra::reduction::finish_checked;
 use semilink_algebra::{Element, Error, Reduction, Result};
 use semilink_kernel::parallel::{self, Shared};
-use semilink_kernel::{Buffer, Isa};
+use semilink_kernel::{Buffer, Isa, lanes};
 pub use softmax::{log_sum_exp, softmax};
 pub use statistics::{RealOf, count, mean, nan_mean, norm, variance};
 
 use crate::Strided;
-use crate::fuse::{Node, Walk};
+use crate::fuse::{BLOCK, Cursor, Node, Walk};
+
+/// How many places in memory a large reduction reads at once, each with instructions of its own.
+///
+/// The prefetcher runs only so far ahead of one stream, which leaves the memory idle for a quarter
+/// of the time. Prefetch instructions do no better, and nor does one loop that takes turns.
+const STREAMS: usize = 4;
+
+/// Fewer cells than this are likely to be in the cache.
+const STREAMED: usize = 256 * BLOCK;
+
+/// Several operands are several streams already, and eight are slower than two.
+fn wants_streams(walk: &Walk) -> bool {
+    walk.operands == 1 && walk.cells() >= STREAMED
+}
 
 /// Reduces `node` along some axes. `reduction` must be associative and commutative.
 pub fn reduce<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R, along: Along<'_>) -> Result<Strided<R::Output>> {
@@ -44,12 +61,18 @@ pub fn reduce<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R, along: Al
 /// The reduction of all the values of `node`.
 pub fn reduce_all<N: Node, R: Reduction<N::Item>>(node: &N, reduction: &R) -> Result<R::Output> {
     let walk = Walk::of(node, None)?;
-    let cells = walk.cells();
-    if !(1..=walk.task_cells()).contains(&cells) {
+    let (cells, task) = (walk.cells(), walk.task_cells());
+    if cells == 0 || cells > 2 * task || wants_streams(&walk) || parallel::threads_for(cells * walk.operands) > 1 {
         return Ok(reduce_lines(node, reduction, Lines::new(walk, Along::ALL)?)?.buffer()[0].clone());
     }
-    // The plan would be this one piece, and take as long to make as the piece takes to run.
-    finish_checked(reduction, Rows::new().stretch(&mut node.cursor(&walk), reduction, 0..cells))
+    // The plan would be these pieces, and take a good part of their time to make.
+    let (mut rows, cursor) = (Rows::new(false), &mut node.cursor(&walk));
+    let first = if cells > task { cells.div_ceil(2).next_multiple_of(BLOCK) } else { cells };
+    let mut total = rows.total(cursor, reduction, 0..first);
+    if first < cells {
+        total = reduction.combine(total, rows.total(cursor, reduction, first..cells));
+    }
+    finish_checked(reduction, total)
 }
 
 #[inline(never)]
@@ -105,18 +128,20 @@ fn totals_of<N: Node, R: Reduction<N::Item>, U: Element>(
     let (plan, isa) = (Plan::new(lines), Isa::current());
     let work: Work<'_, R::Total> = &|tasks, sink| {
         let cursor = &mut node.cursor(&plan.lines.walk);
-        if plan.lines.inner > 1 {
+        let Lines { walk, len, inner, .. } = &plan.lines;
+        let is_streamed = wants_streams(walk) && cursor.is_direct();
+        let mut rows = Rows::new(is_streamed);
+        if *inner > 1 || (is_streamed && *len >= STREAMED) {
+            // A long line is read as the rows of a matrix with one column.
             let mut columns = Columns::new(&plan);
             for (piece, place) in tasks.flatten().map(|piece| plan.piece(piece)) {
                 sink(place, columns.reduce(cursor, reduction, piece));
             }
         } else if plan.chunks == 1 {
-            let mut rows = Rows::new();
-            tasks.for_each(|task| rows.reduce(cursor, reduction, plan.lines.len, task, sink));
+            tasks.for_each(|task| rows.reduce(cursor, reduction, *len, task, sink));
         } else {
-            let mut rows = Rows::new();
             for (piece, place) in tasks.flatten().map(|piece| plan.piece(piece)) {
-                sink(place, &[rows.stretch(cursor, reduction, piece.start..piece.start + piece.rows)]);
+                sink(place, &[rows.total(cursor, reduction, piece.start..piece.start + piece.rows)]);
             }
         }
     };
@@ -153,6 +178,8 @@ fn collect<Total, U: Send>(plan: &Plan, work: Work<'_, Total>, finish: Finish<'_
         work(tasks, &mut |place, totals| {
             assert!(place + totals.len() <= len);
             finish(totals, Slots(out.get().wrapping_add(place)));
+            // The next results will be written in a burst, which would wait for these lines.
+            lanes::prefetch(out.get().wrapping_add(place + totals.len()), totals.len().min(BLOCK));
         });
     })?;
     // SAFETY: every task was run, and between them their pieces cover every total once.

@@ -13,9 +13,6 @@ pub(super) const SHORT: usize = 64;
 /// The most columns accumulated at once, so that the accumulators stay in the L1 cache.
 const STRIP: usize = 4 * BLOCK;
 
-/// Fewer rows than this in a chunk would make the partial totals nearly array-sized.
-const LEAST_ROWS: usize = 256;
-
 /// Chunks grow rather than make more pieces than this. A broadcast may have more cells than memory.
 const MOST_PIECES: usize = 1 << 14;
 
@@ -47,12 +44,8 @@ impl Plan {
         let (task, inner) = (lines.walk.task_cells(), lines.inner);
         // A short axis has a result for every few cells, and finishing many at once stalls the reading.
         let widest = if lines.len < LANES { BLOCK / 2 } else { STRIP };
-        Self::cut(
-            lines,
-            widest,
-            |width| if inner == 1 { task } else { (4 * task / width).max(LEAST_ROWS) },
-            MOST_PIECES,
-        )
+        // Even of wide rows a chunk has many, or the partial totals would be nearly array-sized.
+        Self::cut(lines, widest, |width| if inner == 1 { task } else { (task / width).max(task / BLOCK) }, MOST_PIECES)
     }
 
     /// Pieces of at most `widest` columns, and `most_rows(columns)` rows unless that makes too many.
@@ -115,14 +108,10 @@ impl Plan {
     }
 }
 
-/// Enough rows to fill whole vectors and a good part of a block, if there are rows to spare.
+/// Enough rows to fill whole vectors and half a block, if there are rows to spare. More would not
+/// stay in the L1 cache from one step to the next.
 fn fold(len: usize, inner: usize) -> usize {
     let whole_vectors = LANES >> inner.trailing_zeros().min(LANES.ilog2());
-    let most = (len / 8).min(2 * BLOCK / inner);
-    let wanted = (BLOCK / 2 / inner).min(most);
-    match wanted / whole_vectors {
-        0 if whole_vectors <= most => whole_vectors,
-        0 => wanted.max(1),
-        times => times * whole_vectors,
-    }
+    let wanted = (BLOCK / 2 / inner).min(len / 8).max(1);
+    if wanted < whole_vectors { wanted } else { wanted / whole_vectors * whole_vectors }
 }

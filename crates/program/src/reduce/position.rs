@@ -43,7 +43,9 @@ fn search<const GREATEST: bool, T: Real>(node: Erased<'_, T>, along: Along<'_>) 
         return Ok(result);
     }
     if lines.inner > 1 || lines.len <= BLOCK {
-        lines.walk.axes[lines.middle.clone()].sort_unstable();
+        let mut order = lines.walk.axes.clone();
+        order[lines.middle.clone()].sort_unstable();
+        lines.walk.reorder(order);
     }
     let (plan, isa) = (Plan::new(lines), Isa::current());
     let (lines, ranks) = (&plan.lines, Ranks::of(&plan.lines));

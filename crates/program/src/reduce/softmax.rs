@@ -163,7 +163,7 @@ impl<'a, T: Float> Worker<'a, T> {
             out: out.map(Shared::get),
             scratch: Buffer::scratch(if out.is_some() { 0 } else { plan.piece_cells().max(2 * BLOCK) }),
             batch,
-            rows: (Rows::new(), Rows::new()),
+            rows: (Rows::new(false), Rows::new(false)),
             columns: (Columns::new(plan), Columns::new(plan)),
             spread: Spread::new(),
             peaks: Vec::new(),
@@ -188,6 +188,7 @@ impl<'a, T: Float> Worker<'a, T> {
             // SAFETY: the target has room for the piece, and no other task has any of its cells.
             unsafe {
                 self.cursor.write_all(
+                    false,
                     piece.start + row * piece.stride,
                     len,
                     target.first.add(row * target.piece.stride),

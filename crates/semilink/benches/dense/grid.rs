@@ -110,13 +110,14 @@ impl Bench<'_> {
                 Tensor::from_fn([shape[1], shape[0]], |_| T::cast_from_f64(4.0 * rng.f64() - 1.0)).transpose()
             }
         };
-        let (inputs, mut out, mut their_out) = ([random(), random(), random()], random(), random());
+        let (inputs, mut out) = ([random(), random(), random()], random());
         for operation in operations {
             let expected = match ours(operation, &inputs, &mut out) {
                 Ok(result) => stored(result.as_ref().unwrap_or(&out)).to_vec(),
                 Err(total) => vec![total],
             };
             let text = CString::new(operation).unwrap();
+            // All write to the same memory, so that none has the luckier pages.
             let job = Job {
                 operation: text.as_ptr(),
                 rows: shape[0],
@@ -124,17 +125,19 @@ impl Bench<'_> {
                 is_f64: size_of::<T>() == 8,
                 is_column_major,
                 inputs: inputs.each_ref().map(|input| stored(input).as_ptr().cast()),
-                out: std::ptr::from_mut(&mut their_out[[0, 0]]).cast(),
+                out: std::ptr::from_mut(&mut out[[0, 0]]).cast(),
             };
-            let (job, mut rivals) = (&job, vec![rival("Semilink", || ours(operation, black_box(&inputs), &mut out))]);
+            let (job, mut rivals) = (&job, Vec::new());
             for (peer, variant) in self.peers.iter().flat_map(|peer| [(peer, 0), (peer, 1)]) {
                 // SAFETY: the job's arrays outlive it, and Semilink's buffers start on cache lines.
                 let call = move || unsafe { peer.run(job, variant) };
+                out.fill(T::cast_from_f64(f64::NAN));
                 if call() {
-                    assert_agree(peer.name, stored(&their_out), &expected);
+                    assert_agree(peer.name, stored(&out), &expected);
                     rivals.push(rival(peer.name, call));
                 }
             }
+            rivals.insert(0, rival("Semilink", || ours(operation, black_box(&inputs), &mut out)));
             let peers = 1..rivals.len();
             if OPERATIONS[..6].contains(&operation) {
                 let call = || with_closure(operation, black_box(&inputs[0]), max);

@@ -51,9 +51,9 @@ fn slices_that_include_their_stop() {
 #[test]
 fn columns_take_a_value_a_tensor_or_another_column() {
     let mut t = Complexes::zeros([5, 3]);
-    t.put([0], 1, Complex::from(5.0));
-    t.put([1], 1, Complexes::ones([5, 1]));
-    t.put([2], 1, t.slice((.., 1..=1)));
+    t.assign_slice((.., 0), Complex::from(5.0));
+    t.assign_slice((.., 1..=1), Complexes::ones([5, 1]));
+    t.assign_slice((.., 2), t.slice((.., 1)));
     assert_eq!(t, Tensor::from([[5.0, 1.0, 1.0].map(Complex::from); 5]));
 }
 
@@ -91,7 +91,9 @@ fn index_vectors() {
     let stepped = Tensor::arange_inclusive(1, 5, 2);
     assert_eq!(stepped, tensor![1, 3, 5]);
     assert_eq!(Tensor::concat([tensor![2, 2, 4], stepped], 0), tensor![2, 2, 4, 1, 3, 5]);
-    assert_ne!(tensor![1, 2, 3], tensor![1, 2, 5]);
+    let (first, second) = (tensor![1, 2, 3], tensor![1, 2, 5]);
+    assert!(!first.all_equal(&second) && first.not_equal(&second).any());
+    assert_eq!(first.equal(&second).eval(), tensor![true, true, false]);
 }
 
 #[test]

@@ -131,9 +131,29 @@ fn an_operator_may_override_its_lane_method() {
 #[test]
 fn failures_are_errors() {
     let (a, b) = (Tensor::<f32>::zeros([2, 3]), Tensor::<f32>::zeros([2]));
-    assert_eq!(a.try_zip(&b, Plus).err().unwrap().to_string(), "shapes (2, 3) and (2,) do not match");
+    assert_eq!(a.try_zip(&b, Plus).err().unwrap().to_string(), "`+`: shapes (2, 3) and (2,) do not match");
     let switch = Cancellation::new();
     switch.cancel();
     let cancelled = Context::default().with_cancellation(switch).run(|| (&a + 1.0).try_eval());
     assert_eq!(cancelled, Err(Error::Resource(ResourceError::Cancelled)));
+}
+
+#[test]
+fn comparisons_choose_and_clip() {
+    let (a, b) =
+        (Tensor::from_fn([3, 40], |i| (i[0] * 40 + i[1]) as f32 - 60.0), Tensor::from_fn([40], |i| i[0] as f32));
+    let plain = |f: &dyn Fn(f32, f32) -> f32| Tensor::from_fn([3, 40], |i| f(a[[i[0], i[1]]], b[[i[1]]]));
+    let chosen = on_every_machine(|| (a.less(&b) ^ !a.greater_equal(-9.0)).if_else(&b, -&a).eval(), cells);
+    assert_eq!(chosen, plain(&|a, b| if (a < b) != (a < -9.0) { b } else { -a }));
+    assert_eq!(a.clip(-5.0, &b).eval(), plain(&|a, b| a.clamp(-5.0, b)));
+    assert!(Tensor::from(vec![f32::NAN]).clip(0.0, 1.0).is_nan().all());
+    let error = a.equal(0.0).try_if_else(&b, b.slice(..2)).err().unwrap();
+    assert_eq!(error.to_string(), "`if_else`: shapes (3, 40) and (2,) do not match");
+}
+
+#[test]
+fn an_operand_that_lies_across_the_others_is_read_in_tiles() {
+    let a = Tensor::from_fn([333, 700], |i| (i[0] * 700 + i[1]) as i32);
+    let b = Tensor::from_fn([700, 333], |i| (i[1] * 700 + i[0]) as i32).transpose();
+    assert_eq!(on_every_machine(|| (&a + &b).eval(), cells), (&a * 2).eval());
 }

@@ -51,3 +51,16 @@ pub fn random_shape(rng: &mut Rng, most_cells: usize) -> Vec<usize> {
 pub fn small(rng: &mut Rng) -> f32 {
     f32::from(rng.i8(-9..=9))
 }
+
+/// The plain twin of a reduction: `reduce` gets each line in row-major order.
+pub fn each_line<T: Element, U: Element>(tensor: &Tensor<T>, axes: &[isize], reduce: impl Fn(&[T]) -> U) -> Tensor<U> {
+    let kept: Vec<_> = (0..tensor.rank() as isize).filter(|axis| !axes.contains(axis)).collect();
+    let values = tensor.permute([&kept, axes].concat()).to_vec();
+    let side = |&axis: &isize| tensor.shape()[axis as usize];
+    let (shape, len): (Vec<_>, usize) = (kept.iter().map(side).collect(), axes.iter().map(side).product());
+    Tensor::from_vec(&shape, (0..shape.iter().product()).map(|i: usize| reduce(&values[i * len..][..len])).collect())
+}
+
+pub fn random_axes(rng: &mut Rng, rank: usize) -> Vec<isize> {
+    (0..rank as isize).filter(|_| rng.bool()).collect()
+}

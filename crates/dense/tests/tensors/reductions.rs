@@ -1,32 +1,23 @@
 //! Reductions of tensors and expressions.
 
 use fastrand::Rng;
-use semilink::op::Union;
-use semilink::{Axes, Columnwise, CustomMonoid, Element, Error, Rowwise, Set, Tensor};
+use semilink::op::{Min, Plus, Union};
+use semilink::{Axes, Columnwise, CustomMonoid, Error, Matrix, Rowwise, Set, Tensor, Vector, tensor};
 
-use crate::support::{cells, on_every_machine, random_shape, random_view, small};
-
-fn plain<T: Element, U: Element>(tensor: &Tensor<T>, axes: &[isize], reduce: impl Fn(&[T]) -> U) -> Tensor<U> {
-    let kept: Vec<_> = (0..tensor.rank() as isize).filter(|axis| !axes.contains(axis)).collect();
-    let values = tensor.permute([&kept, axes].concat()).to_vec();
-    let side = |&axis: &isize| tensor.shape()[axis as usize];
-    let (shape, len): (Vec<_>, usize) = (kept.iter().map(side).collect(), axes.iter().map(side).product());
-    Tensor::from_vec(&shape, (0..shape.iter().product()).map(|i: usize| reduce(&values[i * len..][..len])).collect())
-}
-
-fn random_axes(rng: &mut Rng, rank: usize) -> Vec<isize> {
-    (0..rank as isize).filter(|_| rng.bool()).collect()
-}
+use crate::support::{cells, each_line, on_every_machine, random_axes, random_shape, random_view, small};
 
 #[test]
 fn every_reduction_matches_the_plain_loop_on_any_axes_and_strides() {
     let mut rng = Rng::with_seed(3);
-    for _ in 0..250 {
-        let shape = random_shape(&mut rng, 100_000);
+    // Arrays this large are read as several streams.
+    let large = [vec![300_001], vec![1001, 270], vec![130, 2100], vec![3, 90_003], vec![2, 270_001]];
+    for round in 0..280 {
+        let shape = large.get(round / 8).cloned().unwrap_or_else(|| random_shape(&mut rng, 100_000));
         let (t, axes) = (random_view(&mut rng, &shape, small), random_axes(&mut rng, shape.len()));
-        let extreme = |pick: fn(f32, f32) -> f32| plain(&t, &axes, |v| v.iter().copied().reduce(pick).unwrap_or(0.0));
-        let expected = [plain(&t, &axes, |v| v.iter().sum()), extreme(f32::min), extreme(f32::max)];
-        let signs = plain(&t, &axes, |v| v.iter().map(|&x| if x < 0.0 { -1 } else { 1 }).product::<i64>());
+        let extreme =
+            |pick: fn(f32, f32) -> f32| each_line(&t, &axes, |v| v.iter().copied().reduce(pick).unwrap_or(0.0));
+        let expected = [each_line(&t, &axes, |v| v.iter().sum()), extreme(f32::min), extreme(f32::max)];
+        let signs = each_line(&t, &axes, |v| v.iter().map(|&x| if x < 0.0 { -1 } else { 1 }).product::<i64>());
         let check = || {
             let axes = &axes[..];
             assert!([t.sum_axis(axes), t.min_axis(axes), t.max_axis(axes)] == expected, "{shape:?} over {axes:?}");
@@ -39,11 +30,12 @@ fn every_reduction_matches_the_plain_loop_on_any_axes_and_strides() {
 
 #[test]
 fn a_sum_matches_the_plain_loop_at_every_tail_length() {
-    for len in (0..300).chain(1020..1030).chain(2045..2052).chain(16_380..16_390) {
+    for len in (0..300).chain(1020..1060).chain(1930..1960).chain(2060..2070).chain(65_530..65_540) {
         let t = Tensor::from_fn([len], |i| i[0] as i32);
         let sums = on_every_machine(|| (t.sum(), t.cast::<f64>().sum()), |sums| format!("{sums:?}"));
         let expected = (0..len as i64).sum::<i64>();
         assert_eq!(sums, (expected, expected as f64));
+        assert_eq!(t.flip(0).sum(), expected, "{len} cells that are not read where they lie");
     }
 }
 
@@ -88,6 +80,10 @@ fn nan_wins_the_extremes_wherever_it_sits() {
 #[test]
 fn integers_widen_and_fail_only_if_the_exact_total_does_not_fit() {
     assert_eq!(Tensor::full([1000], 255u8).sum(), 255_000u64);
+    let mut rng = Rng::with_seed(12);
+    let halves = Tensor::from_fn([100_001], |_| rng.i64(i64::MIN + 1..));
+    assert_eq!(Tensor::concat(&[halves.clone(), (-&halves).eval(), tensor![-7]], 0).sum(), -7);
+    assert_eq!(Tensor::full([300_000], u16::MAX).sum(), 300_000 * 65_535);
     assert_eq!(Tensor::full([70], true).sum(), 70i64);
     assert_eq!(Tensor::from(vec![i64::MAX, i64::MAX, -i64::MAX]).sum(), i64::MAX);
     assert_eq!(Tensor::from(vec![i64::MAX, i64::MAX, i64::MAX, 0]).prod(), 0);
@@ -108,8 +104,8 @@ fn nothing_reduces_to_the_stated_values() {
 fn axes_can_be_kept_and_are_checked() {
     let t = Tensor::<f64>::ones([2, 3, 4]);
     assert_eq!(t.sum_axis(Axes::keep([0, -1])), Tensor::full([1, 3, 1], 8.0));
-    assert_eq!(t.try_sum_axis(3).unwrap_err().to_string(), "axis 3 is out of range for an array of rank 3");
-    assert_eq!(t.try_sum_axis([2, -1]).unwrap_err().to_string(), "axis 2 is given twice");
+    assert_eq!(t.try_sum_axis(3).unwrap_err().to_string(), "`sum`: axis 3 is out of range for an array of rank 3");
+    assert_eq!(t.try_sum_axis([2, -1]).unwrap_err().to_string(), "`sum`: axis 2 is given twice");
 }
 
 #[test]
@@ -119,4 +115,41 @@ fn any_monoid_reduces() {
     assert_eq!(sets.reduce(Union).members().unwrap().len(), 43);
     let xor = CustomMonoid::new(0usize, |a, b| a ^ b);
     assert_eq!(Tensor::from_fn([5001], |i| i[0]).reduce(xor), 5000);
+}
+
+#[test]
+fn any_closure_reduces() {
+    let t = Tensor::from_fn([300, 37], |i| (i[0] * 37 + i[1]) as f64);
+    assert_eq!((t.reduce(|a, b| a + b), t.reduce(f64::min)), (t.reduce(Plus), t.reduce(Min)));
+    assert_eq!(t.reduce_axis(Rowwise, |a, b| a + b), t.sum_axis(Rowwise));
+    assert_eq!(t.reduce_axis(Columnwise, f64::max), t.slice(-1));
+    let words = t.map(|x| x.to_string());
+    assert_eq!(words.reduce_axis(Rowwise, Ord::max)[[0]], "9");
+    assert!(matches!(t.slice(..0).try_reduce(|a, b| a + b), Err(Error::Empty { .. })));
+}
+
+/// The same calls on each kind of vector and matrix.
+macro_rules! worked_examples {
+    ($vector:expr, $matrix:expr) => {
+        let (x, signed) = ($vector([1i64, 2, 3, 4]), $vector([1i64, -2, 3, 0]));
+        assert_eq!((x.sum(), x.prod(), signed.min(), signed.max()), (10, 24, -2, 3));
+        let a = $matrix([[2i64, 1, 3], [1, 4, 1], [5, 1, 6]]);
+        assert_eq!((a.sum(), a.prod(), a.reduce(Plus), a.reduce(|a, b| a + b)), (24, 720, 24, 24));
+        assert_eq!([a.sum_axis(Rowwise), a.prod_axis(Rowwise)], [[6, 6, 12], [6, 4, 30]].map($vector));
+        assert_eq!([a.sum_axis(Columnwise), a.prod_axis(Columnwise)], [[8, 6, 10], [10, 4, 18]].map($vector));
+        let a = $matrix([[1i64, 2], [3, 4]]);
+        assert_eq!((a.sum(), a.prod(), a.min(), a.max()), (10, 24, 1, 4));
+        let a = $matrix([[1i64, 0, 2], [1, 3, 4]]);
+        let columns = [a.sum_axis(Columnwise), a.prod_axis(Columnwise), a.min_axis(Columnwise), a.max_axis(Columnwise)];
+        assert_eq!(columns, [[2, 3, 6], [1, 0, 8], [1, 0, 2], [1, 3, 4]].map($vector));
+        let rows = [a.sum_axis(Rowwise), a.prod_axis(Rowwise), a.min_axis(Rowwise), a.max_axis(Rowwise)];
+        assert_eq!(rows, [[3, 8], [0, 12], [0, 1], [2, 4]].map($vector));
+    };
+}
+
+#[test]
+fn the_worked_examples_hold_for_tensors_and_fixed_sizes() {
+    worked_examples!(Vector, Matrix);
+    worked_examples!(|values| Tensor::from(Vector(values)), |rows| Tensor::from(Matrix(rows)));
+    assert_eq!(tensor![[1i64, 0, 2], [1, 3, 4]].sum_axis(Axes::keep(Rowwise)), tensor![[3], [8]]);
 }
