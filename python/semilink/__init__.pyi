@@ -16,49 +16,153 @@ __all__ = [
     "Sparse",
     "Tensor",
     "abs",
+    "all",
+    "all_equal",
+    "allclose",
+    "any",
+    "arange",
     "argmax",
     "argmin",
+    "argsort",
     "array",
+    "assert_close",
     "assoc",
     "astype",
+    "broadcast_to",
+    "ceil",
+    "cholesky",
+    "clip",
     "cols",
+    "concat",
+    "conj",
     "coo",
+    "cos",
     "count",
+    "count_nonzero",
+    "cumprod",
+    "cumsum",
+    "cumulative_prod",
+    "cumulative_sum",
     "dense",
+    "det",
+    "diag",
+    "diagonal",
     "dtype",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
     "eval",
+    "exp",
+    "expand_dims",
+    "expm",
+    "expm1",
+    "eye",
+    "fft",
+    "fft2",
+    "fftn",
+    "first_mismatch",
+    "flip",
+    "floor",
     "from_dlpack",
     "from_frame",
     "from_networkx",
+    "full",
+    "full_like",
     "get",
     "get_threads",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "imag",
     "intersect",
+    "inv",
+    "irfft",
+    "isclose",
+    "isfinite",
+    "isinf",
+    "isnan",
+    "kron",
+    "linspace",
+    "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logsumexp",
+    "lstsq",
     "matmul",
+    "matrix_power",
+    "matrix_rank",
     "max",
     "maximum",
     "mean",
     "min",
     "minimum",
+    "minmax",
+    "nanmax",
+    "nanmean",
+    "nanmin",
+    "nanprod",
+    "nansum",
+    "ndim",
     "nnz",
+    "nonzero",
+    "norm",
+    "ones",
+    "ones_like",
     "pattern",
+    "permute_dims",
+    "pinv",
     "position",
     "prefix",
     "prod",
     "prune",
+    "qr",
+    "random",
+    "random_normal",
+    "ravel",
     "read",
+    "real",
     "relu",
     "reshape",
+    "rfft",
+    "round",
     "rows",
     "set_threads",
     "shape",
+    "sigmoid",
+    "sign",
+    "sin",
+    "size",
+    "slogdet",
+    "softmax",
+    "solve",
+    "sort",
     "sparse",
     "sqrt",
+    "squeeze",
+    "stack",
+    "std",
     "sum",
+    "svd",
+    "svdvals",
+    "swapaxes",
+    "take",
+    "tan",
+    "tanh",
     "top",
+    "trace",
     "transpose",
+    "tril",
+    "triu",
     "union",
+    "var",
+    "vector_norm",
     "via",
+    "where",
     "write",
+    "zeros",
+    "zeros_like",
 ]
 
 def abs(
@@ -66,6 +170,59 @@ def abs(
 ) -> Any:
     """
     The absolute value of each entry.
+    """
+
+def all(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    Whether every entry is true, or not 0: `True` of none.
+    """
+
+def all_equal(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    Whether two arrays have the same shape and the same entries, whatever their number types.
+    NaN matches NaN. [The language](language.md#comparing-arrays) gives the rules.
+    """
+
+def allclose(
+    a: Any,
+    b: Any,
+    rtol: Any = 1e-05,
+    atol: Any = 1e-08,
+    equal_nan: bool = False,
+) -> Any:
+    """
+    Whether `abs(a - b) <= atol + rtol * abs(b)` everywhere, as in NumPy: tensors broadcast, and NaN
+    matches NaN only with `equal_nan`. It also takes sparse and keyed arrays.
+    """
+
+def any(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    Whether any entry is true, or not 0: `False` of none.
+    """
+
+def arange(
+    start: Any,
+    stop: Any = None,
+    step: Any = 1,
+    *,
+    dtype: Any = None,
+) -> Any:
+    """
+    `start`, `start + step`, … short of `stop`, or from 0 if only one number is given. Integers give
+    `int64`, and floats `float64`. Floats may reach `stop` by rounding, so prefer `linspace` for them.
     """
 
 def argmax(
@@ -85,8 +242,33 @@ def argmin(
     keepdims: bool = False,
 ) -> Any:
     """
-    Where the least entry is: its full index or, along one axis, its position or key on that axis.
-    The first NaN wins, and otherwise the first of a tie. It is an error if there is no entry.
+    Where the least entry is: its full index or, along an axis, its position or key on that axis.
+    Several axes of a tensor count as one, by rows. The first NaN wins, and otherwise the first of
+    a tie. It is an error if there is no entry.
+    """
+
+def argsort(
+    a: Any,
+    *,
+    axis: Any = -1,
+    descending: bool = False,
+) -> Any:
+    """
+    The positions along `axis` from which `sort` takes its values.
+    """
+
+def assert_close(
+    a: Any,
+    b: Any,
+    *,
+    rtol: Any = None,
+    atol: Any = None,
+    input: Any = None,
+) -> Any:
+    """
+    Fails with the report of `first_mismatch` unless `abs(a - b) <= atol + rtol * abs(b)` everywhere.
+    `rtol` and `atol` default to 1e-5 and 1e-6 if either array is `float32`, to 0 if both hold
+    integers, and otherwise to 1e-9 and 1e-12.
     """
 
 def astype(
@@ -99,11 +281,62 @@ def astype(
     an integer wraps, and text must be a number that the type holds.
     """
 
+def broadcast_to(
+    a: Any,
+    shape: Any,
+) -> Any:
+    """
+    A tensor repeated to fill `shape`, without a copy. It must still be within the memory limit.
+    """
+
+def ceil(
+    a: Any,
+) -> Any:
+    """
+    Each entry rounded up.
+    """
+
+def cholesky(
+    a: Any,
+    *,
+    upper: bool = False,
+) -> Any:
+    """
+    The lower triangular `L` whose product with its conjugate transpose is `a`, which must be
+    positive definite. `upper=True` gives that transpose. Only the same triangle of `a` is read.
+    """
+
+def clip(
+    a: Any,
+    min: Any = None,
+    max: Any = None,
+) -> Any:
+    """
+    Each entry, but at least `min` and at most `max`, which may be arrays. NaN stays NaN.
+    """
+
 def cols(
     a: Any,
 ) -> Any:
     """
     The keys or positions of the columns that have entries, in order.
+    """
+
+def concat(
+    arrays: Any,
+    *,
+    axis: Any = 0,
+) -> Any:
+    """
+    A list of tensors one after another along `axis`, in the type that they promote to. With
+    `axis=None`, each is first made a vector.
+    """
+
+def conj(
+    a: Any,
+) -> Any:
+    """
+    The complex conjugate of each entry.
     """
 
 def coo(
@@ -119,6 +352,13 @@ def coo(
     ends at its last entry.
     """
 
+def cos(
+    a: Any,
+) -> Any:
+    """
+    The cosine of each entry, in radians, within 2 ULP for floats.
+    """
+
 def count(
     a: Any,
     *,
@@ -129,6 +369,55 @@ def count(
     The number of entries. It takes axes as `sum` does.
     """
 
+def count_nonzero(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The number of entries that are true, or not 0.
+    """
+
+def cumprod(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    Like `cumulative_prod`, but without an axis it runs over all cells, counted by rows.
+    """
+
+def cumsum(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    Like `cumulative_sum`, but without an axis it runs over all cells, counted by rows.
+    """
+
+def cumulative_prod(
+    a: Any,
+    *,
+    axis: Any = None,
+    include_initial: bool = False,
+) -> Any:
+    """
+    The running products, as for `cumulative_sum`. `include_initial=True` starts with 1.
+    """
+
+def cumulative_sum(
+    a: Any,
+    *,
+    axis: Any = None,
+    include_initial: bool = False,
+) -> Any:
+    """
+    The running sums of a tensor along `axis`, which only a vector can leave out. Integers widen to 64 bits,
+    and fail if a total does not fit. Floats are added in `float64`. `include_initial=True` starts with 0.
+    """
+
 def dense(
     a: Any,
     fill: Any = 0,
@@ -137,11 +426,199 @@ def dense(
     A tensor with `fill` where there is no entry. Keys become their positions in sorted order.
     """
 
+def det(
+    a: Any,
+) -> Any:
+    """
+    The determinant of a square matrix.
+    """
+
+def diag(
+    a: Any,
+    k: Any = 0,
+) -> Any:
+    """
+    Of a dense vector, the square matrix that has it at `[i, i + k]` and zeros elsewhere. Of a dense
+    matrix, that diagonal.
+    """
+
+def diagonal(
+    a: Any,
+    *,
+    offset: Any = 0,
+) -> Any:
+    """
+    The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two.
+    """
+
 def dtype(
     a: Any,
 ) -> Any:
     """
     The name of the values' type.
+    """
+
+def eig(
+    a: Any,
+) -> Any:
+    """
+    The eigenvalues of a square matrix, in no set order, and a matrix with a unit eigenvector in
+    each column. Both are real if `a` and all its eigenvalues are, and otherwise complex.
+    """
+
+def eigh(
+    a: Any,
+    UPLO: str = "L",
+) -> Any:
+    """
+    The eigenvalues of a symmetric or Hermitian matrix, from the least up, and a matrix with
+    orthonormal eigenvectors for columns. Only the lower triangle is read, or with `UPLO="U"` the upper.
+    """
+
+def eigvals(
+    a: Any,
+) -> Any:
+    """
+    The eigenvalues alone, as `eig` gives them.
+    """
+
+def eigvalsh(
+    a: Any,
+    UPLO: str = "L",
+) -> Any:
+    """
+    The eigenvalues alone, as `eigh` gives them.
+    """
+
+def exp(
+    a: Any,
+) -> Any:
+    """
+    `e` to the power of each entry, within 1.1 ULP for floats. Integers give `float64`, here and in
+    the functions below.
+    """
+
+def expand_dims(
+    a: Any,
+    *,
+    axis: Any = 0,
+) -> Any:
+    """
+    A tensor with one or more new axes of length 1, numbered as in the result.
+    """
+
+def expm(
+    a: Any,
+) -> Any:
+    """
+    The exponential of a square matrix: the sum of its powers, each over its factorial.
+    """
+
+def expm1(
+    a: Any,
+) -> Any:
+    """
+    `exp(a) - 1`, accurate near 0.
+    """
+
+def eye(
+    n_rows: Any,
+    n_cols: Any = None,
+    *,
+    k: Any = 0,
+    dtype: Any = None,
+    order: str = "C",
+) -> Any:
+    """
+    A matrix with ones at `[i, i + k]` and zeros elsewhere: square and `float64` by default.
+    """
+
+def fft(
+    a: Any,
+    n: Any = None,
+    axis: Any = -1,
+    norm: str = "backward",
+) -> Any:
+    """
+    The discrete Fourier transform along an axis, as `complex128`. The input is first cut, or padded
+    with zeros, to `n` points. `norm` says what is divided by `n`: `"backward"`, the inverse;
+    `"forward"`, this; or `"ortho"`, each by its square root.
+    """
+
+def fft2(
+    a: Any,
+    s: Any = None,
+    axes: Any = (-2, -1),
+    norm: str = "backward",
+) -> Any:
+    """
+    `fft` along two axes, with a length for each in `s`.
+    """
+
+def fftn(
+    a: Any,
+    s: Any = None,
+    axes: Any = None,
+    norm: str = "backward",
+) -> Any:
+    """
+    `fft` along `axes`, with a length for each in `s`. By default they are the last ones that `s`
+    covers, or else all.
+    """
+
+def first_mismatch(
+    a: Any,
+    b: Any,
+    *,
+    rtol: Any = 0,
+    atol: Any = 0,
+    input: Any = None,
+) -> Any:
+    """
+    `None` if two arrays match, which is exactly unless a tolerance is given. Otherwise a dict: the
+    first `index` that differs; the values there of `a`, `b` and `input` as `found`, `expected` and
+    `input`, or `None` for no entry; the `count` that differ and the `total`; and the
+    `greatest_difference` with its `greatest_index`. If the shapes differ, it holds only
+    `found_shape` and `expected_shape`.
+    """
+
+def flip(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    A tensor in reverse along the given axes, or else along all.
+    """
+
+def floor(
+    a: Any,
+) -> Any:
+    """
+    Each entry rounded down.
+    """
+
+def full(
+    shape: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    *,
+    order: str = "C",
+) -> Any:
+    """
+    A tensor with `fill_value`, broadcast, in every cell, and by default of its type. A value that
+    `dtype` cannot hold, rounding aside, is an error.
+    """
+
+def full_like(
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    *,
+    order: Any = None,
+) -> Any:
+    """
+    `fill_value` in every cell, as for `zeros_like` and `full`.
     """
 
 def get(
@@ -154,6 +631,43 @@ def get(
     `a[row, col]`, or `default` where there is no entry. For a vector it is `get(a, key, default)`.
     """
 
+def ifft(
+    a: Any,
+    n: Any = None,
+    axis: Any = -1,
+    norm: str = "backward",
+) -> Any:
+    """
+    The inverse of `fft`.
+    """
+
+def ifft2(
+    a: Any,
+    s: Any = None,
+    axes: Any = (-2, -1),
+    norm: str = "backward",
+) -> Any:
+    """
+    The inverse of `fft2`.
+    """
+
+def ifftn(
+    a: Any,
+    s: Any = None,
+    axes: Any = None,
+    norm: str = "backward",
+) -> Any:
+    """
+    The inverse of `fftn`.
+    """
+
+def imag(
+    a: Any,
+) -> Any:
+    """
+    The imaginary part of each entry.
+    """
+
 def intersect(
     a: Any,
     b: Any,
@@ -161,6 +675,124 @@ def intersect(
 ) -> Any:
     """
     Element-wise ⊗: `op`, as for `union`, where both arrays have an entry.
+    """
+
+def inv(
+    a: Any,
+) -> Any:
+    """
+    The inverse of a square matrix. It is an error if that is singular to double precision.
+    """
+
+def irfft(
+    a: Any,
+    n: Any = None,
+    axis: Any = -1,
+    norm: str = "backward",
+) -> Any:
+    """
+    The inverse of `rfft`: `n` real values. Of `m` terms it makes `2 * (m - 1)`, so an odd `n` must be given.
+    """
+
+def isclose(
+    a: Any,
+    b: Any,
+    rtol: Any = 1e-05,
+    atol: Any = 1e-08,
+    equal_nan: bool = False,
+) -> Any:
+    """
+    The test of `allclose` for each cell of two tensors.
+    """
+
+def isfinite(
+    a: Any,
+) -> Any:
+    """
+    Whether each entry is neither infinite nor NaN.
+    """
+
+def isinf(
+    a: Any,
+) -> Any:
+    """
+    Whether each entry is infinite.
+    """
+
+def isnan(
+    a: Any,
+) -> Any:
+    """
+    Whether each entry is NaN.
+    """
+
+def kron(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    The Kronecker product of two tensors: a copy of `b` for each cell of `a`, multiplied by that cell.
+    """
+
+def linspace(
+    start: Any,
+    stop: Any,
+    num: Any = 50,
+    *,
+    dtype: Any = None,
+    endpoint: bool = True,
+) -> Any:
+    """
+    `num` evenly spaced values from `start` to `stop`, which `endpoint=False` leaves out.
+    """
+
+def log(
+    a: Any,
+) -> Any:
+    """
+    The natural logarithm of each entry, within 1.5 ULP for floats.
+    """
+
+def log10(
+    a: Any,
+) -> Any:
+    """
+    The logarithm of each entry to base 10.
+    """
+
+def log1p(
+    a: Any,
+) -> Any:
+    """
+    `log(1 + a)`, accurate near 0.
+    """
+
+def log2(
+    a: Any,
+) -> Any:
+    """
+    The logarithm of each entry to base 2.
+    """
+
+def logsumexp(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    `log(sum(exp(a)))`, without overflow: `-inf` of no cells.
+    """
+
+def lstsq(
+    a: Any,
+    b: Any,
+    rcond: Any = None,
+) -> Any:
+    """
+    The shortest `x` among those that bring `a @ x` closest to `b`, for any shape and rank.
+    Unlike NumPy's, it gives only the solution. Singular values up to `rcond` times the greatest
+    count as 0: by default, the longer side times the type's ε.
     """
 
 def matmul(
@@ -171,6 +803,26 @@ def matmul(
     """
     The product of two vectors or matrices, as `a @ b` or `a min.+ b`.
     [The language](language.md#products) lists the semirings.
+    """
+
+def matrix_power(
+    a: Any,
+    n: Any,
+) -> Any:
+    """
+    The product of `n` copies of a square matrix, or for a negative `n` of its inverse.
+    Otherwise integers widen to 64 bits, and wrap.
+    """
+
+def matrix_rank(
+    a: Any,
+    tol: Any = None,
+    *,
+    rtol: Any = None,
+) -> Any:
+    """
+    The number of singular values above `tol`, or above `rtol` times the greatest.
+    By default `rtol` is the longer side times the type's ε.
     """
 
 def max(
@@ -219,6 +871,73 @@ def minimum(
     The lesser of each pair, or NaN if either is. Sparse and keyed arrays take the union.
     """
 
+def minmax(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    `min` and `max`, as a pair.
+    """
+
+def nanmax(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The greatest entry that is not NaN: NaN of only NaNs, and 0 of none.
+    """
+
+def nanmean(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The mean of the cells that are not NaN: NaN if there are none.
+    """
+
+def nanmin(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The least entry that is not NaN: NaN of only NaNs, and 0 of none.
+    """
+
+def nanprod(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The product of the entries that are not NaN.
+    """
+
+def nansum(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    The sum of the entries that are not NaN.
+    """
+
+def ndim(
+    a: Any,
+) -> Any:
+    """
+    The number of axes.
+    """
+
 def nnz(
     a: Any,
 ) -> Any:
@@ -226,11 +945,70 @@ def nnz(
     The number of entries. A stored 0 is one, and so is every cell of a tensor.
     """
 
+def nonzero(
+    a: Any,
+) -> Any:
+    """
+    Where a tensor is not 0: a tuple with a vector of positions for each axis, counted by rows. To
+    select those cells use `a[a != 0]`, since lists on several axes select their cross product.
+    """
+
+def norm(
+    a: Any,
+    ord: Any = None,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+) -> Any:
+    """
+    As in NumPy: `vector_norm` without `ord`, or over one axis. Over two axes `ord` names a norm of
+    matrices: `"fro"`; 1, `inf` or 2 for the greatest column sum, row sum or singular value; their
+    negatives for the least; or `"nuc"` for the sum of the singular values.
+    """
+
+def ones(
+    shape: Any,
+    dtype: Any = None,
+    *,
+    order: str = "C",
+) -> Any:
+    """
+    A tensor of ones, as for `zeros`.
+    """
+
+def ones_like(
+    a: Any,
+    dtype: Any = None,
+    *,
+    order: Any = None,
+) -> Any:
+    """
+    Ones, as for `zeros_like`.
+    """
+
 def pattern(
     a: Any,
 ) -> Any:
     """
     `True` at every entry, whatever its value.
+    """
+
+def permute_dims(
+    a: Any,
+    axes: Any,
+) -> Any:
+    """
+    A tensor whose axis `i` is axis `axes[i]` of `a`.
+    """
+
+def pinv(
+    a: Any,
+    rcond: Any = None,
+    *,
+    rtol: Any = None,
+) -> Any:
+    """
+    The pseudo-inverse. `rcond` is as for `lstsq`, and `rtol` is another name for it.
     """
 
 def position(
@@ -266,6 +1044,51 @@ def prune(
     A sparse or keyed array without its stored zeros, or its empty sets. Nothing else drops them.
     """
 
+def qr(
+    a: Any,
+    mode: str = "reduced",
+) -> Any:
+    """
+    `(Q, R)`, where `Q` has orthonormal columns, `R` is upper triangular, and `Q @ R` is `a`.
+    `mode="complete"` makes `Q` square, and `mode="r"` gives only `R`.
+    """
+
+def random(
+    shape: Any,
+    seed: Any,
+    *,
+    low: Any = None,
+    high: Any = None,
+    dtype: Any = None,
+    order: str = "C",
+) -> Any:
+    """
+    Uniform random values from `low` up to but not including `high`, by default `float64` in [0, 1).
+    An integer type needs `high`. Each part of a complex number is in [0, 1), and `bool` is a fair coin.
+    A seed gives the same values on every machine, in either `order` and in every release.
+    """
+
+def random_normal(
+    shape: Any,
+    seed: Any,
+    *,
+    dtype: Any = None,
+    order: str = "C",
+) -> Any:
+    """
+    Normal random values with mean 0 and variance 1, which the parts of a complex number share equally.
+    A seed is as stable as for `random`.
+    """
+
+def ravel(
+    a: Any,
+    *,
+    order: str = "C",
+) -> Any:
+    """
+    The cells of a tensor as a vector. `order` is `"C"` to count them by rows and `"F"` by columns.
+    """
+
 def read(
     path: Any,
     row: Any = None,
@@ -290,6 +1113,13 @@ def read(
     table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
     """
 
+def real(
+    a: Any,
+) -> Any:
+    """
+    The real part of each entry.
+    """
+
 def relu(
     a: Any,
 ) -> Any:
@@ -308,6 +1138,24 @@ def reshape(
     `"C"` to count cells by rows and `"F"` by columns.
     """
 
+def rfft(
+    a: Any,
+    n: Any = None,
+    axis: Any = -1,
+    norm: str = "backward",
+) -> Any:
+    """
+    The first `n // 2 + 1` terms of the `fft` of real values. The rest are their conjugates.
+    """
+
+def round(
+    a: Any,
+    decimals: Any = 0,
+) -> Any:
+    """
+    Each entry rounded to `decimals` places. Of two that are as near, it takes the even one.
+    """
+
 def rows(
     a: Any,
 ) -> Any:
@@ -320,6 +1168,74 @@ def shape(
 ) -> Any:
     """
     The length of each axis. For a keyed array it counts the keys that have entries.
+    """
+
+def sigmoid(
+    a: Any,
+) -> Any:
+    """
+    `1 / (1 + exp(-a))`, within 3 ULP.
+    """
+
+def sign(
+    a: Any,
+) -> Any:
+    """
+    −1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    """
+
+def sin(
+    a: Any,
+) -> Any:
+    """
+    The sine of each entry, in radians, within 2 ULP for floats.
+    """
+
+def size(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    The number of cells of a tensor, or the length of one axis. `nnz` counts the entries of any array.
+    """
+
+def slogdet(
+    a: Any,
+) -> Any:
+    """
+    The determinant's sign, or phase, and the natural logarithm of its modulus, which cannot overflow.
+    """
+
+def softmax(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    `exp(a) / sum(exp(a))`, without overflow, over the whole tensor or along axes. Where a cell is
+    NaN or `inf`, or all are `-inf`, every result is NaN.
+    """
+
+def solve(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    The `x` for which `a @ x` is `b`, which is a vector or has one right-hand side per column.
+    It is an error if `a` is singular to double precision. Like the other functions here, it takes
+    stacks of matrices in the last two axes, and gives `float64` for integers.
+    """
+
+def sort(
+    a: Any,
+    *,
+    axis: Any = -1,
+    descending: bool = False,
+) -> Any:
+    """
+    A tensor with each line along `axis` in order. The sort is stable, and in either direction NaNs come
+    last. `axis=None` sorts all cells into a vector. Complex numbers have no order.
     """
 
 def sparse(
@@ -338,6 +1254,36 @@ def sqrt(
     The square root of each entry. Integers give `float64`.
     """
 
+def squeeze(
+    a: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    A tensor without the given axes, which must have length 1, or else without all that do.
+    """
+
+def stack(
+    arrays: Any,
+    *,
+    axis: Any = 0,
+) -> Any:
+    """
+    A list of tensors of one shape, side by side along a new axis that is `axis` of the result.
+    """
+
+def std(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+    correction: Any = None,
+    ddof: Any = None,
+) -> Any:
+    """
+    The standard deviation: the root of `var`.
+    """
+
 def sum(
     a: Any,
     *,
@@ -350,6 +1296,58 @@ def sum(
     length 1. Integers widen to 64 bits, and fail if the exact total does not fit.
     """
 
+def svd(
+    a: Any,
+    full_matrices: bool = True,
+    compute_uv: bool = True,
+) -> Any:
+    """
+    `(U, S, Vh)`: the singular values `S`, from the greatest down, and their vectors. `U` and `Vh`
+    are square, unless `full_matrices=False`, when `(U * S) @ Vh` is `a`. `compute_uv=False` gives only `S`.
+    """
+
+def svdvals(
+    a: Any,
+) -> Any:
+    """
+    The singular values, from the greatest down.
+    """
+
+def swapaxes(
+    a: Any,
+    axis1: Any,
+    axis2: Any,
+) -> Any:
+    """
+    A tensor with two axes exchanged.
+    """
+
+def take(
+    a: Any,
+    indices: Any,
+    *,
+    axis: Any = None,
+) -> Any:
+    """
+    The listed positions of a tensor along `axis`, in their order and with their repeats. Negative ones
+    count from the end. The axes of `indices` take the place of `axis`. Without one, cells are counted by rows.
+    """
+
+def tan(
+    a: Any,
+) -> Any:
+    """
+    The tangent of each entry, in radians. It and the next four come from the system's library,
+    and are not vectorised.
+    """
+
+def tanh(
+    a: Any,
+) -> Any:
+    """
+    The hyperbolic tangent of each entry, within 3 ULP for floats.
+    """
+
 def top(
     a: Any,
     k: Any,
@@ -359,12 +1357,37 @@ def top(
     by rank. NaN ranks first, and a tie goes to the smaller key or position.
     """
 
+def trace(
+    a: Any,
+    offset: Any = 0,
+) -> Any:
+    """
+    The sum of the diagonal that is `offset` above the main one. Of a stack, it takes the last
+    two axes. Integers widen as in `sum`.
+    """
+
 def transpose(
     a: Any,
     axes: Any = None,
 ) -> Any:
     """
     The axes in reverse, as `a.T`, or those of a tensor in the order of `axes`.
+    """
+
+def tril(
+    a: Any,
+    k: Any = 0,
+) -> Any:
+    """
+    A tensor with zeros above the diagonal `[..., i, i + k]`.
+    """
+
+def triu(
+    a: Any,
+    k: Any = 0,
+) -> Any:
+    """
+    A tensor with zeros below the diagonal `[..., i, i + k]`.
     """
 
 def union(
@@ -377,6 +1400,32 @@ def union(
     has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
     """
 
+def var(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+    correction: Any = None,
+    ddof: Any = None,
+) -> Any:
+    """
+    The variance: the sum of squared distances from the mean, over the number of cells less
+    `correction`, which NumPy calls `ddof`. It takes two passes in `float64`, so a large offset
+    costs no accuracy.
+    """
+
+def vector_norm(
+    a: Any,
+    *,
+    axis: Any = None,
+    keepdims: bool = False,
+    ord: Any = 2,
+) -> Any:
+    """
+    `sum(abs(a) ** ord) ** (1 / ord)` over any axes, with no overflow or underflow on the way. An
+    `ord` of `inf` gives the greatest `abs(a)`, `-inf` the least, and 0 counts those that are not 0.
+    """
+
 def via(
     a: Any,
     b: Any,
@@ -385,6 +1434,15 @@ def via(
     """
     For each entry of the product, the inner key or position whose term wins: the smallest, of a
     tie. The semiring's ⊕ must pick one term, as `min`, `max`, `or` and `any` do.
+    """
+
+def where(
+    condition: Any,
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    `a` where `condition` is true or not 0, and otherwise `b`. All three are tensors, and broadcast.
     """
 
 def write(
@@ -398,4 +1456,25 @@ def write(
     Writes an array in the format that the extension or `format` names. The old file is replaced
     only once the new one is complete. Text that a spreadsheet would run as a formula gets an
     apostrophe in front, which `read` takes off again, unless `verbatim=True`.
+    """
+
+def zeros(
+    shape: Any,
+    dtype: Any = None,
+    *,
+    order: str = "C",
+) -> Any:
+    """
+    A tensor of zeros, by default `float64`. `order` is `"C"` to lay its cells out by rows and
+    `"F"` by columns.
+    """
+
+def zeros_like(
+    a: Any,
+    dtype: Any = None,
+    *,
+    order: Any = None,
+) -> Any:
+    """
+    Zeros in the shape of a tensor, and by default with its type and order.
     """

@@ -8,6 +8,7 @@ from support import random_shape, random_strided
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
+OTHERS = "sign tan expm1 log1p log2 log10 floor ceil round real imag conj isnan isinf isfinite"
 BOUNDS = {"sqrt": 0.501, "exp": 1.1, "log": 1.5, "tanh": 3, "sigmoid": 3, "sin": 2, "cos": 2}
 
 
@@ -25,26 +26,7 @@ def test_a_function_keeps_its_bound(name, dtype):
     assert np.max(np.abs(found - exact)[finite] / np.spacing(np.abs(rounded[finite]))) <= BOUNDS[name]
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "sign",
-        "tan",
-        "expm1",
-        "log1p",
-        "log2",
-        "log10",
-        "floor",
-        "ceil",
-        "round",
-        "real",
-        "imag",
-        "conj",
-        "isnan",
-        "isinf",
-        "isfinite",
-    ],
-)
+@pytest.mark.parametrize("name", OTHERS.split())
 @pytest.mark.parametrize("dtype", ["int64", "float32", "float64"])
 def test_the_other_functions(name, dtype):
     odd = [] if dtype == "int64" else [np.nan, np.inf, -np.inf]

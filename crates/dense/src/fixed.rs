@@ -13,7 +13,7 @@ use crate::{Tensor, TensorView};
 /// ```
 /// use semilink::Vector;
 ///
-/// let x = Vector([1, 2, 3, 4]);
+/// let x = Vector([1i64, 2, 3, 4]);
 /// assert_eq!((x.sum(), x.prod(), x.argmax(), x[-1]), (10, 24, 3, 4));
 /// assert_eq!(x * 2 - x, x);
 /// ```
@@ -26,7 +26,7 @@ pub struct Vector<T, const N: usize>(pub [T; N]);
 /// use semilink::semiring::PlusTimes;
 /// use semilink::{Columnwise, Matrix, Rowwise, Vector};
 ///
-/// let a = Matrix([[2, 1, 3], [1, 4, 1]]);
+/// let a = Matrix([[2i64, 1, 3], [1, 4, 1]]);
 /// assert_eq!(a.sum_axis(Rowwise), Vector([6, 6]));
 /// assert_eq!(a.max_axis(Columnwise), Vector([2, 4, 3]));
 /// assert_eq!(a.matmul(&a.transpose(), PlusTimes), Matrix([[14, 9], [9, 18]]));

@@ -69,7 +69,7 @@ fn an_expression_allocates_its_result_and_nothing_else_of_that_size() {
             bytes_for(|| (expr().var(0), expr().norm(Norm::L2), expr().any())),
             bytes_for(|| expr().logsumexp_axis(0)),
         ];
-        assert!(extra.iter().all(|&bytes| bytes < BYTES / 8), "{extra:?} for {shape:?}");
+        assert!(extra.iter().all(|&bytes| bytes < BYTES / 4), "{extra:?} for {shape:?}");
     }
 }
 

@@ -9,7 +9,8 @@ use crate::lanes;
 pub trait Maths: Copy {
     /// `eˣ`.
     fn exponential(x: Self) -> Self;
-    /// [`exponential`](Self::exponential) for an `x` that is not positive, in fewer steps.
+    /// [`exponential`](Self::exponential) for an `x` that is not positive, in fewer steps and
+    /// a little less exactly.
     fn decay(x: Self) -> Self;
     /// The natural logarithm.
     fn logarithm(x: Self) -> Self;
@@ -66,12 +67,12 @@ macro_rules! maths {
                 if x > most { most } else { x }
             }
 
-            /// `n + offset`, in the lowest bits, and `r`, where `x = n ln 2 + r`.
+            /// `n + offset`, in the lowest bits, and `r` in a large and a small part, where `x = n ln 2 + r`.
             #[inline(always)]
-            fn split_exponent(x: F, offset: F) -> ($bits, F) {
+            fn split_exponent(x: F, offset: F) -> ($bits, [F; 2]) {
                 let shifted = x.mul_add(LOG2_E, ROUNDER + offset);
                 let n = shifted - (ROUNDER + offset);
-                (shifted.to_bits(), n.mul_add(-LN_2_REST, n.mul_add(-LN_2, x)))
+                (shifted.to_bits(), [n.mul_add(-LN_2, x), n * -LN_2_REST])
             }
 
             #[inline(always)]
@@ -81,8 +82,9 @@ macro_rules! maths {
 
             /// `scale × eʳ + offset`, given `scale + offset`.
             #[inline(always)]
-            fn scaled_exponential(r: F, scale: F, both: F) -> F {
-                scale.mul_add((r * r).mul_add(polynomial(r, EXP), r), both)
+            fn scaled_exponential([large, small]: [F; 2], scale: F, both: F) -> F {
+                let r = large + small;
+                scale.mul_add(large + (r * r).mul_add(polynomial(r, EXP), small), both)
             }
 
             /// The sine of `x` plus some quarter turns, for `|x| <= SINE_REACH`.
@@ -120,7 +122,8 @@ macro_rules! maths {
                 #[inline(always)]
                 fn decay(x: F) -> F {
                     let (n, r) = split_exponent(at_least(x, EXP_RANGE[0]), BIAS + 64.0);
-                    scaled_exponential(r, power_of_two(n), power_of_two(n)) * (1.0 / LIFT)
+                    let (r, scale) = (r[0] + r[1], power_of_two(n));
+                    scale.mul_add((r * r).mul_add(polynomial(r, EXP), r), scale) * (1.0 / LIFT)
                 }
 
                 #[inline(always)]

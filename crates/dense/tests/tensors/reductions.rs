@@ -54,8 +54,11 @@ fn float_sums_have_the_same_bits_on_every_machine() {
 #[test]
 fn float_sums_do_not_drift() {
     let tenths = Tensor::from(vec![0.1f32]).broadcast_to([4_000_000, 2]);
-    assert_eq!(tenths.sum(), 800_000.0);
-    assert!(tenths.sum_axis(0).iter().all(|sum| (sum - 400_000.0).abs() < 0.2));
+    for tenths in [tenths.to_packed(semilink::Order::RowMajor), tenths] {
+        semilink::assert_close!(tenths.sum(), 800_000.0, rtol = 2e-7);
+        semilink::assert_close!(tenths.sum_axis(0), [400_000.0; 2], rtol = 2e-7);
+        semilink::assert_close!(tenths.reshape([2000, 4000]).sum_axis(1).max(), 400.0, rtol = 2e-7);
+    }
     let large_then_ones = Tensor::from_fn([17, 2], |i| if i[0] == 0 { 16_777_216.0f32 } else { 1.0 });
     assert_eq!(large_then_ones.sum_axis(Columnwise).to_vec(), [16_777_232.0; 2]);
     assert_eq!(

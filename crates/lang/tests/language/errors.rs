@@ -15,7 +15,7 @@ fn an_error_marks_its_place_and_gives_help() {
         ("x = 'é' + \"abc", "\"abc", "end it with \""),
         ("T min.- T", "min", "operator"),
         ("T min.min T", "min.min", "the semirings are"),
-        ("x = 1\nsun(T)", "sun", "did you mean `sum`?"),
+        ("x = 1\nsumm(T)", "summ", "did you mean `sum`?"),
         ("total = 1; 2 * totl", "totl", "did you mean `total`?"),
         ("sum(T, axes=0)", "axes=0", "did you mean `axis`?"),
         ("max(T, 0)", "0", "maximum(A, B)"),

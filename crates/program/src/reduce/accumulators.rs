@@ -53,7 +53,7 @@ pub(super) unsafe fn merge_group<V: Run, R: Reduction<V::Item>>(
     lanes::keep_order();
     let five = reduction.merge_three(three, at!(3), at!(4));
     lanes::keep_order();
-    reduction.merge_three(merged, five, reduction.merge_three(at!(5), at!(6), at!(7)))
+    reduction.merge_three(five, reduction.merge_three(at!(5), at!(6), at!(7)), merged)
 }
 
 /// # Safety

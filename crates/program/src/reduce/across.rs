@@ -11,8 +11,8 @@ use super::plan::{Piece, Plan, SHORT};
 use super::{STREAMS, combine_rows, is_time_to_stop};
 use crate::fuse::{BLOCK, Cursor, LANES, Run};
 
-/// Rows merged in the narrow type before it is widened.
-const GROUP: usize = 64;
+/// How often an accumulator of the narrow type is added to before it is widened.
+const STEPS_TO_WIDEN: usize = 16;
 
 /// One accumulator of each width per column.
 pub(super) struct Columns<Lane, Total> {
@@ -75,7 +75,8 @@ fn merge_piece<C: Cursor, R: Reduction<C::Item>>(
             unsafe { merge::<_, _, false>(isa, run, reduction, one, columns, is_first, lanes) };
         }
     };
-    for (number, group) in parallel::chunks(0..quarter, GROUP / STREAMS).enumerate() {
+    let steps = if cursor.is_direct() { STEPS_TO_WIDEN } else { STEPS_TO_WIDEN / STREAMS };
+    for (number, group) in parallel::chunks(0..quarter, steps).enumerate() {
         if reduction.zero_lane().is_some() && number > 0 {
             flush(lanes);
         }
@@ -191,13 +192,17 @@ unsafe fn step<T, R: Reduction<T>, const FOUR: bool, const N: usize>(
     let out = out.cast::<[R::Lane; N]>();
     // SAFETY: the accumulators are read, and dropped, only if they are there.
     unsafe {
-        let start = match (is_first, FOUR) {
+        let merged = match (is_first, FOUR) {
             (true, false) => row(0),
             (false, false) => reduction.merge_lanes(lanes::cloned(&*out), row(0)),
-            (true, true) => reduction.merge_lanes(row(0), row(1)),
-            (false, true) => reduction.merge_three(lanes::cloned(&*out), row(0), row(1)),
+            (_, true) => {
+                let (three, fourth) = (reduction.merge_three(row(0), row(1), row(2)), row(3));
+                match is_first {
+                    true => reduction.merge_lanes(three, fourth),
+                    false => reduction.merge_three(three, fourth, lanes::cloned(&*out)),
+                }
+            }
         };
-        let merged = if FOUR { reduction.merge_three(start, row(2), row(3)) } else { start };
         if is_first { out.write(merged) } else { *out = merged }
     }
 }

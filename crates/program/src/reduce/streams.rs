@@ -8,7 +8,7 @@ use super::accumulators::{Aligned, lifted, merge_rest, total_of, widen_into};
 use crate::fuse::{LANES, Run};
 
 /// The cells merged before lanes are widened, if the reduction does that on the way.
-const BETWEEN_WIDENINGS: usize = 64 * LANES;
+const BETWEEN_WIDENINGS: usize = 32 * LANES;
 
 /// The totals of the rows of `len` cells that begin at `starts`.
 ///
@@ -42,7 +42,7 @@ pub(super) unsafe fn rows_at_once<V: Run, R: Reduction<V::Item>>(
                         ($($stream:literal)*) => {$(
                             let (merged_here, at) = (&mut merged[$stream], starts[$stream] + done);
                             let (low, high) = (lifted(run, reduction, at), lifted(run, reduction, at + LANES));
-                            merged_here.0 = reduction.merge_three(lanes::cloned(&merged_here.0), low, high);
+                            merged_here.0 = reduction.merge_three(low, high, lanes::cloned(&merged_here.0));
                             lanes::keep_in_memory(merged_here);
                         )*};
                     }
