@@ -1181,7 +1181,7 @@ def sign(
     a: Any,
 ) -> Any:
     """
-    −1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    -1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
     """
 
 def sin(

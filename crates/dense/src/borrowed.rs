@@ -1,6 +1,6 @@
 //! Views that borrow their values: from a tensor, or from a caller's slice.
 
-use std::{fmt, ops};
+use std::ops;
 
 use semilink_algebra::{During, Element, OrPanic, Result};
 use semilink_program::{Borrowed, BorrowedMut, Indices, Order, Position};
@@ -230,19 +230,6 @@ impl<'a, T> From<&'a [T]> for TensorView<'a, T> {
 impl<'a, T> From<&'a mut [T]> for TensorViewMut<'a, T> {
     fn from(values: &'a mut [T]) -> Self {
         Self::from_slice([values.len()], values)
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for TensorView<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "TensorView{:?} ", self.shape())?;
-        crate::debug_first(f, self.iter())
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for TensorViewMut<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.view().fmt(f)
     }
 }
 

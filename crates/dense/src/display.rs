@@ -4,7 +4,7 @@ use std::fmt::{self, Formatter};
 
 use semilink_program::Layout;
 
-use crate::Tensor;
+use crate::{Tensor, TensorView, TensorViewMut};
 
 /// The most cells that are printed.
 const MOST_CELLS: usize = 1000;
@@ -92,7 +92,14 @@ impl Grid {
 /// ```
 impl<T: fmt::Display> fmt::Display for Tensor<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (values, precision) = (self.0.buffer(), f.precision());
+        self.view().fmt(f)
+    }
+}
+
+/// As a [`Tensor`] is shown.
+impl<T: fmt::Display> fmt::Display for TensorView<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (values, precision) = (self.0.values(), f.precision());
         Grid::print(f, self.0.layout(), &|place| match precision {
             Some(precision) => format!("{:.precision$}", values[place]),
             None => values[place].to_string(),
@@ -103,15 +110,27 @@ impl<T: fmt::Display> fmt::Display for Tensor<T> {
 /// The shape, and then the cells as `Display` lays them out.
 impl<T: fmt::Debug> fmt::Debug for Tensor<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (values, precision) = (self.0.buffer(), f.precision());
-        let (sides, gap): (Vec<_>, _) = (
-            self.shape().iter().map(usize::to_string).collect(),
-            if self.rank() > 1 && !self.is_empty() { "\n" } else { " " },
-        );
-        write!(f, "Tensor[{}]{gap}", sides.join(", "))?;
-        Grid::print(f, self.0.layout(), &|place| match precision {
-            Some(precision) => format!("{:.precision$?}", values[place]),
-            None => format!("{:?}", values[place]),
-        })
+        debug(f, "Tensor", self.view())
     }
+}
+
+impl<T: fmt::Debug> fmt::Debug for TensorView<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        debug(f, "TensorView", self.clone())
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for TensorViewMut<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        debug(f, "TensorViewMut", self.view())
+    }
+}
+
+fn debug<T: fmt::Debug>(f: &mut Formatter<'_>, name: &str, cells: TensorView<'_, T>) -> fmt::Result {
+    let (values, precision) = (cells.0.values(), f.precision());
+    write!(f, "{name}{:?}{}", cells.shape(), if cells.rank() > 1 && !cells.is_empty() { "\n" } else { " " })?;
+    Grid::print(f, cells.0.layout(), &|place| match precision {
+        Some(precision) => format!("{:.precision$?}", values[place]),
+        None => format!("{:?}", values[place]),
+    })
 }

@@ -216,3 +216,7 @@ pub mod io {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tensors.md")]
+struct TensorsPage;

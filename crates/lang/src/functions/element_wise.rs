@@ -23,7 +23,7 @@ functions! {
     "relu([-2, 3])" => "[0, 3]",
     |call| ops::unary(UnaryKind::Relu, call.value("a"));
 
-    /// −1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    /// -1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
     sign(a)
     "sign([-2, 0, 3])" => "[-1, 0, 1]",
     |call| ops::unary(UnaryKind::Sign, call.value("a"));
