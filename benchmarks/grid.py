@@ -18,6 +18,8 @@ SHAPES = {"300²": (300, 300), "4000²": (4000, 4000), "2M × 4": (2_000_000, 4)
 TYPES = {"f32": "float32", "f64": "float64"}
 TURNS = 5
 BLAS = "NumPy, BLAS"
+# The expression as users write it, where that differs from its fastest form.
+USUAL = "NumPy, as usual"
 
 Peers = dict[str, Callable[[], Any]]
 
@@ -28,13 +30,15 @@ class Cell:
     array: str
     seconds: dict[str, float]
 
-    def speed_up(self, *, with_blas: bool = True) -> float:
-        skipped = {OURS} if with_blas else {OURS, BLAS}
-        return min(time for name, time in self.seconds.items() if name not in skipped) / self.seconds[OURS]
+    def speed_up(self, without: str = OURS) -> float:
+        return min(time for name, time in self.seconds.items() if name not in (OURS, without)) / self.seconds[OURS]
+
+    def speed_up_as_usual(self) -> float:
+        return min(self.seconds.get(USUAL, self.seconds["NumPy"]), self.seconds["numexpr"]) / self.seconds[OURS]
 
 
 def _operations(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any]) -> Iterator[tuple[str, Peers]]:
-    """Each peer writes its arrays into memory that it has used before."""
+    """All but the usual forms write their arrays into memory that they have used before."""
     out, ones = np.empty_like(a), [np.ones(side, a.dtype) for side in a.shape]
     names = {"a": a, "b": b, "c": c, "zero": a.dtype.type(0)}
 
@@ -55,10 +59,18 @@ def _operations(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any]) -> Iterator[t
         return values.ravel("K") @ values.ravel("K")
 
     yield from (reduction(name, axis) for name in ["sum", "max"] for axis in [None, 0, 1])
-    yield "relu(a)", {"NumPy": lambda: np.maximum(a, 0, out=out), "numexpr": lambda: evaluate("maximum(a, zero)")}
+    yield (
+        "relu(a)",
+        {
+            USUAL: lambda: np.maximum(a, 0),
+            "NumPy": lambda: np.maximum(a, 0, out=out),
+            "numexpr": lambda: evaluate("maximum(a, zero)"),
+        },
+    )
     yield (
         "relu(a*b + c)",
         {
+            USUAL: lambda: np.maximum(a * b + c, 0),
             "NumPy": lambda: np.maximum(np.add(np.multiply(a, b, out=out), c, out=out), 0, out=out),
             "numexpr": lambda: evaluate("maximum(a*b + c, zero)"),
         },
@@ -66,6 +78,7 @@ def _operations(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any]) -> Iterator[t
     yield (
         "sum((a - b) * (a - b))",
         {
+            USUAL: lambda: ((a - b) ** 2).sum(),
             "NumPy": lambda: np.square(np.subtract(a, b, out=out), out=out).sum(),
             "numexpr": lambda: evaluate("(a - b) * (a - b)").sum(),
             BLAS: lambda: dot(np.subtract(a, b, out=out)),
@@ -74,6 +87,7 @@ def _operations(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any]) -> Iterator[t
     yield (
         "softmax(a, axis=1)",
         {
+            USUAL: lambda: softmax(np.exp(a - a.max(1, keepdims=True))),
             "NumPy": lambda: softmax(np.exp(np.subtract(a, a.max(1, keepdims=True), out=out), out=out)),
             "numexpr": lambda: softmax(evaluate("exp(a - peak)", peak=a.max(1, keepdims=True))),
         },
@@ -103,14 +117,21 @@ def _cells(text: str, check_only: bool) -> Iterator[Cell]:
                     yield Cell(source, array, {} if check_only else race({OURS: ours, **peers}, TURNS))
 
 
+def _summary(ratios: list[float]) -> str:
+    return f"{statistics.geometric_mean(ratios):.2f}× ({min(ratios):.2f}× to {max(ratios):.0f}×)"
+
+
 def table(cells: list[Cell], threads: int) -> list[str]:
     """The speed-ups as Markdown, under a line that sums them up."""
     ratios = [cell.speed_up() for cell in cells]
-    plain = statistics.geometric_mean(cell.speed_up(with_blas=False) for cell in cells)
+    plain, usual = [cell.speed_up(BLAS) for cell in cells], [cell.speed_up_as_usual() for cell in cells]
     arrays = list(dict.fromkeys(cell.array for cell in cells))
     lines = [
-        f"On {threads} thread{'s' * (threads != 1)}: geometric mean {statistics.geometric_mean(ratios):.2f}× "
-        f"({plain:.2f}× without the BLAS forms), from {min(ratios):.2f}× to {max(ratios):.1f}×.",
+        f"On {threads} thread{'s' * (threads != 1)}, the geometric mean and the range of the speed-ups:",
+        "",
+        f"- {_summary(ratios)} over the fastest form of either peer, which the table shows",
+        f"- {_summary(plain)} without the BLAS forms",
+        f"- {_summary(usual)} over numexpr and NumPy as it is usually written",
         "",
         f"| | {' | '.join(arrays)} |",
         f"|---|{'--:|' * len(arrays)}",

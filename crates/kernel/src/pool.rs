@@ -18,6 +18,9 @@ use crate::interrupt;
 /// How long an idle worker watches its mailbox before it sleeps. Waking it costs about 50 µs.
 const SPIN: Duration = Duration::from_micros(300);
 
+/// How long a thread waits before it offers its core, which takes as long as a small task does.
+const EAGERNESS: Duration = Duration::from_micros(20);
+
 /// How long a caller waits actively for its workers before it sleeps between looks.
 const PATIENCE: Duration = Duration::from_millis(5);
 
@@ -155,11 +158,12 @@ fn wait_until(done: impl Fn() -> bool, spin: Duration, rest: impl Fn()) {
             }
             hint::spin_loop();
         }
-        if since.get_or_insert_with(Instant::now).elapsed() < spin {
+        let waited = since.get_or_insert_with(Instant::now).elapsed();
+        if waited >= spin {
+            rest();
+        } else if waited >= EAGERNESS {
             // On a crowded machine, the thread that we wait for may need this core.
             thread::yield_now();
-        } else {
-            rest();
         }
     }
 }

@@ -112,7 +112,9 @@ pub static FUNCTIONS: LazyLock<Vec<&'static Function>> = LazyLock::new(|| {
 
 /// The function with this name.
 pub fn find(name: &str) -> Option<&'static Function> {
-    FUNCTIONS.binary_search_by_key(&name, |function| function.name).ok().map(|i| FUNCTIONS[i])
+    static BY_NAME: LazyLock<foldhash::HashMap<&str, &Function>> =
+        LazyLock::new(|| FUNCTIONS.iter().map(|&function| (function.name, function)).collect());
+    BY_NAME.get(name).copied()
 }
 
 impl Function {

@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
     /// If given, `out` is as for [`Cursor::write`].
     unsafe fn execute(&mut self, start: usize, len: usize, out: Option<(Mode, *mut u8)>) -> *const u8 {
         let (addresses, instructions) = (&mut self.addresses[..], &self.instructions[..]);
-        assert!(len <= self.register_len || instructions.is_empty());
+        assert!(len <= self.register_len || instructions.len() <= usize::from(out.is_some()));
         for (input, address) in self.inputs.iter_mut().zip(&mut *addresses) {
             *address = match input {
                 Input::Direct(origin, size) => origin.wrapping_add(start * *size),
@@ -144,6 +144,11 @@ unsafe impl<T: Typed> Cursor for TypedMachine<'_, T> {
 
     fn is_direct(&self) -> bool {
         self.0.origin().is_some()
+    }
+
+    /// One step from inputs that are read where they lie needs no register.
+    fn writes_any_length(&self) -> bool {
+        self.0.instructions.len() <= 1 && self.0.inputs.iter().all(|input| matches!(input, Input::Direct(..)))
     }
 
     fn origin(&self) -> Option<*const T> {

@@ -42,9 +42,9 @@ impl<N: Node> AnyNode<N::Item> for N {
 
     fn any_cursor(&self, walk: &Walk) -> ErasedCursor<'_, N::Item> {
         let cursor = self.cursor(walk);
-        let (is_direct, origin) = (cursor.is_direct(), cursor.origin());
+        let (writes_any_length, origin) = (cursor.writes_any_length(), cursor.origin());
         let block = Buffer::scratch(if N::Cursor::IS_STORED { 0 } else { walk.cells().min(BLOCK) });
-        ErasedCursor { cursor: Box::new(cursor), is_direct, origin, block, mode: Mode::cached(Isa::current()) }
+        ErasedCursor { cursor: Box::new(cursor), writes_any_length, origin, block, mode: Mode::cached(Isa::current()) }
     }
 }
 
@@ -71,7 +71,7 @@ impl<C: Cursor> AnyCursor<C::Item> for C {
 /// The cursor of an [`Erased`].
 pub struct ErasedCursor<'a, T> {
     cursor: Box<dyn AnyCursor<T> + 'a>,
-    is_direct: bool,
+    writes_any_length: bool,
     origin: Option<*const T>,
     block: Buffer<T>,
     mode: Mode,
@@ -85,7 +85,7 @@ impl<T> ErasedCursor<'_, T> {
     pub(crate) unsafe fn write_all(&mut self, is_uncached: bool, mut start: usize, len: usize, mut out: *mut T) {
         let end = start + len;
         while start < end {
-            let len = if self.is_direct { end - start } else { BLOCK.min(end - start) };
+            let len = if self.writes_any_length { end - start } else { BLOCK.min(end - start) };
             // SAFETY: this is a part of what the caller vouches for, and is not too long.
             unsafe { self.cursor.any_write(Mode { is_uncached, ..self.mode }, start, len, out) };
             (start, out) = (start + len, out.wrapping_add(len));

@@ -80,6 +80,11 @@ pub unsafe trait Cursor {
     /// Whether every operand is read where it lies, so that a run may have any length.
     fn is_direct(&self) -> bool;
 
+    /// Whether [`write`](Self::write) takes any number of cells.
+    fn writes_any_length(&self) -> bool {
+        self.is_direct()
+    }
+
     /// Where the first cell is, if all lie side by side in memory.
     fn origin(&self) -> Option<*const Self::Item> {
         None

@@ -97,9 +97,10 @@ fn extreme_of<const GREATEST: bool, T: Real>(isa: Isa, values: &[T]) -> T {
     isa.vectorize(
         #[inline(always)]
         || {
-            let (whole, mut best) = (values.as_chunks::<LANES>().0, last);
-            let (low, high) = (&whole[..whole.len().div_ceil(2)], &whole[whole.len() / 2..]);
-            for (&low, &high) in low.iter().zip(high) {
+            let (pairs, odd) = values.as_chunks::<LANES>().0.as_chunks::<2>();
+            let odd = *odd.first().unwrap_or(&last);
+            let mut best = lanes::zip3(last, odd, odd, extreme::of_three::<GREATEST, T>);
+            for &[low, high] in pairs {
                 best = lanes::zip3(best, low, high, extreme::of_three::<GREATEST, T>);
                 lanes::keep_loop();
             }
@@ -153,7 +154,8 @@ fn in_short_rows<const GREATEST: bool, T: Real>(
     }
 }
 
-/// Only a block that has the best value so far is searched for it.
+/// Only the first block that has the best value is searched for it or, if the walk is in another
+/// order, each that has the best so far.
 fn in_stretch<const GREATEST: bool, T: Real>(
     isa: Isa,
     cursor: &mut ErasedCursor<'_, T>,
@@ -167,7 +169,7 @@ fn in_stretch<const GREATEST: bool, T: Real>(
         let (best, first) = (extreme_of::<GREATEST, T>(isa, values), first + block.start);
         if ranks.0.is_empty() {
             if found.is_none_or(|(old, _)| beats::<GREATEST, T>(best, old)) {
-                found = Some((best, first + find::<GREATEST, T>(isa, values, best).unwrap_or(0)));
+                found = Some((best, block.start));
             }
         } else if found.is_none_or(|(old, _)| !beats::<GREATEST, T>(old, best)) {
             let (mut next, side) = (0, ranks.0[0].0);
@@ -183,7 +185,12 @@ fn in_stretch<const GREATEST: bool, T: Real>(
         }
     }
     // Only a closure that changes its mind can leave nothing.
-    found.unwrap_or((T::ZERO, first))
+    let (best, place) = found.unwrap_or((T::ZERO, first));
+    if !ranks.0.is_empty() {
+        return (best, place);
+    }
+    let block = cursor.slice(piece.start + place, BLOCK.min(piece.rows - place));
+    (best, first + place + find::<GREATEST, T>(isa, block, best).unwrap_or(0))
 }
 
 /// The best value of each column so far, and its folded row.
