@@ -105,3 +105,22 @@ def test_the_mean_of_forty_million_ones_is_one():
     ones = np.ones((20_000_000, 2), "float32")
     for each in [ones, ones.T, ones.reshape(2, -1)]:
         assert all(np.all(sl.mean(each, axis=axis).to_numpy() == 1) for axis in [0, 1])
+
+
+@pytest.mark.parametrize("name", ["sqrt", "exp", "log", "tanh", "tan"])
+def test_each_part_of_a_complex_result_is_accurate(name):
+    sizes = [0.0, 1e-20, 1e-10, 0.7, 4.0, 400.0] + ([1e-310, 1e308, 1.7e308, np.inf] if name == "sqrt" else [])
+    parts = [sign * size for size in sizes for sign in [1, -1]]
+    z = np.array([complex(re, im) for re in parts for im in parts] + [1 + 1e-10j, 710 + 0j])
+    found, expected = getattr(sl, name)(z).to_numpy(), getattr(np, name)(z)
+    # The small part of a tangent comes from a difference.
+    slack = 1e-15 if name.startswith("tan") else 0
+    for part in [np.real, np.imag]:
+        np.testing.assert_allclose(part(found), part(expected), rtol=1e-13, atol=slack)
+
+
+def test_rounding_is_exact_for_integers_and_reaches_the_ends_of_floats():
+    numbers = [1700000000123456789, 1700000000123456780, -25, -15, 15, 25, 26, -1, 0]
+    for decimals in [-1, -3, -18, -19]:
+        assert sl.round(numbers, decimals).tolist() == [round(number, decimals) for number in numbers]
+    assert (sl.round(1.7e308, -400), sl.round(1.6e-310, 310), sl.round(1e300, 20)) == (0, 2e-310, 1e300)

@@ -44,15 +44,30 @@ macro_rules! inexact {
         impl Inexact for Complex<$float> {
             type Real = $float;
 
+            /// The larger part comes from the modulus and the smaller by division, so neither cancels.
             fn sqrt_of(x: Self) -> Self {
-                x.sqrt()
+                if x.im.is_infinite() || x == Self::ZERO {
+                    return Self::new(x.im.abs(), x.im);
+                }
+                let root: $float = if x.re.abs().max(x.im.abs()) > 1.0 { 2.0 } else { <$float>::EPSILON };
+                let scaled = x.unscale(root * root);
+                let larger = root * ((scaled.re.abs() + scaled.norm()) / 2.0).sqrt();
+                let smaller = x.im.abs() / (2.0 * larger);
+                let (re, im) = if x.re >= 0.0 { (larger, smaller) } else { (smaller, larger) };
+                Self::new(re, im.copysign(x.im))
             }
 
             fn exp_of(x: Self) -> Self {
-                x.exp()
+                if x.im == 0.0 { Self::new(x.re.exp(), x.im) } else { x.exp() }
             }
 
             fn log_of(x: Self) -> Self {
+                let (larger, smaller) = (x.re.abs().max(x.im.abs()), x.re.abs().min(x.im.abs()));
+                // Near the unit circle, the modulus would round away what the logarithm is made of.
+                if (0.5..2.0).contains(&larger) && !x.is_nan() {
+                    let excess = smaller.mul_add(smaller, (larger - 1.0) * (larger + 1.0));
+                    return Self::new(excess.ln_1p() / 2.0, x.arg());
+                }
                 x.ln()
             }
 

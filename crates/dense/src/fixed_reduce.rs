@@ -88,6 +88,7 @@ fn norm<T: Number>(values: &[T], p: f64) -> Result<f64> {
         _ if values.is_empty() => return Ok(0.0),
         0.0 => return merged(values, |value| f64::from(value != T::ZERO), &Sum),
         1.0 => return merged(values, modulus, &Sum),
+        -1.0..1.0 => return merged(values, |value| modulus(value).powf(p), &Sum).map(|sum| sum.powf(p.recip())),
         ..0.0 => merged(values, modulus, &Min)?,
         _ => merged(values, modulus, &Max)?,
     };

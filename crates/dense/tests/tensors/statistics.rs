@@ -109,6 +109,10 @@ fn softmax_takes_infinities_in_any_piece() {
 fn offsets_and_extreme_sizes_cost_no_accuracy() {
     assert_eq!(tensor![1e9 + 1.0, 1e9 + 2.0, 1e9 + 3.0].var(1), 1.0);
     assert_eq!(tensor![16_777_214.0f32, 16_777_215.0].var(0), 0.25);
+    let alternating = Tensor::from_fn([5000, 2], |i| 1e7f32 + (i[0] % 2) as f32);
+    assert_eq!((alternating.var(0), alternating.var_axis(0, 0)), (0.25, tensor![0.25, 0.25]));
+    assert_eq!((Tensor::full([1000], 1e8f32 / 3.0).std(0), Tensor::full([100], 1e38f32).std(0)), (0.0, 0.0));
+    assert_close!(tensor![1e-200, 1e200].norm(Norm::P(0.01)), 1.0001f64.powi(100) * 1e200);
     assert_eq!(Tensor::full([3], i64::MAX).mean(), i64::MAX as f64);
     assert_close!(
         tensor![[3e200, 4e200], [3e-200, 4e-200], [0.0, 0.0]].norm_axis(1, Norm::L2),

@@ -112,7 +112,8 @@ pub(super) fn choose<T: Copy>(value: &Value, choices: &[(&str, T)]) -> Result<T>
 
 pub(super) fn to_count(value: &Value) -> Result<usize> {
     let integer = value.to_integer()?;
-    usize::try_from(integer).map_err(|_| Error::bad_value(format!("expected 0 or more, but got {integer}")))
+    usize::try_from(integer)
+        .map_err(|_| semilink_algebra::Error::argument(format!("expected 0 or more, but got {integer}")).into())
 }
 
 pub(super) fn to_value_type(value: &Value) -> Result<semilink_io::ValueType> {

@@ -1,7 +1,7 @@
 //! Functions of each value, or each pair of values.
 
+use semilink_program::Scalar;
 use semilink_program::formula::{BinaryKind, Formula, UnaryKind};
-use semilink_program::{DType, Scalar};
 
 use super::{Call, functions};
 use crate::ops::{self, Coverage, Operator};
@@ -23,7 +23,7 @@ functions! {
     "relu([-2, 3])" => "[0, 3]",
     |call| ops::unary(UnaryKind::Relu, call.value("a"));
 
-    /// -1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    /// -1, 0 or 1, as each real entry is negative, zero or positive. NaN stays NaN.
     sign(a)
     "sign([-2, 0, 3])" => "[-1, 0, 1]",
     |call| ops::unary(UnaryKind::Sign, call.value("a"));
@@ -65,12 +65,12 @@ functions! {
     "tan([0])" => "[0.0]",
     |call| ops::unary(UnaryKind::Tan, call.value("a"));
 
-    /// `exp(a) - 1`, accurate near 0.
+    /// `exp(a) - 1`, of real entries, accurate near 0.
     expm1(a)
     "expm1([1e-20])" => "[1e-20]",
     |call| ops::unary(UnaryKind::Expm1, call.value("a"));
 
-    /// `log(1 + a)`, accurate near 0.
+    /// `log(1 + a)`, of real entries, accurate near 0.
     log1p(a)
     "log1p([1e-20])" => "[1e-20]",
     |call| ops::unary(UnaryKind::Log1p, call.value("a"));
@@ -127,7 +127,7 @@ functions! {
         a.unary(UnaryKind::Abs)?.binary(BinaryKind::Equal, Scalar::F32(f32::INFINITY).into())
     });
 
-    /// Each entry rounded to `decimals` places. Of two that are as near, it takes the even one.
+    /// Each real entry rounded to `decimals` places. Of two that are as near, it takes the even one.
     round(a, decimals = "0")
     "round([0.5, 1.5, 2.26]), round(2.26, 1)" => "[[0.0, 2.0, 2.0], 2.3]",
     round;
@@ -177,17 +177,31 @@ fn combine(call: &mut Call<'_>, default: BinaryKind, coverage: Coverage) -> Resu
 
 fn round(call: &mut Call<'_>) -> Result<Value> {
     let decimals = call.optional("decimals", Value::to_integer)?.unwrap_or(0).clamp(-400, 400) as i32;
-    ops::map_values(call.value("a"), UnaryKind::Round, |a| {
-        let dtype = a.dtype();
-        if decimals == 0 || (decimals > 0 && dtype.is_integral()) {
-            return a.unary(UnaryKind::Round);
+    ops::map_values(call.value("a"), UnaryKind::Round, |a| match a.dtype() {
+        dtype if decimals == 0 || (decimals > 0 && dtype.is_integral()) => a.unary(UnaryKind::Round),
+        dtype if dtype.is_integral() => round_integers(a, decimals.unsigned_abs())?.cast(dtype),
+        dtype => {
+            // A scale past the greatest float is applied in two parts.
+            let scale = |a: Formula, exponent: i32| {
+                let (kind, most) =
+                    (if exponent > 0 { BinaryKind::Multiply } else { BinaryKind::Divide }, f64::MAX_10_EXP);
+                let mut parts = [exponent.abs().min(most), exponent.abs() - most].into_iter().filter(|&part| part > 0);
+                parts.try_fold(a, |a, part| a.binary(kind, Scalar::F64(10f64.powi(part)).into()))
+            };
+            let scaled = scale(a.clone(), decimals)?;
+            let rounded = scale(scaled.clone().unary(UnaryKind::Round)?, -decimals)?.cast(dtype)?;
+            // A number that cannot be scaled has no such decimals.
+            scaled.unary(UnaryKind::IsFinite)?.choose(rounded, a)
         }
-        let scale = Formula::from(Scalar::F64(10f64.powi(decimals.abs().min(f64::MAX_10_EXP))));
-        let [there, back] = [BinaryKind::Multiply, BinaryKind::Divide];
-        let (there, back) = if decimals > 0 { (there, back) } else { (back, there) };
-        let scaled = a.clone().cast(dtype.max(DType::F64))?.binary(there, scale.clone())?;
-        let rounded = scaled.clone().unary(UnaryKind::Round)?.binary(back, scale)?.cast(dtype)?;
-        // A number that cannot be scaled has no such decimals.
-        scaled.unary(UnaryKind::IsFinite)?.choose(rounded, a)
     })
+}
+
+/// To multiples of a power of ten, exactly.
+fn round_integers(a: Formula, zeros: u32) -> semilink_algebra::Result<Formula> {
+    use BinaryKind::*;
+    let with = |a: &Formula, kind, number: i64| a.clone().binary(kind, Scalar::I64(number).into());
+    let Some(unit) = 10i64.checked_pow(zeros) else { return with(&a, Multiply, 0) };
+    let below = with(&a, FloorDivide, unit)?;
+    let leaning = with(&a, Remainder, unit)?.binary(Add, with(&below, And, 1)?)?;
+    with(&below.binary(Add, with(&leaning, Greater, unit / 2)?)?, Multiply, unit)
 }

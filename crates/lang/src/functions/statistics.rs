@@ -73,6 +73,9 @@ fn to_real(value: &Value) -> Result<f64> {
 fn variance(call: &mut Call<'_>, root: bool) -> Result<Value> {
     let correction = match (call.optional("correction", to_real)?, call.optional("ddof", to_real)?) {
         (Some(_), Some(_)) => return Err(Error::bad_value("`ddof` is another name for `correction`: give only one")),
+        (Some(nan), _) | (_, Some(nan)) if nan.is_nan() => {
+            return Err(Error::bad_value("the correction cannot be NaN"));
+        }
         (correction, ddof) => correction.or(ddof).unwrap_or(0.0),
     };
     of_tensor(call, |a, along| Ok(a.variance(correction, root, along)?))

@@ -158,7 +158,10 @@ impl Opcode {
             Self::Unary(U::Sigmoid) => on!(floats, unary, Sigmoid),
             Self::Unary(U::Sin) => on!(floats or_complex Sin),
             Self::Unary(U::Cos) => on!(floats or_complex Cos),
-            Self::Unary(U::Tan) => on!([F32, F64, C128], plain, |a: T, _| a.tan()),
+            Self::Unary(U::Tan) => on!(floats, plain, |a: T, _| a.tan()).or(on!([C128], plain, |a: T, _| {
+                let turned = Tanh.apply(T::new(-a.im, a.re));
+                T::new(turned.im, -turned.re)
+            })),
             Self::Unary(U::Expm1) => on!(floats, plain, |a: T, _| a.exp_m1()),
             Self::Unary(U::Log1p) => on!(floats, plain, |a: T, _| a.ln_1p()),
             Self::Unary(U::Log2) => on!([F32, F64, C128], plain, |a: T, _| a.log2()),

@@ -82,9 +82,8 @@ impl Formula {
     /// See [`reduce::position_of_extreme`].
     pub fn position_of_extreme(&self, greatest: bool, along: Along<'_>) -> Result<AnyTensor> {
         let numbers = self.clone().cast(self.dtype().max(DType::I32))?;
-        with_node!(&numbers, "ranking", [I32, I64, F32, F64], |node: T| reduce::position_of_extreme(
-            node, greatest, along
-        ))
+        let name = if greatest { "`argmax`" } else { "`argmin`" };
+        with_node!(&numbers, name, [I32, I64, F32, F64], |node: T| reduce::position_of_extreme(node, greatest, along))
     }
 
     fn inexact(&self) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! Means, variances and norms, which are all taken in `f64`.
 
-use semilink_algebra::op::{IsNan, Times};
+use semilink_algebra::op::{Cast, IsNan, Times};
 use semilink_algebra::reduction::{MaxOrZero, MinOrZero, Sum};
 use semilink_algebra::{Complex, Error, Exact, Inexact, Number, Result, UnaryOp};
 use semilink_kernel::{Buffer, Isa};
@@ -67,7 +67,11 @@ pub fn variance<T: Number>(
     root: bool,
     along: Along<'_>,
 ) -> Result<Strided<RealOf<T>>> {
-    let means = mean::<_, T::Precise>(&node, along.kept())?;
+    let widened = Unary(Cast::<T::Precise>::default(), node);
+    let means = match T::LANE_ROUNDS {
+        true => mean::<_, T::Precise>(&Erased::new(&widened), along.kept())?,
+        false => mean(&node, along.kept())?,
+    };
     let distances = Binary(|value: T, mean| squared(value.cast::<T::Precise>().minus(mean)), node, means);
     let variances = divided_sums(&Erased::new(&distances), along, correction)?;
     mapped(variances, move |variance| if root { variance.sqrt() } else { variance })
@@ -89,6 +93,11 @@ fn precise_norm(squares: Erased<'_, f64>, moduli: Erased<'_, f64>, p: f64, along
         _ if p.is_infinite() => return extreme(along),
         0.0 => return sum(Erased::new(&Unary(|modulus: f64| f64::from(modulus != 0.0), moduli))),
         1.0 => return sum(moduli),
+        // Such powers stay in range, and scaling might not.
+        -1.0..1.0 => {
+            let sums = sum(Erased::new(&Unary(|modulus: f64| modulus.powf(p), moduli)))?;
+            return mapped(sums, |sum| sum.powf(p.recip()));
+        }
         2.0 => {
             let sums = sum(squares)?;
             if sums.buffer().iter().all(|sum| sum.is_nan() || (TINY..f64::INFINITY).contains(sum)) {
