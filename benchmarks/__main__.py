@@ -1,6 +1,7 @@
 """Runs groups of benchmarks, each row in a process of its own, and prints or writes the results."""
 
 import argparse
+import itertools
 import json
 import os
 import subprocess
@@ -44,34 +45,34 @@ def main() -> None:
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
     parser.add_argument("--threads", type=int, action="append", metavar="N", help="may repeat (default: 1 and all)")
     parser.add_argument("--check", action="store_true", help="check the answers, and time nothing")
-    parser.add_argument("--write", action="store_true", help="write the tables and chart of docs/performance.md")
+    parser.add_argument("--write", action="store_true", help="write each group's part of docs/performance.md")
     options = parser.parse_args()
     if unknown := set(options.groups) - set(known):
         parser.error(f"there is no group {unknown.pop()!r}: the groups are {', '.join(known)}")
-    if options.write and (options.groups or options.rows or options.check):
-        parser.error("--write times every row, so that the page holds one run")
+    if options.write and (options.rows or options.check):
+        parser.error("--write times every row of a group, so that its table holds one run")
     if min(options.threads or [1]) < 1:
         parser.error("--threads takes 1 or more")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     counts, groups = options.threads or ([cores] if options.check else sorted({1, cores})), options.groups or known
-    chosen = [(group, name) for group in groups if group != "grid" for name in rows_of(group) if options.rows in name]
-
-    results, tables = [], []
-    for threads in counts if "grid" in groups else []:
-        cells = [grid.Cell(**cell) for cell in run_child("grid", [options.rows], threads, options.check)]
-        if cells:
-            table = [f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads)
-            print(*table, "", sep="\n", flush=True)
-            tables.append(table)
-    if not chosen and not tables:
-        parser.error(f"no row's name contains {options.rows!r}")
-    for group, name in chosen:
-        for threads in counts:
+    found = False
+    for group in groups:
+        results, tables = [], []
+        for threads in counts if group == "grid" else []:
+            cells = [grid.Cell(**cell) for cell in run_child("grid", [options.rows], threads, options.check)]
+            if cells:
+                tables.append([f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads))
+                print(*tables[-1], "", sep="\n", flush=True)
+        names = [] if group == "grid" else [name for name in rows_of(group) if options.rows in name]
+        for name, threads in itertools.product(names, counts):
             timed = [Result(**result) for result in run_child("measure", [group, name], threads, options.check)]
             print(report.describe(timed[0]) if timed else f"{group}: {name}: the answers agree", flush=True)
             results += timed
-    if options.write:
-        report.write(results, tables, ROOT / "docs")
+        found |= bool(names or tables)
+        if options.write:
+            report.write(group, results, tables)
+    if not found:
+        parser.error(f"no row's name contains {options.rows!r}")
 
 
 if __name__ == "__main__":

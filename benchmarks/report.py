@@ -8,20 +8,15 @@ from pathlib import Path
 from semilink import _core
 
 from .measure import OURS, Result
-from .rows import GROUPS
 
-START, END = "<!-- Written by python -m benchmarks --write -->", "<!-- End of what it writes -->"
-PEERS = [
-    "numpy",
-    "numexpr",
-    "numba",
-    "scipy",
-    "python-graphblas",
-    "suitesparse-graphblas",
-    "polars",
-    "duckdb",
-    "pandas",
-]
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
+PEERS = {
+    "grid": ["numpy", "numexpr"],
+    "dense": ["numpy", "numexpr"],
+    "product": ["numpy", "numba"],
+    "sparse": ["scipy", "suitesparse-graphblas"],
+    "keyed": ["polars", "duckdb", "pandas"],
+}
 
 
 def _duration(seconds: float) -> str:
@@ -81,7 +76,7 @@ def _processor() -> str:
     return f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
 
 
-def _machine(results: list[Result]) -> list[str]:
+def _machine(group: str, results: list[Result]) -> list[str]:
     rates: dict[tuple[str, int], list[float]] = {}
     for result in results:
         if result.limit_name:
@@ -93,7 +88,7 @@ def _machine(results: list[Result]) -> list[str]:
     return [
         f"- {_processor()} at {_core.simd_level()}, {platform.system()}, Python {platform.python_version()}",
         *limits,
-        f"- {', '.join(f'{name} {version(name)}' for name in PEERS)}",
+        f"- {', '.join(f'{name} {version(name)}' for name in PEERS[group])}",
     ]
 
 
@@ -101,33 +96,31 @@ def _chart(results: list[Result], path: Path) -> None:
     import matplotlib
     from matplotlib.figure import Figure
 
-    names = list(dict.fromkeys((result.group, result.name) for result in results))
+    names = list(dict.fromkeys(result.name for result in results))
     counts = sorted({result.threads for result in results})
     figure = Figure(figsize=(9, 1 + 0.25 * len(names)), layout="constrained")
     axes, height = figure.subplots(), 0.8 / len(counts)
     for number, threads in enumerate(counts):
         series = [result for result in results if result.threads == threads]
-        places = [names.index((each.group, each.name)) - 0.4 + (number + 0.5) * height for each in series]
+        places = [names.index(each.name) - 0.4 + (number + 0.5) * height for each in series]
         axes.barh(places, [each.speed_up - 1 for each in series], height, left=1, label=_threads(threads))
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set_yticks(range(len(names)), [f"{group}: {name}" for group, name in names], fontsize=8)
+    axes.set_yticks(range(len(names)), names, fontsize=8)
     axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="Speed-up over the fastest peer: left of 1× is a loss")
     axes.legend()
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "semilink"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def write(results: list[Result], grids: list[list[str]], docs: Path) -> None:
-    """Replaces the part of the page between its two marks, and the chart."""
-    page = docs / "performance.md"
-    above, rest = page.read_text(encoding="utf-8").split(START)
-    lines = [*_machine(results), "", "### The dense grid"]
-    for table in grids:
-        lines += ["", *table]
-    lines += ["", "### Other rows", "", "![Each row's speed-up over its fastest peer](performance.svg)"]
-    for group in GROUPS:
-        lines += ["", f"#### {group.capitalize()}", "", *_table([each for each in results if each.group == group])]
-    _chart(results, docs / "performance.svg")
-    page.write_text("\n".join([above + START, "", *lines, "", END + rest.split(END)[1]]), encoding="utf-8")
+def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
+    """Replaces the group's part of the page, which lies between two marks, and its chart."""
+    start, end = f"<!-- Written by python -m benchmarks {group} --write -->", "<!-- End of what it writes -->"
+    above, rest = PAGE.read_text(encoding="utf-8").split(start)
+    if results:
+        chart = f"charts/{group}.svg"
+        _chart(results, PAGE.parent / chart)
+        tables = [[f"![Each row's speed-up over its fastest peer]({chart})"], _table(results)]
+    parts = ["\n".join(lines) for lines in [_machine(group, results), *tables]]
+    PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")
