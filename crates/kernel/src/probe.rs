@@ -1,6 +1,8 @@
 //! Work whose speed is the machine's limit, for benchmarks to time beside their own.
 
 use std::hint::black_box;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use fearless_simd::prelude::*;
 
@@ -36,10 +38,22 @@ fn chains<S: Simd>(simd: S) {
     black_box(sums.into_iter().fold(term, |total, sum| total + sum));
 }
 
-/// Reads one word of each cache line of `words`, on the context's threads. Each keeps several
-/// streams going, since one alone leaves the memory idle.
+/// Reads one word of each cache line of `words`, on the context's threads. CPUs differ in how many
+/// streams keep their memory busy, so the first call finds the best number.
 pub fn stream(words: &[i64]) -> Result<(), ResourceError> {
-    const STREAMS: usize = 8;
+    type Read = fn(&[i64]) -> Result<(), ResourceError>;
+    static BEST: OnceLock<Read> = OnceLock::new();
+    let time = |read: &Read| {
+        let start = Instant::now();
+        read(words).map_or(Duration::MAX, |()| start.elapsed())
+    };
+    let reads: [Read; 4] = [in_streams::<1, 0>, in_streams::<2, 0>, in_streams::<4, 0>, in_streams::<8, 8>];
+    let best = || reads.into_iter().min_by_key(|read| (0..5).map(|_| time(read)).min()).expect("there are some");
+    BEST.get_or_init(best)(words)
+}
+
+/// Fetches `AHEAD` lines ahead, unless that is 0.
+fn in_streams<const STREAMS: usize, const AHEAD: usize>(words: &[i64]) -> Result<(), ResourceError> {
     const LINE: usize = 8;
     let threads = Context::read(Context::threads);
     let part = words.len().div_ceil(threads * STREAMS).max(1);
@@ -49,7 +63,7 @@ pub fn stream(words: &[i64]) -> Result<(), ResourceError> {
             let mut all = 0;
             for place in (0..part).step_by(LINE) {
                 for stream in streams {
-                    lanes::prefetch(stream.as_ptr().wrapping_add(place + 8 * LINE), 1);
+                    lanes::prefetch(stream.as_ptr().wrapping_add(place + AHEAD * LINE), AHEAD.min(1));
                     all ^= stream.get(place).unwrap_or(&0);
                 }
             }

@@ -128,6 +128,18 @@ impl Isa {
         with_cpu!(self, cpu => cpu.vectorize(kernel))
     }
 
+    /// Whether one sequential read keeps the memory busier than several at once. On AMD's cores
+    /// with AVX-512 it is a quarter faster, and on the others tried a quarter slower.
+    pub fn prefers_one_stream(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if let Self::Avx512(_) = self {
+            static IS_AMD: std::sync::LazyLock<bool> =
+                std::sync::LazyLock::new(|| std::arch::x86_64::__cpuid(0).ebx.to_le_bytes() == *b"Auth");
+            return *IS_AMD;
+        }
+        false
+    }
+
     /// The level's usual name, such as `AVX2`.
     pub fn name(self) -> &'static str {
         match self {

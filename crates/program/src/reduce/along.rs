@@ -47,14 +47,15 @@ impl<Total: Clone> Rows<Total> {
     ) {
         if self.is_streamed && cursor.is_direct() && len >= 2 * GROUP {
             let quarter = rows.len().div_ceil(STREAMS);
-            for first in rows.clone().take(quarter) {
+            let (step, spacing) = if self.isa.prefers_one_stream() { (STREAMS, 1) } else { (1, quarter) };
+            for first in rows.clone().step_by(step).take(quarter) {
                 // Where the rows run out, the last is read again, so that all are merged alike.
-                let numbers = lanes::from_fn(|stream| (first + stream * quarter).min(rows.end - 1));
+                let numbers = lanes::from_fn(|stream| (first + stream * spacing).min(rows.end - 1));
                 // SAFETY: the run has all the rows, which are long enough.
                 let totals = unsafe {
                     rows_at_once(self.isa, cursor.run(0, rows.end * len), reduction, numbers.map(|row| row * len), len)
                 };
-                for (row, total) in (first..rows.end).step_by(quarter).zip(totals) {
+                for (row, total) in (first..rows.end).step_by(spacing).zip(totals) {
                     sink(row, &[total]);
                 }
             }
@@ -94,6 +95,17 @@ impl<Total: Clone> Rows<Total> {
     ) -> Total {
         if cells.len() <= BLOCK {
             return self.short(cursor, reduction, cells.start, 1, cells.len())[0].clone();
+        }
+        if self.is_streamed && cursor.is_direct() && cells.len() >= 2 * STREAMS * BLOCK {
+            let (quarter, run) = (cells.len() / (STREAMS * LANES) * LANES, cursor.run(cells.start, cells.len()));
+            // SAFETY: the run has four quarters, which are long enough.
+            let [a, b, c, d] =
+                unsafe { rows_at_once(self.isa, run, reduction, lanes::from_fn(|i| i * quarter), quarter) };
+            let total = reduction.combine(reduction.combine(a, b), reduction.combine(c, d));
+            return match cells.start + STREAMS * quarter..cells.end {
+                rest if rest.is_empty() => total,
+                rest => reduction.combine(total, self.total(cursor, reduction, rest)),
+            };
         }
         let (mut progress, mut step) = (Progress { merged: None, totals: None, groups: 0 }, 0);
         loop {

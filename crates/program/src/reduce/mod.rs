@@ -38,8 +38,8 @@ use crate::fuse::{BLOCK, Cursor, Node, Walk};
 
 /// How many places in memory a large reduction reads at once, each with instructions of its own.
 ///
-/// The prefetcher runs only so far ahead of one stream, which leaves the memory idle for a quarter
-/// of the time. Prefetch instructions do no better, and nor does one loop that takes turns.
+/// On most CPUs the prefetcher runs only so far ahead of one stream, which leaves the memory idle for
+/// a quarter of the time. Prefetch instructions do no better, and nor does one loop that takes turns.
 const STREAMS: usize = 4;
 
 /// Fewer cells than this are likely to be in the cache.
@@ -131,8 +131,7 @@ fn totals_of<N: Node, R: Reduction<N::Item>, U: Element>(
         let Lines { walk, len, inner, .. } = &plan.lines;
         let is_streamed = wants_streams(walk) && cursor.is_direct();
         let mut rows = Rows::new(is_streamed);
-        if *inner > 1 || (is_streamed && *len >= STREAMED) {
-            // A long line is read as the rows of a matrix with one column.
+        if *inner > 1 {
             let mut columns = Columns::new(&plan);
             for (piece, place) in tasks.flatten().map(|piece| plan.piece(piece)) {
                 sink(place, columns.reduce(cursor, reduction, piece));

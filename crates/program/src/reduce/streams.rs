@@ -10,7 +10,8 @@ use crate::fuse::{LANES, Run};
 /// The cells merged before lanes are widened, if the reduction does that on the way.
 const BETWEEN_WIDENINGS: usize = 32 * LANES;
 
-/// The totals of the rows of `len` cells that begin at `starts`.
+/// The totals of the rows of `len` cells that begin at `starts`. Each row is merged in the same
+/// order whether or not the CPU takes them at once.
 ///
 /// # Safety
 /// They are inside the run, and `len >= LANES`.
@@ -35,8 +36,21 @@ pub(super) unsafe fn rows_at_once<V: Run, R: Reduction<V::Item>>(
                 },
             );
             let (mut totals, mut done) = ([const { None }; STREAMS], LANES);
+            let (at_once, mut first) = (if isa.prefers_one_stream() { 1 } else { STREAMS }, 0);
             loop {
+                let streams = first..first + at_once;
                 let end = len.min(done + BETWEEN_WIDENINGS);
+                if at_once == 1 {
+                    let mut alone = lanes::cloned(&merged[first].0);
+                    while done + 2 * LANES <= end {
+                        let at = starts[first] + done;
+                        let (low, high) = (lifted(run, reduction, at), lifted(run, reduction, at + LANES));
+                        (alone, done) = (reduction.merge_three(low, high, alone), done + 2 * LANES);
+                        lanes::keep_order();
+                    }
+                    merged[first].0 = alone;
+                    lanes::keep_in_memory(&mut merged[first]);
+                }
                 while done + 2 * LANES <= end {
                     macro_rules! merge {
                         ($($stream:literal)*) => {$(
@@ -49,11 +63,12 @@ pub(super) unsafe fn rows_at_once<V: Run, R: Reduction<V::Item>>(
                     merge!(0 1 2 3);
                     done += 2 * LANES;
                 }
-                if end == len {
+                if end == len && streams.end == STREAMS {
                     break;
-                }
-                if let Some(zero) = reduction.zero_lane() {
-                    for (merged, totals) in merged.iter_mut().zip(&mut totals) {
+                } else if end == len {
+                    (first, done) = (streams.end, LANES);
+                } else if let Some(zero) = reduction.zero_lane() {
+                    for (merged, totals) in merged[streams.clone()].iter_mut().zip(&mut totals[streams]) {
                         lanes::keep_loop();
                         widen_into(reduction, merged, totals, zero.clone());
                     }

@@ -7,6 +7,7 @@ use std::fmt::Write;
 use std::hint::black_box;
 
 use semilink::{Float, Order, Tensor};
+use semilink_kernel::Buffer;
 use semilink_kernel::probe::stream;
 
 use crate::peers::{Job, Peer};
@@ -83,7 +84,7 @@ fn assert_agree<T: Float>(name: &str, found: &[T], expected: &[T]) {
 
 struct Bench<'a> {
     peers: [Peer; 2],
-    words: Vec<i64>,
+    words: Buffer<i64>,
     filters: &'a [String],
     outcomes: Vec<Outcome>,
 }
@@ -202,8 +203,8 @@ fn table(title: &str, outcomes: &[Outcome], figure: fn(&Outcome) -> Option<f64>,
 
 /// Times the rows whose name has all the filters, and returns the tables of their figures.
 pub fn run(filters: &[String]) -> String {
-    let mut bench = Bench { peers: Peer::all(), words: Vec::new(), filters, outcomes: Vec::new() };
-    bench.words = vec![1; PROBE_BYTES / size_of::<i64>()];
+    let words = Buffer::filled(PROBE_BYTES / size_of::<i64>(), 1).expect("the probe fits in memory");
+    let mut bench = Bench { peers: Peer::all(), words, filters, outcomes: Vec::new() };
     for shape in SHAPES {
         [Order::RowMajor, Order::ColumnMajor].into_iter().for_each(|order| bench.run(shape, order, f32::max));
         [Order::RowMajor, Order::ColumnMajor].into_iter().for_each(|order| bench.run(shape, order, f64::max));
