@@ -39,7 +39,7 @@ def run_child(module: str, arguments: list[str], threads: int, check_only: bool)
 
 
 def main() -> None:
-    known = ["grid", *GROUPS]
+    known = ["grid", *GROUPS, "growth"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times Semilink beside its peers.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
@@ -63,11 +63,15 @@ def main() -> None:
             if cells:
                 tables.append([f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads))
                 print(*tables[-1], "", sep="\n", flush=True)
-        names = [] if group == "grid" else [name for name in rows_of(group) if options.rows in name]
+        if group == "growth" and not options.rows:
+            tables.append(run_child("growth", [], counts[-1], options.check))
+            print(*tables[-1], "", sep="\n", flush=True)
+        names = [] if group not in GROUPS else [name for name in rows_of(group) if options.rows in name]
         for name, threads in itertools.product(names, counts):
             timed = [Result(**result) for result in run_child("measure", [group, name], threads, options.check)]
             print(report.describe(timed[0]) if timed else f"{group}: {name}: the answers agree", flush=True)
             results += timed
+        print(*report.summary(results), sep="\n", flush=True)
         found |= bool(names or tables)
         if options.write:
             report.write(group, results, tables)

@@ -2,12 +2,13 @@
 
 import platform
 import statistics
+import statistics
 from importlib.metadata import version
 from pathlib import Path
 
 from semilink import _core
 
-from .measure import OURS, Result
+from .measure import OURS, SHOWN, Result
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 PEERS = {
@@ -15,6 +16,8 @@ PEERS = {
     "dense": ["numpy", "numexpr"],
     "product": ["numpy", "numba"],
     "sparse": ["scipy", "suitesparse-graphblas"],
+    "stream": ["suitesparse-graphblas"],
+    "growth": ["numpy"],
     "keyed": ["polars", "duckdb", "pandas"],
 }
 
@@ -48,22 +51,34 @@ def describe(result: Result) -> str:
 
 
 def _table(results: list[Result]) -> list[str]:
+    has_shown = any(SHOWN in result.seconds for result in results)
     lines = [
-        "| Row | Threads | Semilink | Fastest peer | Speed-up | Share | Peak MB, ours / peer |",
+        f"| Row | Threads | Semilink | Fastest peer | Speed-up | {SHOWN if has_shown else 'Share'} | Peak MB, ours / peer |",
         "|---|--:|--:|---|--:|---|--:|",
     ]
     for before, result in zip([None, *results], results, strict=False):
         peer = result.fastest_peer
+        share = f"{result.share:.0%} of {result.limit_name}" if result.limit_name else ""
         cells = [
             "" if before and before.name == result.name else f"`{result.name}`",
             str(result.threads),
             _duration(result.seconds[OURS]),
             f"{peer}: {_duration(result.seconds[peer])}",
             f"{result.speed_up:.2f}×",
-            f"{result.share:.0%} of {result.limit_name}" if result.limit_name else "",
+            _duration(result.seconds[SHOWN]) if SHOWN in result.seconds else share,
             f"{_megabytes(result.peak_bytes[OURS])} / {_megabytes(result.peak_bytes[peer])}",
         ]
         lines.append(f"| {' | '.join(cells)} |")
+    return lines
+
+
+def summary(results: list[Result]) -> list[str]:
+    """The geometric mean and range of the speed-ups, for each number of threads."""
+    lines = []
+    for threads in sorted({result.threads for result in results}):
+        ratios = [result.speed_up for result in results if result.threads == threads]
+        mean, ends = statistics.geometric_mean(ratios), f"from {min(ratios):.2f}× to {max(ratios):.3g}×"
+        lines.append(f"- Speed-up on {_threads(threads)}: geometric mean {mean:.2f}×, {ends}")
     return lines
 
 
@@ -122,5 +137,5 @@ def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
         chart = f"charts/{group}.svg"
         _chart(results, PAGE.parent / chart)
         tables = [[f"![Each row's speed-up over its fastest peer]({chart})"], _table(results)]
-    parts = ["\n".join(lines) for lines in [_machine(group, results), *tables]]
+    parts = ["\n".join(lines) for lines in [_machine(group, results) + summary(results), *tables]]
     PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")

@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
-GROUPS = ["dense", "product", "sparse", "keyed"]
+GROUPS = ["dense", "product", "sparse", "stream", "keyed"]
+
+# Rows that are only checked may be small. The process that makes a row sets these first.
+is_timed = True
+has_peers = True
 
 
 def as_arrays(answer: Any) -> list[Any]:

@@ -9,7 +9,7 @@
 from . import _core
 from ._arrays import Array, Assoc, Sparse, Tensor
 from ._construct import array, assoc, from_dlpack
-from ._core import eval, get_threads, set_threads
+from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._networkx import from_networkx
 from ._table import FUNCTIONS as _FUNCTIONS
@@ -17,6 +17,7 @@ from ._table import FUNCTIONS as _FUNCTIONS
 __version__: str = _core.VERSION
 
 __all__ = [
+    "Accumulator",
     "Array",
     "Assoc",
     "Sparse",

@@ -4,13 +4,14 @@ from typing import Any
 
 from ._arrays import Array, Assoc, Sparse, Tensor
 from ._construct import array, assoc, from_dlpack
-from ._core import eval, get_threads, set_threads
+from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._networkx import from_networkx
 
 __version__: str
 
 __all__ = [
+    "Accumulator",
     "Array",
     "Assoc",
     "Sparse",
@@ -32,6 +33,7 @@ __all__ = [
     "ceil",
     "cholesky",
     "clip",
+    "col_index",
     "cols",
     "concat",
     "conj",
@@ -127,6 +129,7 @@ __all__ = [
     "reshape",
     "rfft",
     "round",
+    "row_index",
     "rows",
     "set_threads",
     "shape",
@@ -143,6 +146,7 @@ __all__ = [
     "squeeze",
     "stack",
     "std",
+    "storage",
     "sum",
     "svd",
     "svdvals",
@@ -156,10 +160,12 @@ __all__ = [
     "tril",
     "triu",
     "union",
+    "update",
     "var",
     "vector_norm",
     "via",
     "where",
+    "with_format",
     "write",
     "zeros",
     "zeros_like",
@@ -315,6 +321,13 @@ def clip(
     Each entry, but at least `min` and at most `max`, which may be arrays. NaN stays NaN.
     """
 
+def col_index(
+    a: Any,
+) -> Any:
+    """
+    At each entry, the position or key of its column.
+    """
+
 def cols(
     a: Any,
 ) -> Any:
@@ -328,8 +341,8 @@ def concat(
     axis: Any = 0,
 ) -> Any:
     """
-    A list of tensors one after another along `axis`, in the type that they promote to. With
-    `axis=None`, each is first made a vector.
+    A list of tensors, or of sparse arrays, one after another along `axis`, in the type that they promote to. With
+    `axis=None`, each tensor is first made a vector.
     """
 
 def conj(
@@ -438,7 +451,7 @@ def diag(
     k: Any = 0,
 ) -> Any:
     """
-    Of a dense vector, the square matrix that has it at `[i, i + k]` and zeros elsewhere. Of a dense
+    Of a vector, the square matrix that has it at `[i, i + k]`, and elsewhere zeros or no entries. Of a
     matrix, that diagonal.
     """
 
@@ -448,7 +461,8 @@ def diagonal(
     offset: Any = 0,
 ) -> Any:
     """
-    The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two.
+    The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two, or those
+    entries of a sparse matrix.
     """
 
 def dtype(
@@ -518,7 +532,7 @@ def expm1(
     a: Any,
 ) -> Any:
     """
-    `exp(a) - 1`, accurate near 0.
+    `exp(a) - 1`, of real entries, accurate near 0.
     """
 
 def eye(
@@ -672,6 +686,12 @@ def intersect(
     a: Any,
     b: Any,
     op: str = "*",
+    *,
+    mask: Any = None,
+    complement: bool = False,
+    onto: Any = None,
+    accumulate: Any = None,
+    replace: bool = False,
 ) -> Any:
     """
     Element-wise ⊗: `op`, as for `union`, where both arrays have an entry.
@@ -729,9 +749,11 @@ def isnan(
 def kron(
     a: Any,
     b: Any,
+    op: Any = None,
 ) -> Any:
     """
-    The Kronecker product of two tensors: a copy of `b` for each cell of `a`, multiplied by that cell.
+    The Kronecker product: a copy of `b` for each entry of `a`, multiplied by that entry. It is sparse if
+    either is, or if there is an `op`, as for `union`, to take the place of ×.
     """
 
 def linspace(
@@ -764,7 +786,7 @@ def log1p(
     a: Any,
 ) -> Any:
     """
-    `log(1 + a)`, accurate near 0.
+    `log(1 + a)`, of real entries, accurate near 0.
     """
 
 def log2(
@@ -781,7 +803,7 @@ def logsumexp(
     keepdims: bool = False,
 ) -> Any:
     """
-    `log(sum(exp(a)))`, without overflow: `-inf` of no cells.
+    `log(sum(exp(a)))`, without overflow: `-inf` of no entries.
     """
 
 def lstsq(
@@ -799,10 +821,16 @@ def matmul(
     a: Any,
     b: Any,
     semiring: str = "+.*",
+    mask: Any = None,
+    complement: bool = False,
+    *,
+    onto: Any = None,
+    accumulate: Any = None,
+    replace: bool = False,
 ) -> Any:
     """
-    The product of two vectors or matrices, as `a @ b` or `a min.+ b`.
-    [The language](language.md#products) lists the semirings.
+    The product of two vectors or matrices, as `a @ b` or `a min.+ b`. [The language](language.md#products)
+    lists the semirings, and explains [masks and accumulators](language.md#masks-and-accumulators).
     """
 
 def matrix_power(
@@ -898,7 +926,7 @@ def nanmean(
     keepdims: bool = False,
 ) -> Any:
     """
-    The mean of the cells that are not NaN: NaN if there are none.
+    The mean of the entries that are not NaN: NaN if there are none.
     """
 
 def nanmin(
@@ -1153,7 +1181,14 @@ def round(
     decimals: Any = 0,
 ) -> Any:
     """
-    Each entry rounded to `decimals` places. Of two that are as near, it takes the even one.
+    Each real entry rounded to `decimals` places. Of two that are as near, it takes the even one.
+    """
+
+def row_index(
+    a: Any,
+) -> Any:
+    """
+    At each entry, the position or key of its row. A vector has only rows.
     """
 
 def rows(
@@ -1181,7 +1216,7 @@ def sign(
     a: Any,
 ) -> Any:
     """
-    -1, 0 or 1, as each entry is negative, zero or positive. NaN stays NaN.
+    -1, 0 or 1, as each real entry is negative, zero or positive. NaN stays NaN.
     """
 
 def sin(
@@ -1213,7 +1248,7 @@ def softmax(
     axis: Any = None,
 ) -> Any:
     """
-    `exp(a) / sum(exp(a))`, without overflow, over the whole tensor or along axes. Where a cell is
+    `exp(a) / sum(exp(a))`, without overflow, over all the entries or along axes. Where one is
     NaN or `inf`, or all are `-inf`, every result is NaN.
     """
 
@@ -1284,6 +1319,14 @@ def std(
     The standard deviation: the root of `var`.
     """
 
+def storage(
+    a: Any,
+) -> Any:
+    """
+    How a sparse or keyed array is stored: its format, whether `with_format` has pinned that, and
+    the bytes that it holds, without keys or text. [Sparse arrays](sparse.md#formats) lists the formats.
+    """
+
 def sum(
     a: Any,
     *,
@@ -1351,10 +1394,13 @@ def tanh(
 def top(
     a: Any,
     k: Any,
+    *,
+    axis: Any = None,
 ) -> Any:
     """
     The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows
-    by rank. NaN ranks first, and a tie goes to the smaller key or position.
+    by rank. NaN ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps
+    the `k` greatest of each row or column.
     """
 
 def trace(
@@ -1379,7 +1425,7 @@ def tril(
     k: Any = 0,
 ) -> Any:
     """
-    A tensor with zeros above the diagonal `[..., i, i + k]`.
+    An array with zeros, or no entries, above the diagonal `[..., i, i + k]`.
     """
 
 def triu(
@@ -1387,17 +1433,40 @@ def triu(
     k: Any = 0,
 ) -> Any:
     """
-    A tensor with zeros below the diagonal `[..., i, i + k]`.
+    An array with zeros, or no entries, below the diagonal `[..., i, i + k]`.
     """
 
 def union(
     a: Any,
     b: Any,
     op: str = "+",
+    *,
+    fill: Any = None,
+    mask: Any = None,
+    complement: bool = False,
+    onto: Any = None,
+    accumulate: Any = None,
+    replace: bool = False,
 ) -> Any:
     """
     Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one
     has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
+    With `fill`, a value or one for each array, `op` gets that for a missing entry. The other options are
+    for [masks and accumulators](language.md#masks-and-accumulators).
+    """
+
+def update(
+    onto: Any,
+    a: Any,
+    *,
+    mask: Any = None,
+    complement: bool = False,
+    accumulate: Any = None,
+    replace: bool = False,
+) -> Any:
+    """
+    `onto` after the entries of `a` have been written to it. [The language](language.md#masks-and-accumulators)
+    explains the options.
     """
 
 def var(
@@ -1409,7 +1478,7 @@ def var(
     ddof: Any = None,
 ) -> Any:
     """
-    The variance: the sum of squared distances from the mean, over the number of cells less
+    The variance: the sum of squared distances from the mean, over the number of entries less
     `correction`, which NumPy calls `ddof`. It takes two passes in `float64`, so a large offset
     costs no accuracy.
     """
@@ -1443,6 +1512,15 @@ def where(
 ) -> Any:
     """
     `a` where `condition` is true or not 0, and otherwise `b`. All three are tensors, and broadcast.
+    """
+
+def with_format(
+    a: Any,
+    format: Any,
+) -> Any:
+    """
+    The same entries pinned to the format `"hypersparse"`, `"compressed"`, `"bitmap"` or `"full"`, which they
+    keep through assignment and maps. `None` chooses automatically again.
     """
 
 def write(

@@ -1,5 +1,7 @@
 """Random sparse and keyed arrays, beside SciPy and python-graphblas."""
 
+import math
+
 import graphblas as gb
 import numpy as np
 import pytest
@@ -116,3 +118,81 @@ def test_selection_and_assignment_have_the_entries_of_graphblas():
             case _:
                 del ours[index], theirs[listed]
         assert entries(ours) == graphblas_entries(theirs[:, :])
+
+
+def in_any_format(rng, matrix):
+    array = sl.array(matrix)
+    formats = [None, "hypersparse", "compressed", "bitmap"] + ["full"] * (array.nnz == math.prod(array.shape))
+    return sl.with_format(array, formats[rng.integers(len(formats))])
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_masks_and_accumulators_have_the_entries_of_graphblas(threads):
+    rng = np.random.default_rng(4)
+    sl.set_threads(threads)
+    for _ in range(150):
+        rows, depth, cols = random_sides(rng, 3)
+        shapes = [(rows, depth), (depth, cols), *[(rows, cols)] * 4]
+        matrices = [random_sparse(rng, shape) for shape in shapes]
+        a, b, c, d, old, mask = (in_any_format(rng, matrix) for matrix in matrices)
+        ga, gb_, gc, gd, gold, gmask = map(to_graphblas, matrices)
+        by_value, complement, replace, accumulates = map(bool, rng.integers(2, size=4))
+        places = gmask.V if by_value else gmask.S
+        theirs = {"mask": ~places if complement else places, "replace": replace}
+        theirs["accum"] = gb.binary.minus if accumulates else None
+        ours = {"mask": mask != 0 if by_value else mask, "complement": complement, "replace": replace, "onto": old}
+        ours["accumulate"] = "-" if accumulates else None
+        for found, expression in [
+            (sl.matmul(a, b, "min.+", **ours), ga.mxm(gb_, gb.semiring.min_plus)),
+            (sl.union(c, d, "max", **ours), gc.ewise_add(gd, gb.binary.max)),
+            (sl.union(c, d, "-", fill=(3, 4), **ours), gc.ewise_union(gd, gb.binary.minus, 3, 4)),
+            (sl.intersect(c, d, "-", **ours), gc.ewise_mult(gd, gb.binary.minus)),
+            (sl.update(a=c, **ours), gc),
+        ]:
+            expected = gold.dup()
+            expected(**theirs) << expression
+            assert entries(found) == graphblas_entries(expected[:, :])
+        row, col = gmask[0, :].new().S, gmask[:, 0].new().S
+        expected = ga[0, :].new().vxm(gb_).new(mask=~row if complement else row)
+        assert entries(sl.matmul(a[0], b, mask=mask[0], complement=complement)) == graphblas_entries(expected[:])
+        expected = ga.mxv(gb_[:, 0].new()).new(mask=~col if complement else col)
+        assert entries(sl.matmul(a, b[:, 0], mask=mask[:, 0], complement=complement)) == graphblas_entries(expected[:])
+    sl.set_threads(None)
+
+
+def test_operations_by_position_have_the_entries_of_graphblas():
+    rng = np.random.default_rng(5)
+    for _ in range(60):
+        shape, k = random_sides(rng, 2), int(rng.integers(-1, 2))
+        matrices = random_sparse(rng, shape), random_sparse(rng, (2, shape[1]))
+        (a, b), (left, right) = (in_any_format(rng, matrix) for matrix in matrices), map(to_graphblas, matrices)
+        for found, expected in [
+            (a.T, left.T),
+            (sl.tril(a, k), left.select("tril", k)),
+            (sl.triu(a, k), left.select("triu", k)),
+            (a[a > 0.5], left.select(">", 0.5)),
+            (sl.row_index(a), left.apply(gb.indexunary.rowindex, 0)),
+            (sl.diagonal(a, offset=k), left.diag(k)[:]),
+            (sl.diag(b[0], k), right[0, :].new().diag(k)[:, :]),
+            (sl.kron(a, b, "-"), left.kronecker(right, gb.binary.minus)),
+            (sl.concat([a, b]), gb.ss.concat([[left], [right]])[:, :]),
+        ]:
+            assert (found.shape, entries(found)) == (expected.shape, graphblas_entries(expected))
+
+
+def test_an_accumulator_counts_what_numpy_does():
+    rng, far = np.random.default_rng(6), 2**64 - 2
+    counts, rows, cols = sl.Accumulator((far + 1, far + 1)), *rng.integers(50, size=(2, 5000))
+    counts.add(rows, cols)
+    before = counts.snapshot()
+    counts.add([far, 0], np.array([far, far], np.uint64), [7, 8])
+    for batch, error in [(([0], np.array([-1])), IndexError), (([0], [0], 0.5), ValueError), (([0], []), ValueError)]:
+        with pytest.raises(error):
+            counts.add(*batch)
+    cells, times = np.unique([rows, cols], axis=1, return_counts=True)
+    expected = dict(zip(map(tuple, cells.T.tolist()), times.tolist(), strict=True))
+    assert (entries(before), counts.updates) == (expected, 5002)
+    assert entries(counts.snapshot()) == expected | {(far, far): 7, (0, far): 8}
+    latest = sl.Accumulator((1, 1), "last", float)
+    latest.add([0, 0], [0, 0], [2.5, 0.5])
+    assert latest.snapshot()[0, 0] == 0.5

@@ -49,6 +49,10 @@ pub trait Semiring<L, R = L>: Sync {
         self.zero()
     }
 
+    /// Whether every sum is equal to its first term, so that the others may be left out.
+    #[doc(hidden)]
+    const FIRST_TERM_DECIDES: bool = false;
+
     /// Which dense kernels suit the semiring.
     #[doc(hidden)]
     const KERNELS: Kernels = Kernels::Generic;
@@ -171,6 +175,7 @@ pub struct AnyPair;
 
 impl<L, R> Semiring<L, R> for AnyPair {
     type Output = bool;
+    const FIRST_TERM_DECIDES: bool = true;
 
     inlined! {
         fn zero(&self) -> bool { false }

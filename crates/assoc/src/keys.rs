@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::sort;
+use semilink_kernel::{Buffer, sort};
 use semilink_sparse::csr::NONE;
 use semilink_sparse::{Labels, Merge, Side};
 
@@ -59,7 +59,7 @@ impl<K: Key + ?Sized> Keys<K> {
 
     /// The keys that were collected, and for each entry the position of its key.
     #[doc(hidden)]
-    pub fn from_collector(collector: K::Collector) -> Result<(Self, Vec<u32>)> {
+    pub fn from_collector(collector: K::Collector) -> Result<(Self, Buffer<u32>)> {
         let (met, count, numbers) = collector.into_parts();
         if count > NONE as usize {
             return Err(Error::too_large(&[count]));
@@ -72,8 +72,8 @@ impl<K: Key + ?Sized> Keys<K> {
             same[0].0
         }));
         Ok(match numbers {
-            Some(numbers) => (keys, numbers.into_iter().map(|number| positions[number as usize]).collect()),
-            None => (keys, positions),
+            Some(numbers) => (keys, Buffer::from_fn(numbers.len(), |entry| positions[numbers[entry] as usize])?),
+            None => (keys, positions.into()),
         })
     }
 
@@ -119,14 +119,14 @@ impl<K: Key + ?Sized> Labels for Keys<K> {
         (!shared).then(|| Merge::by([self.len, other.len], |i, j| self[i].cmp(&other[j]))).transpose()
     }
 
-    fn merged(&self, other: &Self, merge: &Merge) -> Self {
-        Self::from_sorted(merge.sources().map(|source| match source {
+    fn merged(&self, other: &Self, merge: &Merge) -> Result<Self> {
+        Ok(Self::from_sorted(merge.sources().map(|source| match source {
             Side::Left(i) => &self[i],
             Side::Right(j) => &other[j],
-        }))
+        })))
     }
 
-    fn take(&self, kept: &[u32]) -> Self {
-        Self::from_sorted(kept.iter().map(|&i| &self[i as usize]))
+    fn take(&self, kept: &[u32]) -> Result<Self> {
+        Ok(Self::from_sorted(kept.iter().map(|&i| &self[i as usize])))
     }
 }

@@ -6,7 +6,9 @@ use std::ops;
 use semilink_algebra::{Element, Error, OrPanic, Reduction, Result, Selective, Semiring};
 use semilink_dense::{Columnwise, Rowwise, reduction_methods};
 use semilink_sparse::csr::Grouping;
-use semilink_sparse::{Csr, Direction, Labelled, Positions, Sparse, Unit, entry_methods};
+use semilink_sparse::{
+    Csr, Direction, Entries, Labelled, Sparse, Unit, Wanted, entry_methods, factors, statistics_methods,
+};
 
 use crate::{AssocVector, Collector, Key, Keys};
 
@@ -16,7 +18,8 @@ use crate::{AssocVector, Collector, Key, Keys};
 /// array has only the keys that have entries. All else follows the rules of [`Sparse`].
 pub struct Assoc<R: Key + ?Sized, C: Key + ?Sized, T>(Labelled<Keys<R>, Keys<C>, Csr<T>>);
 
-entry_methods!(Assoc, R: Key, C: Key);
+entry_methods!(Assoc[Keys<R>, Keys<C>], R: Key, C: Key);
+factors!(Assoc, AssocVector, R K C: Key);
 
 /// [`Rowwise`] or [`Columnwise`], with the keys that a reduction in that direction keeps.
 pub trait KeyedDirection<R: Key + ?Sized, C: Key + ?Sized>: Direction {
@@ -106,11 +109,7 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
 
     /// The same entries at the positions of their keys, without a copy.
     pub fn to_sparse(&self) -> Sparse<T> {
-        let (rows, cols) = (Positions::whole(self.rows().len()), Positions::whole(self.cols().len()));
-        Sparse::from_labelled(
-            Labelled::new(rows, cols, self.0.cells().clone())
-                .expect("every key has an entry, so nothing is relabelled"),
-        )
+        Sparse::from_labelled(self.0.to_matrix())
     }
 
     /// Rows and columns exchanged. It panics where [`try_transpose`](Self::try_transpose) fails.
@@ -122,26 +121,6 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
     /// Like [`transpose`](Self::transpose). Fails past the memory limit, or if cancelled.
     pub fn try_transpose(&self) -> Result<Assoc<C, R, T>> {
         self.0.transpose().map(Assoc)
-    }
-
-    /// The product `C[i, j] = ⊕ₖ self[i, k] ⊗ other[k, j]`, over the keys `k` where both have
-    /// entries. It panics where [`try_matmul`](Self::try_matmul) fails.
-    #[track_caller]
-    pub fn matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(
-        &self,
-        other: &Assoc<C, D, U>,
-        semiring: S,
-    ) -> Assoc<R, D, S::Output> {
-        self.try_matmul(other, semiring).or_panic()
-    }
-
-    /// Like [`matmul`](Self::matmul). Fails past the memory limit, or if cancelled.
-    pub fn try_matmul<D: Key + ?Sized, U: Element, S: Semiring<T, U>>(
-        &self,
-        other: &Assoc<C, D, U>,
-        semiring: S,
-    ) -> Result<Assoc<R, D, S::Output>> {
-        self.0.contract(&other.0, |left, right, inner| left.product(right, inner, &semiring)).map(Assoc)
     }
 
     /// For each entry of the product, the key `k` whose term wins: the smallest, of a tie. It
@@ -163,28 +142,27 @@ impl<R: Key + ?Sized, C: Key + ?Sized, T: Element> Assoc<R, C, T> {
     ) -> Result<Assoc<R, D, C::Value>> {
         let keys: Vec<_> = self.cols().iter().map(C::to_value).collect();
         let key = |&winner: &u32| keys[winner as usize].clone();
-        self.0.contract(&other.0, |left, right, inner| left.via(right, inner, &semiring)?.map(key)).map(Assoc)
+        self.0.contract(&other.0, Wanted::ALL, |a, b, meeting| a.via(b, meeting, &semiring)?.map(key)).map(Assoc)
     }
 
     reduction_methods!(axis [D: KeyedDirection<R, C>] D => vector_of);
+    statistics_methods!(axis [D: KeyedDirection<R, C>] D => vector_of);
+
+    fn per_line<D: KeyedDirection<R, C>, U: Element>(
+        &self,
+        _: D,
+        line: impl FnOnce(&Csr<T>, bool) -> Result<Csr<U>>,
+    ) -> Result<AssocVector<D::Key, U>> {
+        let kept = D::kept(self.rows(), self.cols()).clone();
+        Labelled::new(Unit, kept, line(self.0.cells(), D::ROWWISE)?).map(AssocVector)
+    }
 
     fn reduce_axis_with<D: KeyedDirection<R, C>, F: Reduction<T>>(
         &self,
-        _: D,
-        reduction: F,
+        axis: D,
+        rule: F,
     ) -> Result<AssocVector<D::Key, F::Output>> {
-        let kept = D::kept(self.rows(), self.cols()).clone();
-        Labelled::new(Unit, kept, self.0.cells().reduce_axis(D::ROWWISE, &reduction)?).map(AssocVector)
-    }
-
-    #[doc(hidden)]
-    pub fn from_labelled(array: Labelled<Keys<R>, Keys<C>, Csr<T>>) -> Self {
-        Self(array)
-    }
-
-    #[doc(hidden)]
-    pub fn as_labelled(&self) -> &Labelled<Keys<R>, Keys<C>, Csr<T>> {
-        &self.0
+        self.per_line(axis, |cells, rowwise| cells.reduce_axis(rowwise, &rule))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Collector, Key, Keys};
 /// One value for each of some keys, by the rules of [`Assoc`](crate::Assoc).
 pub struct AssocVector<K: Key + ?Sized, T>(pub(crate) Labelled<Unit, Keys<K>, Csr<T>>);
 
-entry_methods!(AssocVector, K: Key);
+entry_methods!(AssocVector[Unit, Keys<K>], K: Key);
 
 impl<K: Key + ?Sized, T: Element> AssocVector<K, T> {
     /// The vector with the given (key, value) entries, in any order. Fails on a key given twice.
@@ -39,7 +39,7 @@ impl<K: Key + ?Sized, T: Element> AssocVector<K, T> {
             keys.push(key.borrow());
             values.push(value);
         }
-        Labelled::build((Unit, vec![0; values.len()]), Keys::from_collector(keys)?, may_repeat, |grouping| {
+        Labelled::build((Unit, vec![0; values.len()].into()), Keys::from_collector(keys)?, may_repeat, |grouping| {
             cells(grouping, &values)
         })
         .map(Self)
@@ -62,17 +62,7 @@ impl<K: Key + ?Sized, T: Element> AssocVector<K, T> {
 
     /// Each key and its value, in the order of the keys.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&K, &T)> + Clone {
-        self.keys().iter().zip(self.values())
-    }
-
-    #[doc(hidden)]
-    pub fn from_labelled(array: Labelled<Unit, Keys<K>, Csr<T>>) -> Self {
-        Self(array)
-    }
-
-    #[doc(hidden)]
-    pub fn as_labelled(&self) -> &Labelled<Unit, Keys<K>, Csr<T>> {
-        &self.0
+        self.keys().iter().zip(self.0.cells().values().iter())
     }
 }
 

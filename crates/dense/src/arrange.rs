@@ -7,7 +7,7 @@ use semilink_algebra::{Element, Number, Real};
 use semilink_program::Strided;
 
 use crate::Tensor;
-use crate::twins::twins;
+use crate::twins;
 
 fn storages<T>(parts: impl IntoIterator<Item: Borrow<Tensor<T>>>) -> Vec<Strided<T>> {
     parts.into_iter().map(|part| part.borrow().0.clone()).collect()

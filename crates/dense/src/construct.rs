@@ -6,7 +6,7 @@ use semilink_algebra::{Element, Number, Real};
 use semilink_program::{Dims, Order, Strided};
 
 use crate::Tensor;
-use crate::twins::twins;
+use crate::twins;
 
 impl<T: Element> Tensor<T> {
     twins! {

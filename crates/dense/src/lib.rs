@@ -43,6 +43,7 @@ pub use fixed::{Matrix, Vector};
 pub use fixed_reduce::MatrixAxis;
 #[doc(hidden)]
 pub use literal::Literal;
+pub use product::Factor;
 #[doc(hidden)]
 pub use semilink_algebra as algebra;
 pub use statistics::Norm;

@@ -1,31 +1,61 @@
 //! The matrix product.
 
+use std::convert::Infallible;
+
 use semilink_algebra::{Element, OrPanic, Result, Semiring};
 use semilink_program::contract;
 
 use crate::Tensor;
+
+/// An array that can be on the right of a `Left` in a product under the semiring `S`.
+///
+/// | Left | Right | Product |
+/// |---|---|---|
+/// | tensor | tensor | tensor |
+/// | sparse or keyed matrix | matrix, or vector, of the same kind | the same as the right |
+/// | sparse or keyed vector | matrix of the same kind | vector |
+/// | sparse or keyed vector | vector of the same kind | a value: the semiring's zero if no entries meet |
+/// | sparse matrix or vector | tensor | tensor, with the semiring's zero where nothing meets |
+/// | tensor | sparse matrix or vector | the same |
+///
+/// This trait is not meant to be implemented outside Semilink.
+pub trait Factor<Left, S> {
+    /// The type of the product.
+    type Product;
+
+    #[doc(hidden)]
+    type Mask;
+
+    #[doc(hidden)]
+    fn multiply(&self, left: &Left, semiring: &S, mask: Option<&Self::Mask>) -> Result<Self::Product>;
+}
+
+impl<L: Element, R: Element, S: Semiring<L, R>> Factor<Tensor<L>, S> for Tensor<R> {
+    type Product = Tensor<S::Output>;
+    type Mask = Infallible;
+
+    fn multiply(&self, left: &Tensor<L>, semiring: &S, _: Option<&Infallible>) -> Result<Self::Product> {
+        contract::matmul(&left.0, &self.0, semiring, None).map(Tensor)
+    }
+}
 
 impl<T: Element> Tensor<T> {
     /// The product `C[i, j] = ⊕ₖ self[i, k] ⊗ other[k, j]` under any semiring.
     ///
     /// A vector counts as a row on the left and as a column on the right, and the result loses
     /// that axis. With an inner length of 0, every cell is the semiring's zero. The result has the
-    /// same bits on any number of threads.
+    /// same bits on any number of threads. `other` may be sparse: see [`Factor`].
     ///
     /// # Panics
     /// Where [`try_matmul`](Self::try_matmul) fails.
     #[track_caller]
-    pub fn matmul<U: Element, S: Semiring<T, U>>(&self, other: &Tensor<U>, semiring: S) -> Tensor<S::Output> {
+    pub fn matmul<B: Factor<Self, S>, S>(&self, other: &B, semiring: S) -> B::Product {
         self.try_matmul(other, semiring).or_panic()
     }
 
     /// Like [`matmul`](Self::matmul). Fails unless both are vectors or matrices whose inner
     /// lengths agree, past the memory limit, or if cancelled.
-    pub fn try_matmul<U: Element, S: Semiring<T, U>>(
-        &self,
-        other: &Tensor<U>,
-        semiring: S,
-    ) -> Result<Tensor<S::Output>> {
-        contract::matmul(&self.0, &other.0, &semiring, None).map(Tensor)
+    pub fn try_matmul<B: Factor<Self, S>, S>(&self, other: &B, semiring: S) -> Result<B::Product> {
+        other.multiply(self, &semiring, None)
     }
 }

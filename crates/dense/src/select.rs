@@ -3,7 +3,7 @@
 use semilink_algebra::{Element, Result};
 use semilink_program::{Position, Strided};
 
-use crate::twins::twins;
+use crate::twins;
 use crate::{Operand, Tensor};
 
 fn evaluated<T>(operand: impl Operand<T>) -> Result<Strided<T>> {

@@ -4,7 +4,7 @@ use semilink_algebra::{Element, Error};
 use semilink_program::{Order, Position};
 
 use crate::Tensor;
-use crate::twins::twins;
+use crate::twins;
 
 impl<T> Tensor<T> {
     twins! {

@@ -4,7 +4,7 @@ use semilink_algebra::{Error, Number, Result, ShapeText};
 use semilink_program::{Layout, Triangle, resolve_axis};
 
 use crate::Tensor;
-use crate::twins::twins;
+use crate::twins;
 
 impl<T> Tensor<T> {
     fn viewed(&self, layout: Result<Layout>) -> Result<Self> {

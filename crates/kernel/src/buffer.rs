@@ -195,6 +195,25 @@ impl<T> Buffer<T> {
         self.len = len;
     }
 
+    /// Gives back the room after the values, if it is over an eighth of the whole.
+    pub(crate) fn shrink(&mut self) {
+        let size = (self.skipped + self.len * size_of::<T>()).max(1);
+        if size >= self.allocation.size() - self.allocation.size() / 8 {
+            return;
+        }
+        // SAFETY: the allocation starts this far before `start` and has this layout, and `size` is
+        // neither 0 nor larger.
+        let base = unsafe { alloc::realloc(self.start().cast::<u8>().sub(self.skipped), self.allocation, size) };
+        let Some(base) = NonNull::new(base) else { return };
+        // SAFETY: `skipped <= size`, and the values have kept their place in the allocation.
+        self.start = unsafe { base.add(self.skipped) }.cast();
+        self.allocation = Layout::from_size_align(size, self.allocation.align()).expect("it is smaller than before");
+        self.capacity = self.len;
+        if size < recycle::LEAST_BYTES {
+            self.origin = Origin::Ordinary;
+        }
+    }
+
     /// Drops the values and keeps the allocation.
     #[inline(always)]
     pub fn clear(&mut self) {

@@ -23,6 +23,21 @@ pub enum ResourceError {
         /// The limit in bytes.
         limit: usize,
     },
+    /// A sparse result would be larger than the context's memory limit.
+    #[error(
+        "a result of at least {entries} entries, or {}, is past the memory limit of {}",
+        Bytes(*needed),
+        Bytes(*limit as u128)
+    )]
+    #[non_exhaustive]
+    TooManyEntries {
+        /// The number of entries, or a lower bound where counting them would take too long.
+        entries: u128,
+        /// Their size in bytes.
+        needed: u128,
+        /// The limit in bytes.
+        limit: usize,
+    },
     /// The system refused an allocation.
     #[error("out of memory: the system refused {}", Bytes(*needed as u128))]
     #[non_exhaustive]
@@ -108,6 +123,12 @@ impl Context {
     #[must_use]
     pub fn with_cancellation(self, cancellation: Cancellation) -> Self {
         Self { cancellation: Some(cancellation), ..self }
+    }
+
+    /// Runs `work`, which must not be left half done, with no memory limit and no cancellation.
+    #[doc(hidden)]
+    pub fn run_unlimited<R>(work: impl FnOnce() -> R) -> R {
+        Self { memory_limit: usize::MAX, cancellation: None, ..Self::current() }.run(work)
     }
 
     /// Runs kernels at the given level, so that tests and benchmarks can reach each one.

@@ -48,7 +48,47 @@ impl<T> Unfilled<T> {
     }
 }
 
-/// One part of an [`Unfilled`] buffer, written from its start to its end.
+/// Like [`Unfilled`], when only a bound on the length is known. Room that is never used costs
+/// address space alone, and is given back at the end.
+pub struct Growing<T> {
+    unfilled: Unfilled<T>,
+    claimed: AtomicUsize,
+}
+
+impl<T: Send> Growing<T> {
+    /// Room for up to `bound` values.
+    pub fn new(bound: usize) -> Result<Self, ResourceError> {
+        Ok(Self { unfilled: Unfilled::new(bound)?, claimed: AtomicUsize::new(0) })
+    }
+
+    /// The part that follows all those claimed so far.
+    ///
+    /// # Panics
+    /// If there is no room for it.
+    pub fn claim(&self, len: usize) -> Filler<'_, T> {
+        let Unfilled { buffer, written } = &self.unfilled;
+        let advance = |start: usize| start.checked_add(len).filter(|&end| end <= buffer.capacity());
+        let start = self.claimed.fetch_update(Ordering::Relaxed, Ordering::Relaxed, advance).expect("the part fits");
+        // SAFETY: these slots are inside the allocation, and the counter gives each out only once.
+        let slots = unsafe { slice::from_raw_parts_mut(buffer.start().add(start).cast(), len) };
+        Filler { slots, len: 0, written }
+    }
+
+    /// The finished buffer.
+    ///
+    /// # Panics
+    /// If a claimed slot has not been written.
+    pub fn finish(self) -> Buffer<T> {
+        let (Unfilled { mut buffer, written }, len) = (self.unfilled, self.claimed.into_inner());
+        assert_eq!(written.into_inner(), len, "a part of the buffer was left unwritten");
+        // SAFETY: the claims are disjoint, cover the first `len` slots, and between them wrote `len`.
+        unsafe { buffer.set_len(len) };
+        buffer.shrink();
+        buffer
+    }
+}
+
+/// One part of an [`Unfilled`] or [`Growing`] buffer, written from its start to its end.
 pub struct Filler<'a, T> {
     slots: &'a mut [MaybeUninit<T>],
     len: usize,
@@ -76,6 +116,28 @@ impl<T> Filler<'_, T> {
             slot.write(f(i));
         }
         self.len += count;
+    }
+
+    /// Moves all of `values` here.
+    ///
+    /// # Panics
+    /// If there is no room for them.
+    #[inline]
+    pub fn append(&mut self, values: &mut Vec<T>) {
+        let slots = &mut self.slots[self.len..][..values.len()];
+        // SAFETY: the slots are as many as the values and apart from them, and the vector forgets them.
+        unsafe {
+            std::ptr::copy_nonoverlapping(values.as_ptr(), slots.as_mut_ptr().cast(), slots.len());
+            values.set_len(0);
+        }
+        self.len += slots.len();
+    }
+
+    /// The values so far.
+    #[inline]
+    pub fn written(&mut self) -> &mut [T] {
+        // SAFETY: the first `len` slots are initialised.
+        unsafe { slice::from_raw_parts_mut(self.slots.as_mut_ptr().cast(), self.len) }
     }
 }
 

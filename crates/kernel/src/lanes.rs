@@ -201,6 +201,24 @@ macro_rules! float_lanes {
 float_lanes!(f32, f32s);
 float_lanes!(f64, f64s);
 
+/// A bit for each byte, which is 0 or 1.
+#[inline(always)]
+pub fn bits_of(bytes: [u8; 64]) -> u64 {
+    let mut word = 0;
+    #[cfg(target_arch = "x86_64")]
+    for (i, part) in bytes.as_chunks::<16>().0.iter().enumerate() {
+        use std::arch::x86_64::{_mm_loadu_si128, _mm_movemask_epi8, _mm_slli_epi16};
+        // SAFETY: SSE2 is part of the x86-64 baseline, and the load reads the 16 bytes of `part`.
+        let bits = unsafe { _mm_movemask_epi8(_mm_slli_epi16::<7>(_mm_loadu_si128(part.as_ptr().cast()))) };
+        word |= (bits as u64) << (16 * i);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    for (i, part) in bytes.as_chunks::<8>().0.iter().enumerate() {
+        word |= u64::from_le_bytes(*part).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * i);
+    }
+    word
+}
+
 /// Asks for the cache lines of `count` values from `start`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(start: *const T, count: usize) {

@@ -22,8 +22,8 @@ pub mod uncached;
 
 pub use buffer::Buffer;
 pub use context::{Cancellation, Context, ResourceError};
-pub use filler::{Filler, Unfilled};
+pub use filler::{Filler, Growing, Unfilled};
 pub use maths::Maths;
-pub use memory::{check_memory, l2_cache_bytes};
+pub use memory::{check_entries, check_memory, l2_cache_bytes};
 pub use recycle::release_spare_memory;
 pub use simd::{Cpu, Isa};

@@ -14,6 +14,14 @@ pub fn check_memory(count: u128, item_bytes: usize) -> Result<(), ResourceError>
     if needed > limit as u128 { Err(ResourceError::MemoryLimit { needed, limit }) } else { Ok(()) }
 }
 
+/// Like [`check_memory`], for a sparse result that is known to have at least `entries`.
+pub fn check_entries(entries: u128, entry_bytes: usize) -> Result<(), ResourceError> {
+    check_memory(entries, entry_bytes).map_err(|error| match error {
+        ResourceError::MemoryLimit { needed, limit } => ResourceError::TooManyEntries { entries, needed, limit },
+        other => other,
+    })
+}
+
 /// The machine's memory, or the share of it that the container or the process may have.
 pub(crate) fn installed() -> usize {
     let container = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"]

@@ -13,7 +13,7 @@ use crate::memory;
 
 /// The allocator keeps smaller blocks mapped by itself.
 pub(crate) const LEAST_BYTES: usize = 2 * memory::HUGE_PAGE;
-const MOST_BLOCKS: usize = 4;
+const MOST_BLOCKS: usize = 8;
 const LIFETIME: Duration = Duration::from_secs(1);
 static MOST_BYTES: LazyLock<usize> = LazyLock::new(|| (memory::installed() / 16).min(1 << 30));
 

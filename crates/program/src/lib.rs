@@ -22,7 +22,7 @@ mod strided;
 
 #[cfg(feature = "dynamic")]
 pub use any::AnyTensor;
-pub use arrange::Triangle;
+pub use arrange::{Triangle, Word};
 pub use borrowed::{Borrowed, BorrowedMut};
 #[cfg(feature = "dynamic")]
 pub use dtype::{DType, Scalar, Typed};

@@ -11,7 +11,7 @@ use semilink_kernel::Buffer;
 use semilink_lang::ops::build::{self, Axis, Values};
 use semilink_lang::{Error, Result, Value};
 use semilink_program::{DType, Order};
-use semilink_sparse::csr::NONE;
+use semilink_sparse::csr::{Compressed, NONE};
 use semilink_sparse::{Labelled, Labels, Pattern, Positions};
 
 use crate::array::{Base, wrap};
@@ -65,7 +65,7 @@ impl Column {
         let (labels, numbers) = self.0.axis()?;
         let Some(codes) = self.1.clone() else { return Ok((labels, numbers)) };
         let coded = unsigned(codes, numbers.len() as i64 - 1, |code| numbers[code as usize])?;
-        Ok((labels, coded.ok_or_else(|| Error::bad_value("a key is missing"))?.to_vec()))
+        Ok((labels, coded.ok_or_else(|| Error::bad_value("a key is missing"))?))
     }
 }
 
@@ -113,7 +113,7 @@ pub fn parts<'py>(
     let (Value::Sparse(array) | Value::Ranked(array)) = array.get().value(py) else {
         return Err(PyTypeError::new_err("expected a sparse or keyed array"));
     };
-    let pattern = array.pattern();
+    let pattern = work::run(py, || Ok(array.pattern().compressed()?))?;
     let offsets = PyArray1::from_iter(py, pattern.offsets().iter().map(|&offset| offset as i64));
     let values = match array.cells() {
         AnyCells::Numbers(_, values) => ndarray::export(py, values)?,
@@ -147,7 +147,7 @@ impl Described {
     }
 
     /// The labels, and where among them the listed ones are.
-    fn labels(&self, axis: usize) -> Result<(AnyLabels, Option<Vec<u32>>)> {
+    fn labels(&self, axis: usize) -> Result<(AnyLabels, Option<Buffer<u32>>)> {
         let (labels, places) = match self {
             Self::Whole(labels) => return Ok((labels.clone(), None)),
             Self::Listed(len, positions) => build::at_positions(axis, *len, positions)?,
@@ -170,12 +170,15 @@ pub fn from_parts<'py>(
     let (offsets, indices, values) = (to_value(offsets)?, to_value(indices)?, to_value(values)?);
     let array = work::run(py, || {
         let ((rows, row_places), (cols, col_places)) = (rows.labels(0)?, cols.labels(1)?);
-        let count = |labels: &AnyLabels, places: &Option<Vec<u32>>| places.as_ref().map_or(labels.count(), Vec::len);
+        let count = |labels: &AnyLabels, places: &Option<Buffer<u32>>| {
+            places.as_ref().map_or(labels.count(), |places| places.len())
+        };
         let ascend = [&row_places, &col_places].into_iter().flatten().all(|places| places.is_sorted_by(|a, b| a < b));
         let offsets = unsigned(offsets, i64::MAX, |offset| offset as usize)?;
         let pattern = offsets
             .zip(unsigned(indices, NONE.into(), |index| index as u32)?)
-            .and_then(|(offsets, indices)| Pattern::checked(count(&cols, &col_places), offsets, indices))
+            .and_then(|(offsets, indices)| Compressed::checked(count(&cols, &col_places), offsets, indices))
+            .map(Pattern::from)
             .filter(|pattern| ascend && pattern.rows() == count(&rows, &row_places) && cols.side().is_some());
         let Some(mut pattern) = pattern else { return Ok(None) };
         if let Some(places) = row_places.filter(|places| places.len() < rows.count()) {

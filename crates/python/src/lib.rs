@@ -7,6 +7,7 @@ mod errors;
 mod machine;
 mod ndarray;
 mod operators;
+mod stream;
 mod values;
 mod work;
 
@@ -19,6 +20,7 @@ mod _core {
         calls::{call, command, eval, functions},
         entries::{from_parts, keyed, parts},
         machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream},
+        stream::Accumulator,
         values::Opaque,
     };
 

@@ -104,13 +104,14 @@ pub use semilink_algebra::{
 };
 pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
 pub use semilink_dense::{
-    Axes, Columnwise, Expr, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut, Vector,
+    Axes, Columnwise, Expr, Factor, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut,
+    Vector,
 };
 pub use semilink_dense::{Mismatch, Tolerance, assert_close, tensor};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
 pub use semilink_program::fuse::Node;
 pub use semilink_program::{Index, Indices, Order, Position};
-pub use semilink_sparse::{Direction, Sparse, SparseVector};
+pub use semilink_sparse::{Accumulator, Direction, Entries, Format, Operation, Selector, Sparse, SparseVector};
 
 /// Operators, and the rules that merge duplicate entries. A closure works wherever one of these does.
 ///
@@ -120,8 +121,8 @@ pub use semilink_sparse::{Direction, Sparse, SparseVector};
 ///
 /// let visits = SparseVector::from_pairs_with(10, [(3, 200u8), (7, 1), (3, 90)], Sum)?;
 /// let floor = SparseVector::from_pairs(10, [(7, 5), (9, 5)])?;
-/// assert_eq!(visits.union(&floor, Max).values(), [290, 5, 5]);
-/// assert_eq!(visits.intersect(&floor, |a, b| a < b).values(), [true]);
+/// assert_eq!(visits.union(&floor, Max).values().to_vec(), [290, 5, 5]);
+/// assert_eq!(visits.intersect(&floor, |a, b| a < b).values().to_vec(), [true]);
 /// # Ok::<(), semilink::Error>(())
 /// ```
 pub mod op {

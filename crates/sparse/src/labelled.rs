@@ -1,9 +1,17 @@
-//! A compressed matrix with labelled rows and columns, and how two of them are lined up.
+//! Entries with labelled rows and columns, and how two such arrays are lined up.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use semilink_algebra::{Element, Error, Result};
+use semilink_kernel::Buffer;
 
-use crate::csr::{Grouping, Inner, places_in};
-use crate::{Cells, Csr, Labels, Pattern};
+use crate::csr::{Form, Grouping};
+use crate::format::{Axis, COLS, ROWS, is_bitmap, settle_form};
+use crate::{Cells, Csr, Format, Labels, Pattern};
+
+/// A transpose takes about as long as this many products that would have been better off with one.
+const WISHES_PER_TRANSPOSE: usize = 4;
 
 /// Entries `cells`, whose rows stand for the labels `rows` and whose columns for `cols`.
 #[derive(Clone)]
@@ -11,69 +19,73 @@ pub struct Labelled<R, C, M> {
     rows: R,
     cols: C,
     cells: M,
+    pinned: Option<Format>,
+    cache: Arc<Cache<M>>,
 }
 
-/// [`Pattern::with_rows_at`] or [`Pattern::with_cols_at`].
-type Relabel = fn(&Pattern, &[u32], usize) -> Result<Pattern>;
+struct Cache<M> {
+    transposed: OnceLock<M>,
+    wishes: AtomicUsize,
+}
 
 /// Brings two patterns onto the union of their labels for one axis.
-fn align_axis<L: Labels>(labels: [&L; 2], patterns: &mut [Pattern], relabel: Relabel) -> Result<L> {
+fn align_axis<L: Labels>(labels: [&L; 2], patterns: &mut [Pattern; 2], axis: &Axis) -> Result<L> {
+    if labels[0].is_listed() != labels[1].is_listed() {
+        let listed = usize::from(labels[1].is_listed());
+        axis.widen(labels[listed], labels[1 - listed], &mut patterns[listed])?;
+        return Ok(labels[1 - listed].clone());
+    }
     let Some(merge) = labels[0].merge(labels[1])? else { return Ok(labels[0].clone()) };
     for (pattern, places) in patterns.iter_mut().zip([&merge.left, &merge.right]) {
         if places.len() < merge.len {
-            *pattern = relabel(pattern, places, merge.len)?;
+            *pattern = (axis.moved)(pattern, places, merge.len)?;
         }
     }
     let whole = labels.into_iter().rev().find(|labels| labels.count() == merge.len);
-    Ok(whole.cloned().unwrap_or_else(|| labels[0].merged(labels[1], &merge)))
-}
-
-/// Gives one axis the labels that suit its entries: all there can be, or only those in use.
-fn settle_axis<L: Labels>(
-    labels: L,
-    pattern: &mut Pattern,
-    used: fn(&Pattern) -> Vec<u32>,
-    relabel: Relabel,
-) -> Result<L> {
-    if let Some(whole) = labels.expanded(pattern.nnz()) {
-        return align_axis([&labels, &whole], std::slice::from_mut(pattern), relabel);
-    }
-    if labels.keeps_unused(pattern.nnz()) {
-        return Ok(labels);
-    }
-    let used = used(pattern);
-    if used.len() == labels.count() {
-        return Ok(labels);
-    }
-    *pattern = relabel(pattern, &places_in(&used, labels.count()), used.len())?;
-    Ok(labels.take(&used))
+    whole.map_or_else(|| labels[0].merged(labels[1], &merge), |labels| Ok(labels.clone()))
 }
 
 impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     /// # Panics
     /// Unless there is one label for each row and each column.
     pub fn new(rows: R, cols: C, cells: M) -> Result<Self> {
-        let mut pattern = cells.pattern().clone();
-        assert_eq!((rows.count(), cols.count()), (pattern.rows(), pattern.cols()));
-        let rows = settle_axis(rows, &mut pattern, Pattern::used_rows, Pattern::with_rows_at)?;
-        let cols = settle_axis(cols, &mut pattern, Pattern::used_cols, Pattern::with_cols_at)?;
-        Ok(Self { rows, cols, cells: cells.with_pattern(pattern) })
+        Self::settled(rows, cols, cells, None, false)
     }
 
-    /// The array with entries at the label numbers listed. `cells` gives them their values, and
-    /// is called only if `may_repeat` or no cell is listed twice.
+    fn settled(rows: R, cols: C, cells: M, pinned: Option<Format>, was_bitmap: bool) -> Result<Self> {
+        let mut pattern = cells.pattern().clone();
+        assert_eq!((rows.count(), cols.count()), (pattern.rows(), pattern.cols()));
+        let pins_cols = rows.side().is_none() || matches!(pinned, Some(Format::Bitmap | Format::Full));
+        let rows = ROWS.settle(rows, &mut pattern, pinned)?;
+        let cols = COLS.settle(cols, &mut pattern, pinned.filter(|_| pins_cols))?;
+        let cells = cells.with_pattern(settle_form(pattern, pinned, was_bitmap)?);
+        Ok(Self { pinned, ..Self::as_given(rows, cols, cells) })
+    }
+
+    pub(crate) fn as_given(rows: R, cols: C, cells: M) -> Self {
+        let cache = Arc::new(Cache { transposed: OnceLock::new(), wishes: AtomicUsize::new(0) });
+        Self { rows, cols, cells, pinned: None, cache }
+    }
+
+    /// The array with entries at the label numbers listed, to which `cells` gives their values.
+    /// Unless `may_repeat`, it fails if a cell is listed twice.
     pub fn build(
-        (rows, row_numbers): (R, Vec<u32>),
-        (cols, col_numbers): (C, Vec<u32>),
+        (rows, row_numbers): (R, Buffer<u32>),
+        (cols, col_numbers): (C, Buffer<u32>),
         may_repeat: bool,
         cells: impl FnOnce(&Grouping) -> Result<M>,
     ) -> Result<Self> {
-        let grouping = Grouping::new([rows.count(), cols.count()], &row_numbers, &col_numbers)?;
-        drop((row_numbers, col_numbers));
-        if !may_repeat && let Some(((row, col), [first, second])) = grouping.first_repeat() {
+        let grouping = Grouping::new([rows.count(), cols.count()], &row_numbers, col_numbers)?;
+        drop(row_numbers);
+        let cells = cells(&grouping)?;
+        if !may_repeat
+            && cells.pattern().nnz() < grouping.len()
+            && let Some(((row, col), [first, second])) = grouping.first_repeat()?
+        {
             return Err(Error::duplicate(describe_cell(rows.describe(row), cols.describe(col)), first, second));
         }
-        Self::new(rows, cols, cells(&grouping)?)
+        drop(grouping);
+        Self::new(rows, cols, cells)
     }
 
     /// What the rows stand for.
@@ -101,19 +113,98 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         self.rows.side().into_iter().chain(self.cols.side()).collect()
     }
 
+    /// How the entries are stored.
+    pub fn format(&self) -> Format {
+        let is_vector = self.rows.side().is_none();
+        match self.pattern().form() {
+            _ if self.rows.is_listed() || (is_vector && self.cols.is_listed()) => Format::Hypersparse,
+            _ if self.pinned == Some(Format::Hypersparse) => Format::Hypersparse,
+            Form::Bitmap(_) if !self.cols.is_listed() => Format::Bitmap,
+            Form::Full if !self.cols.is_listed() => Format::Full,
+            _ => Format::Compressed,
+        }
+    }
+
+    /// The format that was asked for, if any.
+    pub fn pinned(&self) -> Option<Format> {
+        self.pinned
+    }
+
+    /// The array in a format that it then keeps, or with `None` in the one that suits it.
+    pub fn with_format(&self, format: Option<Format>) -> Result<Self> {
+        let cells = self.shape().into_iter().map(u128::from).product::<u128>();
+        if format == Some(Format::Full) && cells != self.pattern().nnz() as u128 {
+            let nnz = self.pattern().nnz();
+            return Err(Error::argument(format!("the full format needs all {cells} entries, but there are {nnz}")));
+        }
+        if format == Some(Format::Bitmap) {
+            // Before an offset is made for each row.
+            semilink_kernel::check_memory(cells / 4, 1)?;
+        }
+        Self::settled(self.rows.clone(), self.cols.clone(), self.cells.clone(), format, false)
+    }
+
+    /// This array as the new state of `old`, whose pin it takes over.
+    pub fn replacing<N: Cells>(self, old: &Labelled<R, C, N>) -> Result<Self> {
+        Self::settled(self.rows, self.cols, self.cells, old.pinned, is_bitmap(old.pattern()))
+    }
+
+    /// The memory that it holds, with its cached transpose, and without keys or what values point to.
+    pub fn bytes(&self) -> usize {
+        let lists = [self.rows.positions(), self.cols.positions()].into_iter().flatten().flat_map(|axis| axis.list());
+        let cells = [Some(&self.cells), self.cache.transposed.get()].into_iter().flatten();
+        lists.map(size_of_val).chain(cells.map(|cells| cells.pattern().bytes() + cells.value_bytes())).sum()
+    }
+
     /// Other entries under the same labels.
     pub fn with_cells<N: Cells>(&self, cells: N) -> Result<Labelled<R, C, N>> {
         let (rows, cols) = (self.rows.clone(), self.cols.clone());
         if cells.pattern().is_shared_with(self.pattern()) {
-            Ok(Labelled { rows, cols, cells })
+            Ok(self.converted(rows, cols, cells))
         } else {
-            Labelled::new(rows, cols, cells)
+            Labelled::settled(rows, cols, cells, None, is_bitmap(self.pattern()))
         }
+    }
+
+    /// The same labels and pattern, and so the same storage, in other types.
+    pub fn converted<S: Labels, D: Labels, N: Cells>(&self, rows: S, cols: D, cells: N) -> Labelled<S, D, N> {
+        Labelled { pinned: self.pinned, ..Labelled::as_given(rows, cols, cells) }
     }
 
     /// Rows and columns exchanged.
     pub fn transpose(&self) -> Result<Labelled<C, R, M>> {
-        Ok(Labelled { rows: self.cols.clone(), cols: self.rows.clone(), cells: self.cells.transpose()? })
+        Ok(self.with_transposed(self.cells.transpose()?))
+    }
+
+    fn with_transposed(&self, cells: M) -> Labelled<C, R, M> {
+        Labelled::as_given(self.cols.clone(), self.rows.clone(), cells)
+    }
+
+    /// Like [`transpose`](Self::transpose), but kept for next time unless the values are borrowed.
+    pub fn cached_transpose(&self) -> Result<Labelled<C, R, M>> {
+        if let Some(cells) = self.cache.transposed.get() {
+            return Ok(self.with_transposed(cells.clone()));
+        }
+        let transposed = self.transpose()?;
+        if !self.cells.is_borrowed() {
+            let _ = self.cache.transposed.set(transposed.cells.clone());
+        }
+        Ok(transposed)
+    }
+
+    /// The transpose, if it is cached or has been wished for often enough to pay for itself.
+    pub(crate) fn wish_for_transpose(&self) -> Option<Labelled<C, R, M>> {
+        let pays =
+            || !self.cells.is_borrowed() && self.cache.wishes.fetch_add(1, Ordering::Relaxed) == WISHES_PER_TRANSPOSE;
+        (self.cache.transposed.get().is_some() || pays()).then(|| self.cached_transpose().ok()).flatten()
+    }
+
+    /// Fails unless an array with these labels can be lined up with this one.
+    pub fn check_shape(&self, rows: &R, cols: &C) -> Result<()> {
+        if self.rows.conforms(rows)? & self.cols.conforms(cols)? {
+            return Ok(());
+        }
+        Err(Error::shape_mismatch(&self.shape(), &rows.side().into_iter().chain(cols.side()).collect::<Vec<_>>()))
     }
 
     /// An element-wise operation. `kernel` gets both operands on the union of their labels.
@@ -122,39 +213,50 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         other: &Labelled<R, C, N>,
         kernel: impl FnOnce(&M, &N) -> Result<O, E>,
     ) -> Result<Labelled<R, C, O>, E> {
-        if !(self.rows.conforms(&other.rows)? & self.cols.conforms(&other.cols)?) {
-            return Err(Error::shape_mismatch(&self.shape(), &other.shape()).into());
-        }
+        self.check_shape(&other.rows, &other.cols)?;
         let mut patterns = [self.pattern().clone(), other.pattern().clone()];
-        let rows = align_axis([&self.rows, &other.rows], &mut patterns, Pattern::with_rows_at)?;
-        let cols = align_axis([&self.cols, &other.cols], &mut patterns, Pattern::with_cols_at)?;
+        let rows = align_axis([&self.rows, &other.rows], &mut patterns, &ROWS)?;
+        let cols = align_axis([&self.cols, &other.cols], &mut patterns, &COLS)?;
         let [left, right] = patterns;
-        Ok(Labelled::new(rows, cols, kernel(&self.cells.with_pattern(left), &other.cells.with_pattern(right))?)?)
+        let cells = kernel(&self.cells.with_pattern(left), &other.cells.with_pattern(right))?;
+        Ok(Labelled::settled(rows, cols, cells, None, is_bitmap(self.pattern()))?)
     }
 
-    /// A product. `kernel` gets both operands as they are, and which of their inner labels match.
-    pub fn contract<D: Labels, N: Cells, O: Cells, E: From<Error>>(
-        &self,
-        other: &Labelled<C, D, N>,
-        kernel: impl FnOnce(&M, &N, &Inner) -> Result<O, E>,
-    ) -> Result<Labelled<R, D, O>, E> {
-        if !self.cols.conforms(&other.rows)? {
-            return Err(Error::inner_mismatch(&self.shape(), &other.shape()).into());
+    /// The entries that have these labels, on them. Its cost does not grow with an axis that is whole.
+    pub(crate) fn cells_on(&self, rows: &R, cols: &C) -> Result<M> {
+        self.check_shape(rows, cols)?;
+        let widens = [self.rows.is_listed() && !rows.is_listed(), self.cols.is_listed() && !cols.is_listed()];
+        let row_list = if widens[0] { None } else { rows.numbers_in(&self.rows)? };
+        let col_list = if widens[1] { None } else { cols.numbers_in(&self.cols)? };
+        let cells = self.cells.extract(row_list.as_deref(), col_list.as_deref())?;
+        let mut pattern = cells.pattern().clone();
+        if widens[0] {
+            ROWS.widen(&self.rows, rows, &mut pattern)?;
         }
-        let inner = self.cols.merge(&other.rows)?.map_or(Inner::Same, |merge| Inner::Listed(merge.matches()));
-        Ok(Labelled::new(self.rows.clone(), other.cols.clone(), kernel(&self.cells, &other.cells, &inner)?)?)
+        if widens[1] {
+            COLS.widen(&self.cols, cols, &mut pattern)?;
+        }
+        Ok(cells.with_pattern(pattern))
+    }
+
+    /// The same entries with only the labels that they use.
+    pub(crate) fn compacted(&self) -> Result<Self> {
+        let mut pattern = self.pattern().clone();
+        let (rows, cols) =
+            (ROWS.compact(self.rows.clone(), &mut pattern)?, COLS.compact(self.cols.clone(), &mut pattern)?);
+        Ok(Self::as_given(rows, cols, self.cells.with_pattern(pattern)))
     }
 }
 
 impl<R: Labels, C: Labels, T: Element> Labelled<R, C, Csr<T>> {
     /// The value at a pair of label numbers, if both labels exist and there is an entry.
     pub fn value_at(&self, row: Option<usize>, col: Option<usize>) -> Option<&T> {
-        Some(&self.cells.values()[self.pattern().find(row?, col?)?])
+        Some(self.cells.values().at(self.pattern().find(row?, col?)?))
     }
 
     /// The label numbers and value of each entry, in order.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (usize, usize, &T)> + Clone {
-        self.pattern().cells().zip(self.cells.values()).map(|((row, col), value)| (row, col, value))
+        self.pattern().cells().zip(self.cells.values().iter()).map(|((row, col), value)| (row, col, value))
     }
 }
 

@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 
 use semilink_algebra::{Error, Result};
+use semilink_kernel::Buffer;
 
+use crate::Positions;
 use crate::csr::NONE;
 
 /// Distinct, ascending labels: one for each row, or each column, of a compressed matrix.
-pub trait Labels: Clone {
+pub trait Labels: Clone + Send + Sync + 'static {
     /// How many there are.
     fn count(&self) -> usize;
 
@@ -25,29 +27,43 @@ pub trait Labels: Clone {
     /// How the labels of two conforming axes interleave, or `None` if they are known to be equal.
     fn merge(&self, other: &Self) -> Result<Option<Merge>>;
 
+    /// For each label, its number on a conforming axis, or [`NONE`]. `None` if they are known to be equal.
+    fn numbers_in(&self, other: &Self) -> Result<Option<Buffer<u32>>> {
+        self.merge(other)?.map(|merge| merge.matches()).transpose()
+    }
+
     /// The labels of either axis, given their merge.
-    #[must_use]
-    fn merged(&self, other: &Self, merge: &Merge) -> Self;
+    fn merged(&self, other: &Self, merge: &Merge) -> Result<Self>;
 
     /// The labels with the given numbers, which ascend.
-    #[must_use]
-    fn take(&self, kept: &[u32]) -> Self;
+    fn take(&self, kept: &[u32]) -> Result<Self>;
 
     /// Whether labels without entries should stay, in an array of `nnz` entries.
     fn keeps_unused(&self, _nnz: usize) -> bool {
         false
     }
 
-    /// The whole axis, if an array of `nnz` entries is better off with all its labels.
-    fn expanded(&self, _nnz: usize) -> Option<Self> {
+    /// The labels as positions, unless they are keys or the axis is absent.
+    fn positions(&self) -> Option<&Positions> {
         None
+    }
+
+    /// Other positions, for an axis that has [`positions`](Self::positions). Any other stays as it is.
+    #[must_use]
+    fn with_positions(&self, _positions: Positions) -> Self {
+        self.clone()
+    }
+
+    /// Whether it has only some of the positions.
+    fn is_listed(&self) -> bool {
+        self.positions().is_some_and(|positions| positions.list().is_some())
     }
 }
 
 /// Where the labels of two axes lie in their union.
 pub struct Merge {
-    pub(crate) left: Vec<u32>,
-    pub(crate) right: Vec<u32>,
+    pub(crate) left: Buffer<u32>,
+    pub(crate) right: Buffer<u32>,
     pub(crate) len: usize,
 }
 
@@ -62,21 +78,18 @@ pub enum Side {
 impl Merge {
     /// Merges axes of the given lengths, whose labels `compare` orders by their numbers.
     pub fn by(lens: [usize; 2], compare: impl Fn(usize, usize) -> Ordering) -> Result<Self> {
-        let (mut left, mut right, mut len) = (Vec::with_capacity(lens[0]), Vec::with_capacity(lens[1]), 0);
-        loop {
-            let order = match (left.len() < lens[0], right.len() < lens[1]) {
-                (true, true) => compare(left.len(), right.len()),
-                (true, false) => Ordering::Less,
-                (false, true) => Ordering::Greater,
-                (false, false) => return Ok(Self { left, right, len: len as usize }),
-            };
-            if len == NONE {
-                return Err(Error::too_large(&lens));
-            }
-            left.extend(order.is_le().then_some(len));
-            right.extend(order.is_ge().then_some(len));
-            len += 1;
+        let (mut left, mut right) = (Buffer::filled(lens[0], 0)?, Buffer::filled(lens[1], 0)?);
+        let (mut i, mut j, mut len) = (0, 0, 0);
+        let (on_left, on_right) = (&mut left[..], &mut right[..]);
+        while i < on_left.len() && j < on_right.len() {
+            (on_left[i], on_right[j]) = (len as u32, len as u32);
+            let order = compare(i, j);
+            (i, j, len) = (i + usize::from(order.is_le()), j + usize::from(order.is_ge()), len + 1);
         }
+        for place in on_left[i..].iter_mut().chain(&mut on_right[j..]) {
+            (*place, len) = (len as u32, len + 1);
+        }
+        if len > NONE as usize { Err(Error::too_large(&lens)) } else { Ok(Self { left, right, len }) }
     }
 
     /// Where each label of the union comes from.
@@ -91,9 +104,9 @@ impl Merge {
     }
 
     /// For each label on the left, its number on the right, or [`NONE`].
-    pub fn matches(&self) -> Vec<u32> {
-        let on_right = crate::csr::places_in(&self.right, self.len);
-        self.left.iter().map(|&place| on_right[place as usize]).collect()
+    pub fn matches(&self) -> Result<Buffer<u32>> {
+        let on_right = crate::csr::places_in(&self.right, self.len)?;
+        Ok(Buffer::from_fn(self.left.len(), |i| on_right[self.left[i] as usize])?)
     }
 }
 
@@ -118,12 +131,12 @@ impl Labels for Unit {
         Ok(None)
     }
 
-    fn merged(&self, _: &Self, _: &Merge) -> Self {
-        Self
+    fn merged(&self, _: &Self, _: &Merge) -> Result<Self> {
+        Ok(Self)
     }
 
-    fn take(&self, _: &[u32]) -> Self {
-        Self
+    fn take(&self, _: &[u32]) -> Result<Self> {
+        Ok(Self)
     }
 
     fn keeps_unused(&self, _: usize) -> bool {

@@ -1,26 +1,43 @@
 //! Sparse matrices and vectors.
 //!
-//! Kernels see only [`Csr`]: compressed rows with 32-bit indices. A [`Labelled`] array adds what
-//! its rows and columns stand for. With [`Positions`] for labels it is a [`Sparse`] matrix of any
-//! size, and with keys it is an associative array.
+//! Kernels see only [`Csr`]: entries at rows and columns that are numbered in 32 bits. A
+//! [`Labelled`] array adds what its rows and columns stand for. With [`Positions`] for labels it is
+//! a [`Sparse`] matrix of any size, and with keys it is an associative array.
 //!
 //! This crate is internal to Semilink. Only what the `semilink` crate re-exports is stable.
 
 #![forbid(unsafe_code)]
 
+mod contract;
 pub mod csr;
+mod edits;
+mod factors;
+mod format;
 mod labelled;
 mod labels;
+mod mask;
 mod matrix;
 mod methods;
+mod operation;
 mod positions;
+mod selector;
+mod statistics;
+mod stream;
+mod structure;
 mod vector;
 
+pub use contract::Wanted;
 pub use csr::{Cells, Csr, Pattern};
+pub use format::Format;
 pub use labelled::Labelled;
 pub use labels::{Labels, Merge, Side, Unit};
+pub use mask::Mask;
 pub use matrix::{Direction, Sparse};
+pub use operation::{Entries, MaskOf, Operation, Stored};
 pub use positions::Positions;
+pub use selector::Selector;
+pub use stream::Accumulator;
+pub use structure::Matrix;
 pub use vector::SparseVector;
 #[doc(hidden)]
 pub use {semilink_algebra as algebra, semilink_dense as dense};

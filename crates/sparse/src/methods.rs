@@ -1,11 +1,27 @@
 //! The methods that sparse and keyed matrices and vectors all have.
 
-/// Writes them for a type that wraps a `Labelled<_, _, Csr<T>>` and has `fn iter`. It takes the
-/// type's name, and its key parameters with their bound.
+/// Writes them for a type that has `fn iter`, and one field that derefs to a `Labelled` and can be
+/// made from one. It takes the type's name, its labels, and its key parameters with their bound.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! entry_methods {
-    ($array:ident $(, $key:ident: $bound:path)*) => {
+    ($array:ident [$rows:ty, $cols:ty] $(, $key:ident: $bound:path)*) => {
+        impl<$($key: $bound + ?Sized,)* T: $crate::algebra::Element> $crate::Entries for $array<$($key,)* T> {
+            type Value = T;
+            type With<U: $crate::algebra::Element> = $array<$($key,)* U>;
+            type Rows = $rows;
+            type Cols = $cols;
+
+            fn as_labelled(&self) -> &$crate::Stored<Self> {
+                &self.0
+            }
+
+            #[allow(clippy::useless_conversion, reason = "some kinds of array wrap it")]
+            fn from_labelled(array: $crate::Stored<Self>) -> Self {
+                Self(array.into())
+            }
+        }
+
         impl<$($key: $bound + ?Sized,)* T: $crate::algebra::Element> $array<$($key,)* T> {
             /// The number of entries. A stored zero is one.
             pub fn nnz(&self) -> usize {
@@ -17,87 +33,122 @@ macro_rules! entry_methods {
                 self.nnz() == 0
             }
 
-            /// The values of the entries, in the order of [`iter`](Self::iter).
-            pub fn values(&self) -> &[T] {
-                self.0.cells().values()
+            /// The values of the entries, in the order of [`iter`](Self::iter), without a copy.
+            pub fn values(&self) -> $crate::dense::Tensor<T> {
+                $crate::dense::Tensor::from_strided(self.0.cells().value_vector())
             }
 
-            /// `f` of each entry's value. It panics where [`try_map`](Self::try_map) fails.
-            #[track_caller]
-            pub fn map<U: $crate::algebra::Element>(&self, f: impl Fn(T) -> U + Sync) -> $array<$($key,)* U> {
-                $crate::algebra::OrPanic::or_panic(self.try_map(f))
+            /// How the entries are stored.
+            pub fn format(&self) -> $crate::Format {
+                self.0.format()
             }
 
-            /// Like [`map`](Self::map). Fails past the memory limit.
-            pub fn try_map<U: $crate::algebra::Element>(
-                &self, f: impl Fn(T) -> U + Sync
-            ) -> $crate::algebra::Result<$array<$($key,)* U>> {
-                self.0.with_cells(self.0.cells().map(|value| f(value.clone()))?).map($array)
+            /// The format that [`with_format`](Self::with_format) set, if any.
+            pub fn pinned_format(&self) -> Option<$crate::Format> {
+                self.0.pinned()
             }
 
-            /// The entries whose value satisfies `keep`. It panics where
-            /// [`try_select`](Self::try_select) fails.
-            #[must_use]
-            #[track_caller]
-            pub fn select(&self, keep: impl Fn(&T) -> bool + Sync) -> Self {
-                $crate::algebra::OrPanic::or_panic(self.try_select(keep))
+            /// The memory that the array holds, with its cached transpose. Keys, and whatever the
+            /// values point to, are not counted.
+            pub fn bytes(&self) -> usize {
+                self.0.bytes()
             }
 
-            /// Like [`select`](Self::select). Fails past the memory limit.
-            pub fn try_select(&self, keep: impl Fn(&T) -> bool + Sync) -> $crate::algebra::Result<Self> {
-                let values = self.values();
-                self.0.with_cells($crate::Cells::filter(self.0.cells(), &|entry| keep(&values[entry]))?).map(Self)
+            /// Starts an [`Operation`]($crate::Operation) on this array, which may then take a mask.
+            pub fn lazy<'a>(&self) -> $crate::Operation<'a, Self> {
+                $crate::Operation::of(self)
             }
 
-            /// The entries that are not 0. Nothing else drops a stored zero.
-            #[must_use]
-            #[track_caller]
-            pub fn prune(&self) -> Self where T: $crate::algebra::Number {
-                self.select(|&value| value != T::ZERO)
+            /// [`matmul`](Self::matmul) as an [`Operation`]($crate::Operation), which may then take a mask.
+            pub fn times<'a, B, S: 'a, P>(&self, other: &B, semiring: S) -> $crate::Operation<'a, P>
+            where
+                B: $crate::Entries + $crate::dense::Factor<Self, S, Product = P, Mask = $crate::MaskOf<P>>,
+                P: $crate::Entries,
+            {
+                let (left, right) = (self.clone(), other.clone());
+                $crate::Operation::new(move |mask| {
+                    right.multiply(&left, &semiring, mask).map(|product| product.as_labelled().clone())
+                })
             }
 
-            /// Element-wise ⊕: `op` where both have an entry, and the entry as it is where only
-            /// one has. It panics where [`try_union`](Self::try_union) fails.
-            #[must_use]
-            #[track_caller]
-            pub fn union(&self, other: &Self, op: impl $crate::algebra::BinaryOp<T, Output = T>) -> Self {
-                $crate::algebra::OrPanic::or_panic(self.try_union(other, op))
-            }
+            $crate::dense::twins! {
+                /// The same entries in a format that they keep through changes in place and maps, or
+                /// with `None` in the one that suits them. A full array that loses an entry is a bitmap.
+                try try_with_format,
+                    "Fails if a side is 2³² or more and would have to be whole, if a full array would lack \
+                    an entry, or past the memory limit.";
+                #[must_use]
+                fn with_format(&self, format: impl Into<Option<$crate::Format>>) -> Self {
+                    self.0.with_format(format.into()).map($crate::Entries::from_labelled)
+                }
 
-            /// Like [`union`](Self::union), and with `Plus` the fallible form of `+`. Fails if
-            /// positional shapes differ, past the memory limit, or if cancelled.
-            pub fn try_union(
-                &self, other: &Self, op: impl $crate::algebra::BinaryOp<T, Output = T>
-            ) -> $crate::algebra::Result<Self> {
-                self.0.combine(&other.0, |left, right| left.union(right, &op, |value| value)).map(Self)
+                /// The product `C[i, j] = ⊕ₖ self[i, k] ⊗ other[k, j]`, over the `k` where both have
+                /// entries. [`Factor`]($crate::dense::Factor) lists the kinds of operand and result.
+                ///
+                /// It takes time in proportion to the number of such pairs, and has the same bits on
+                /// any number of threads.
+                try try_matmul, "Fails if the inner lengths differ, past the memory limit, or if cancelled.";
+                fn matmul[B: $crate::dense::Factor<Self, S>, S](&self, other: &B, semiring: S) -> B::Product {
+                    other.multiply(self, &semiring, None)
+                }
+
+                /// `f` of each entry's value. It is called once if they are all the same.
+                try try_map, "Fails past the memory limit, or if cancelled.";
+                fn map[U: $crate::algebra::Element](&self, f: impl Fn(T) -> U + Sync) -> $array<$($key,)* U> {
+                    self.lazy().map(f).eval()
+                }
+
+                /// The entries whose value satisfies `keep`.
+                try try_select, "Fails past the memory limit, or if cancelled.";
+                #[must_use]
+                fn select(&self, keep: impl Fn(&T) -> bool + Sync) -> Self {
+                    self.lazy().select(keep).eval()
+                }
+
+                /// The entries that are not 0. Nothing else drops a stored zero.
+                try try_prune, "Fails past the memory limit, or if cancelled.";
+                #[must_use]
+                fn prune(&self) -> Self where [T: $crate::algebra::Number] {
+                    self.try_select(|&value| value != T::ZERO)
+                }
+
+                /// Element-wise ⊕: `op` where both have an entry, and the entry as it is where only one has.
+                try try_union,
+                    "With `Plus` it is the fallible form of `+`. Fails if positional shapes differ, past the \
+                    memory limit, or if cancelled.";
+                #[must_use]
+                fn union(&self, other: &Self, op: impl $crate::algebra::BinaryOp<T, Output = T>) -> Self {
+                    self.lazy().union(other, op).eval()
+                }
+
+                /// `op` where either has an entry, with a value from `fill` for the one that has none.
+                try try_union_filled, "Fails as [`try_union`](Self::try_union) does.";
+                fn union_filled[U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>](
+                    &self, other: &$array<$($key,)* U>, op: F, fill: (T, U)
+                ) -> $array<$($key,)* F::Output> {
+                    self.lazy().union_filled(other, op, fill).eval()
+                }
+
+                /// Element-wise ⊗: `op` where both have an entry.
+                try try_intersect,
+                    "With `Times` or `Divide` it is the fallible form of `*` or `/`. Fails as \
+                    [`try_union`](Self::try_union) does.";
+                fn intersect[U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>](
+                    &self, other: &$array<$($key,)* U>, op: F
+                ) -> $array<$($key,)* F::Output> {
+                    self.lazy().intersect(other, op).eval()
+                }
             }
 
             /// The fallible form of `-`: a union in which absent − b is −b.
             pub fn try_sub(&self, other: &Self) -> $crate::algebra::Result<Self> where T: $crate::algebra::Number {
-                self.0.combine(&other.0,
-                    |left, right| left.union(right, &$crate::algebra::op::Minus, T::negated)).map(Self)
-            }
-
-            /// Element-wise ⊗: `op` where both have an entry. It panics where
-            /// [`try_intersect`](Self::try_intersect) fails.
-            #[track_caller]
-            pub fn intersect<U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>>(
-                &self, other: &$array<$($key,)* U>, op: F
-            ) -> $array<$($key,)* F::Output> {
-                $crate::algebra::OrPanic::or_panic(self.try_intersect(other, op))
-            }
-
-            /// Like [`intersect`](Self::intersect), and with `Times` or `Divide` the fallible
-            /// form of `*` or `/`. Fails as [`try_union`](Self::try_union) does.
-            pub fn try_intersect<U: $crate::algebra::Element, F: $crate::algebra::BinaryOp<T, U>>(
-                &self,
-                other: &$array<$($key,)* U>,
-                op: F,
-            ) -> $crate::algebra::Result<$array<$($key,)* F::Output>> {
-                self.0.combine(&other.0, |left, right| left.intersect(right, &op)).map($array)
+                self.0
+                    .combine(&other.0, |a, b| a.union_mapping_right(b, &$crate::algebra::op::Minus, T::negated))
+                    .map($crate::Entries::from_labelled)
             }
 
             $crate::dense::reduction_methods!(total);
+            $crate::statistics_methods!(total);
 
             fn reduce_with<F: $crate::algebra::Reduction<T>>(
                 &self, reduction: F

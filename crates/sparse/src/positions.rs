@@ -2,19 +2,20 @@
 //! matrix of side `u64::MAX` costs no more than its entries.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, sort};
-use semilink_program::Span;
+use semilink_kernel::{Buffer, parallel};
+use semilink_program::{Position, Span, Word};
 
-use crate::csr::NONE;
-use crate::{Labels, Merge, Side};
+use crate::csr::{NONE, in_pieces, tabulate};
+use crate::{Labels, Merge};
 
 /// Positions below a length: all of them, or those listed.
 #[derive(Clone)]
 pub struct Positions {
     len: u64,
-    listed: Option<Arc<[u64]>>,
+    listed: Option<Arc<Buffer<u64>>>,
 }
 
 /// Whether an axis is short enough to have a row or column for every position. It goes over to a
@@ -29,30 +30,58 @@ impl Positions {
         Self { len: len as u64, listed: None }
     }
 
+    /// Some positions below `len`, which ascend.
+    pub(crate) fn listing(len: u64, positions: impl Into<Buffer<u64>>) -> Result<Self> {
+        let positions = positions.into();
+        if positions.len() > NONE as usize {
+            return Err(Error::too_large(&[positions.len()]));
+        }
+        Ok(Self { len, listed: Some(Arc::new(positions)) })
+    }
+
     /// The labels for entries at `positions` on axis number `axis`, and each one's label number.
-    pub fn covering(axis: usize, len: u64, positions: &[u64]) -> Result<(Self, Vec<u32>)> {
-        if let Some(&outside) = positions.iter().find(|&&position| position >= len) {
-            return Err(Error::index(outside.into(), axis, len));
+    pub fn covering<P: Position + Sync>(axis: usize, len: u64, positions: &[P]) -> Result<(Self, Buffer<u32>)> {
+        let is_inside = |position: &P| (position.signed() >= 0) & ((position.signed() as u64) < len);
+        let outside = || positions.iter().find(|position| !is_inside(position));
+        let refuse = |position: &P| Err(Error::index(position.signed(), axis, len));
+        if !fits_whole(len, positions.len(), 8) {
+            return outside()
+                .map_or_else(|| Self::numbering(len, positions.len(), |i| positions[i].signed() as u64), refuse);
         }
-        if fits_whole(len, positions.len(), 8) {
-            return Ok((Self { len, listed: None }, positions.iter().map(|&position| position as u32).collect()));
-        }
-        let mut order = Buffer::from_fn(positions.len(), |entry| (positions[entry], entry))?;
-        sort::unstable_by(&mut order, &|a, b| a.0.cmp(&b.0))?;
-        let (mut listed, mut numbers) = (Vec::new(), vec![0; positions.len()]);
-        for same in order.chunk_by(|a, b| a.0 == b.0) {
-            same.iter().for_each(|&(_, entry)| numbers[entry] = listed.len() as u32);
-            listed.push(same[0].0);
-        }
-        if listed.len() > NONE as usize {
-            return Err(Error::too_large(&[listed.len()]));
-        }
-        Ok((Self { len, listed: Some(listed.into()) }, numbers))
+        let any_outside = AtomicBool::new(false);
+        let numbers = in_pieces(positions.len(), 2, &|range, out| {
+            for block in positions[range].chunks(2048) {
+                out.extend_with(block.len(), |i| block[i].signed() as u32);
+                if !block.iter().fold(true, |all, position| all & is_inside(position)) {
+                    any_outside.store(true, Ordering::Relaxed);
+                }
+            }
+        })?;
+        any_outside.into_inner().then(outside).flatten().map_or(Ok((Self { len, listed: None }, numbers)), refuse)
+    }
+
+    /// Like [`covering`](Self::covering), for `count` positions that are inside, and with only those for labels.
+    pub(crate) fn numbering(
+        len: u64,
+        count: usize,
+        position: impl Fn(usize) -> u64 + Sync,
+    ) -> Result<(Self, Buffer<u32>)> {
+        let load = |entries: std::ops::Range<usize>, words: &mut Buffer<u128>| {
+            let word = |entry| u128::from(position(entry)) << 64 | entry as u128;
+            words.extend_with(entries.len(), |i| word(entries.start + i));
+        };
+        let (listed, numbers) = number_by_sorting(count, &load)?;
+        Ok((Self::listing(len, listed)?, numbers))
     }
 
     /// The length of the axis.
     pub fn length(&self) -> u64 {
         self.len
+    }
+
+    /// The positions, unless it has them all.
+    pub fn list(&self) -> Option<&[u64]> {
+        self.listed.as_ref().map(|listed| &listed[..])
     }
 
     /// The position that label number `i` stands for.
@@ -69,30 +98,98 @@ impl Positions {
         }
     }
 
+    /// The axis with every position, if an array of `nnz` entries is better off with it.
+    pub(crate) fn expanded(&self, nnz: usize) -> Option<Self> {
+        fits_whole(self.len, nnz, 8).then_some(Self { len: self.len, listed: None })
+    }
+
     /// The axis that a slice of this one makes, and the label here for each of its labels.
-    pub fn sliced(&self, span: Span) -> (Self, Vec<u32>) {
+    pub fn sliced(&self, span: Span) -> Result<(Self, Vec<u32>)> {
         let Some(listed) = &self.listed else {
-            return (Self { len: span.count, listed: None }, (0..span.count).map(|i| span.at(i) as u32).collect());
+            return Ok((Self { len: span.count, listed: None }, (0..span.count).map(|i| span.at(i) as u32).collect()));
         };
-        let mut found: Vec<_> =
-            listed.iter().zip(0..).filter_map(|(&position, i)| Some((span.find(position)?, i))).collect();
+        let ends = [span.first, span.at(span.count.saturating_sub(1))];
+        let first = listed.partition_point(|&position| position < ends[0].min(ends[1]));
+        let within = &listed[first..listed.partition_point(|&position| position <= ends[0].max(ends[1]))];
+        let found = within.iter().zip(first as u32..).filter_map(|(&position, i)| Some((span.find(position)?, i)));
+        let (mut positions, mut sources): (Vec<_>, Vec<_>) = found.unzip();
         if span.step < 0 {
-            found.reverse();
+            positions.reverse();
+            sources.reverse();
         }
-        Self::from_found(span.count, found)
+        Ok((Self::listing(span.count, positions)?, sources))
     }
 
-    /// Like [`sliced`](Self::sliced), for a list of positions in any order and with repeats.
-    pub fn picked(&self, positions: &[u64]) -> (Self, Vec<u32>) {
-        let found =
-            positions.iter().zip(0..).filter_map(|(&position, place)| Some((place, self.find(position)? as u32)));
-        Self::from_found(positions.len() as u64, found.collect())
+    /// Like [`sliced`](Self::sliced), for a list of positions in any order and with repeats. One
+    /// that has no label here is given [`NONE`].
+    pub fn picked(&self, positions: &[u64]) -> Result<(Self, Vec<u32>)> {
+        if positions.len() > NONE as usize {
+            return Err(Error::too_large(&[positions.len()]));
+        }
+        let sources = match self.list() {
+            Some(listed) => search_all(listed, positions)?,
+            None => positions.iter().map(|&position| position as u32).collect(),
+        };
+        Ok((Self::whole(positions.len()), sources))
     }
 
-    fn from_found(len: u64, found: Vec<(u64, u32)>) -> (Self, Vec<u32>) {
-        let (listed, sources): (Vec<_>, _) = found.into_iter().unzip();
-        (Self { len, listed: Some(listed.into()) }, sources)
+    /// These labels moved to `place` of each on an axis of length `len`, and the label here for
+    /// each of the new ones, unless the order is kept. `place` must give no position twice.
+    pub(crate) fn moved(&self, len: u64, place: impl Fn(u64) -> u64) -> Result<(Self, Option<Buffer<u32>>)> {
+        let places = Buffer::from_fn(self.count(), |i| place(self.at(i)))?;
+        if places.is_sorted() {
+            return Ok((Self::listing(len, places)?, None));
+        }
+        let (labels, numbers) = Self::numbering(len, places.len(), |i| places[i])?;
+        Ok((labels, Some(crate::csr::places_in(&numbers, numbers.len())?)))
     }
+}
+
+/// The place of each of `wanted` in `listed`, or [`NONE`]. Searches go in step, so that their misses overlap.
+fn search_all(listed: &[u64], wanted: &[u64]) -> Result<Vec<u32>> {
+    let found = in_pieces(wanted.len(), 64, &|range, out| {
+        for group in wanted[range].chunks(16) {
+            let (mut bases, mut len) = ([0; 16], listed.len());
+            while len > 1 {
+                for (base, &position) in bases.iter_mut().zip(group) {
+                    *base =
+                        std::hint::select_unpredictable(listed[*base + len / 2] <= position, *base + len / 2, *base);
+                }
+                len -= len / 2;
+            }
+            out.extend_with(
+                group.len(),
+                |i| if listed.get(bases[i]) == Some(&group[i]) { bases[i] as u32 } else { NONE },
+            );
+        }
+    })?;
+    Ok(found.to_vec())
+}
+
+/// The distinct positions, and each entry's place among them. A word is a position and then its entry.
+fn number_by_sorting(
+    count: usize,
+    load: &(dyn Fn(std::ops::Range<usize>, &mut Buffer<u128>) + Sync),
+) -> Result<(Buffer<u64>, Buffer<u32>)> {
+    let words = if count >= 1 << 16 {
+        Word::sorted(count, load)?
+    } else {
+        let mut words = Buffer::with_capacity(count)?;
+        load(0..count, &mut words);
+        Word::sort(&mut words, &mut Buffer::scratch(0))?;
+        words
+    };
+    parallel::check_cancelled()?;
+    let words = &words[..];
+    let is_new = |place: usize| place == 0 || words[place - 1].key() != words[place].key();
+    let mut listed = Buffer::filled((0..count).filter(|&place| is_new(place)).count(), 0)?;
+    let (mut numbers, mut distinct) = (Buffer::filled(count, 0)?, 0);
+    let (positions, of_entry) = (&mut listed[..], &mut numbers[..]);
+    for (place, word) in words.iter().enumerate() {
+        distinct += usize::from(is_new(place));
+        (positions[distinct - 1], of_entry[*word as usize]) = (word.key(), (distinct - 1) as u32);
+    }
+    Ok((listed, numbers))
 }
 
 impl Labels for Positions {
@@ -113,28 +210,45 @@ impl Labels for Positions {
     }
 
     fn merge(&self, other: &Self) -> Result<Option<Merge>> {
-        (self.listed != other.listed)
-            .then(|| Merge::by([self.count(), other.count()], |i, j| self.at(i).cmp(&other.at(j))))
-            .transpose()
+        let lens = [self.count(), other.count()];
+        match (self.list(), other.list()) {
+            (None, None) => Ok(None),
+            (Some(left), Some(right)) if std::ptr::eq(left, right) || left == right => Ok(None),
+            (Some(left), Some(right)) => Merge::by(lens, |i, j| left[i].cmp(&right[j])).map(Some),
+            _ => Merge::by(lens, |i, j| self.at(i).cmp(&other.at(j))).map(Some),
+        }
     }
 
-    fn merged(&self, other: &Self, merge: &Merge) -> Self {
-        let position = |source| match source {
-            Side::Left(i) => self.at(i),
-            Side::Right(j) => other.at(j),
-        };
-        Self { len: self.len, listed: Some(merge.sources().map(position).collect()) }
+    fn numbers_in(&self, other: &Self) -> Result<Option<Buffer<u32>>> {
+        match (self.list(), other.list()) {
+            (Some(own), None) => tabulate(own.len(), |i| own[i] as u32).map(Some),
+            (Some(own), Some(others)) if own.len() < others.len() / 16 => Ok(Some(search_all(others, own)?.into())),
+            _ => self.merge(other)?.map(|merge| merge.matches()).transpose(),
+        }
     }
 
-    fn take(&self, kept: &[u32]) -> Self {
-        Self { len: self.len, listed: Some(kept.iter().map(|&i| self.at(i as usize)).collect()) }
+    fn merged(&self, other: &Self, merge: &Merge) -> Result<Self> {
+        let mut listed = Buffer::filled(merge.len, 0)?;
+        for (labels, places) in [(self, &merge.left), (other, &merge.right)] {
+            let listed = &mut listed[..];
+            places.iter().enumerate().for_each(|(i, &place)| listed[place as usize] = labels.at(i));
+        }
+        Self::listing(self.len, listed)
+    }
+
+    fn take(&self, kept: &[u32]) -> Result<Self> {
+        Self::listing(self.len, tabulate(kept.len(), |i| self.at(kept[i] as usize))?)
     }
 
     fn keeps_unused(&self, nnz: usize) -> bool {
-        self.listed.is_none() && fits_whole(self.len, nnz, 16)
+        self.list().map_or_else(|| fits_whole(self.len, nnz, 16), |listed| listed.len() <= nnz)
     }
 
-    fn expanded(&self, nnz: usize) -> Option<Self> {
-        (self.listed.is_some() && fits_whole(self.len, nnz, 8)).then_some(Self { len: self.len, listed: None })
+    fn positions(&self) -> Option<&Positions> {
+        Some(self)
+    }
+
+    fn with_positions(&self, positions: Positions) -> Self {
+        positions
     }
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use semilink_algebra::op::{First, Last, Max, Min};
 use semilink_algebra::reduction::Sum;
 use semilink_algebra::{Element, Error, Result, Set};
-use semilink_program::{AnyTensor, DType, Order, Scalar, Typed, with_dtype, with_tensor};
-use semilink_sparse::csr::Grouping;
+use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, Typed, with_dtype, with_tensor};
+use semilink_sparse::csr::{Grouping, Operand, Plan};
 use semilink_sparse::{Cells, Csr, Pattern};
 
 use crate::Duplicates;
@@ -83,10 +83,10 @@ pub enum Item {
     Set(Set<Text>),
 }
 
-/// Compressed rows of any value type.
+/// Entries of any value type.
 #[derive(Clone)]
 pub enum AnyCells {
-    /// Numbers, as a vector that fills its buffer. Dense kernels can work on it as it is.
+    /// Numbers, as a vector that fills its buffer or repeats its one value. Dense kernels can work on it as it is.
     Numbers(Pattern, AnyTensor),
     /// Text.
     Text(Csr<Text>),
@@ -98,6 +98,20 @@ impl<T: Typed> From<Csr<T>> for AnyCells {
     fn from(cells: Csr<T>) -> Self {
         Self::Numbers(cells.pattern().clone(), cells.value_vector().into())
     }
+}
+
+/// Evaluates `$body`, which gives entries of the type that it is given, on those inside.
+macro_rules! rearranged {
+    ($any:expr, $cells:ident => $body:expr) => {
+        match $any {
+            AnyCells::Numbers(pattern, values) => with_tensor!(values, values => {
+                let $cells = Csr::sharing(pattern.clone(), values.buffer().clone());
+                $body.map(AnyCells::from)
+            }),
+            AnyCells::Text($cells) => $body.map(AnyCells::Text),
+            AnyCells::Sets($cells) => $body.map(AnyCells::Sets),
+        }
+    };
 }
 
 impl Cells for AnyCells {
@@ -118,13 +132,27 @@ impl Cells for AnyCells {
     }
 
     fn gather(&self, pattern: Pattern, entries: &[usize]) -> Result<Self> {
-        Ok(match self {
-            Self::Numbers(_, values) => {
-                with_dtype!(values.dtype(), T => self.numbers::<T>()?.gather(pattern, entries)?.into())
-            }
-            Self::Text(cells) => Self::Text(cells.gather(pattern, entries)?),
-            Self::Sets(cells) => Self::Sets(cells.gather(pattern, entries)?),
-        })
+        rearranged!(self, cells => cells.gather(pattern, entries))
+    }
+
+    fn picked(&self, plan: &Plan<'_>, operand: Operand) -> Result<Self> {
+        rearranged!(self, cells => cells.picked(plan, operand))
+    }
+
+    fn transpose(&self) -> Result<Self> {
+        rearranged!(self, cells => cells.transpose())
+    }
+
+    fn value_bytes(&self) -> usize {
+        match self {
+            Self::Numbers(_, values) => with_tensor!(values, values => size_of_val(&values.buffer()[..])),
+            Self::Text(cells) => cells.value_bytes(),
+            Self::Sets(cells) => cells.value_bytes(),
+        }
+    }
+
+    fn is_borrowed(&self) -> bool {
+        matches!(self, Self::Numbers(_, values) if values.is_borrowed())
     }
 }
 
@@ -132,7 +160,23 @@ impl AnyCells {
     /// One number for each entry of `pattern`.
     pub fn from_numbers(pattern: Pattern, values: &AnyTensor) -> Result<Self> {
         assert_eq!(values.shape(), [pattern.nnz()]);
-        Ok(Self::Numbers(pattern, values.to_packed(Order::RowMajor)?))
+        with_tensor!(values, values => Ok(match values.iter().next() {
+            Some(&value) if values.layout().repeats_cells() => Csr::uniform(pattern, value),
+            _ => Csr::new(pattern, values.to_packed(Order::RowMajor)?.into_parts().0),
+        }
+        .into()))
+    }
+
+    /// The entries with `map` of their numbers, which it gets as they are stored: perhaps one for them all.
+    pub fn map_numbers<E: From<Error>>(
+        &self,
+        operation: impl fmt::Display,
+        map: impl FnOnce(AnyTensor) -> Result<AnyTensor, E>,
+    ) -> Result<Self, E> {
+        let stored =
+            with_tensor!(self.number_vector(operation)?, values => Strided::vector(values.buffer().clone()).into());
+        let (mapped, pattern) = (map(stored)?, self.pattern().clone());
+        Ok(Self::from_numbers(pattern.clone(), &mapped.view(mapped.layout().broadcast(&[pattern.nnz()])?))?)
     }
 
     /// The type of the values.
@@ -147,7 +191,7 @@ impl AnyCells {
     /// The value of an entry.
     pub fn item(&self, entry: usize) -> Item {
         match self {
-            Self::Numbers(_, values) => Item::Number(values.at(entry)),
+            Self::Numbers(_, values) => Item::Number(values.at(entry.min(values.buffer_len() - 1))),
             Self::Text(cells) => Item::Text(cells.values()[entry].clone()),
             Self::Sets(cells) => Item::Set(cells.values()[entry].clone()),
         }
@@ -163,8 +207,9 @@ impl AnyCells {
 
     /// The entries converted to `T`. Fails unless they are numbers.
     pub fn numbers<T: Typed>(&self) -> Result<Csr<T>> {
-        let values = self.number_vector(format_args!("a conversion to {}", T::DTYPE))?.to_typed::<T>()?;
-        Ok(Csr::new(self.pattern().clone(), values.into_parts().0))
+        let values = self.number_vector(format_args!("a conversion to {}", T::DTYPE))?;
+        let stored: AnyTensor = with_tensor!(values, values => Strided::vector(values.buffer().clone()).into());
+        Ok(Csr::sharing(self.pattern().clone(), stored.to_typed::<T>()?.into_parts().0))
     }
 
     /// The entries as sets, where text is a set of one. Fails on numbers.

@@ -6,7 +6,7 @@ use semilink_algebra::{Element, Error, Result, Set};
 use semilink_assoc::{Assoc, AssocVector, Key, Keys};
 use semilink_dense::Tensor;
 use semilink_program::{AnyTensor, C128, DType, Strided, Typed};
-use semilink_sparse::{Csr, Labelled, Labels, Positions, Sparse, SparseVector, Unit};
+use semilink_sparse::{Csr, Entries, Labels, Positions, Sparse, SparseVector, Unit};
 
 use super::{AnyArray, AnyCells, AnyLabels, Text};
 
@@ -138,7 +138,7 @@ macro_rules! conversions {
                 let array = array.as_labelled();
                 let (rows, cols) = (<$rows as Axis>::erase(array.rows()), <$cols as Axis>::erase(array.cols()));
                 let cells = <T as Value>::erase(array.cells().clone());
-                Self::Sparse(Labelled::new(rows, cols, cells).expect("the labels are settled already"))
+                Self::Sparse(array.converted(rows, cols, cells))
             }
         }
 
@@ -151,7 +151,7 @@ macro_rules! conversions {
                     && let Some(cols) = <$cols as Axis>::restore(any.cols())
                     && let Some(cells) = <T as Value>::restore(any.cells())?
                 {
-                    return Labelled::new(rows, cols, cells).map(Self::from_labelled);
+                    return Ok(Self::from_labelled(any.converted(rows, cols, cells)));
                 }
                 Err(mismatch::<Self>(&array))
             }

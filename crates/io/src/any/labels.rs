@@ -4,6 +4,7 @@ use std::fmt;
 
 use semilink_algebra::{Error, Result};
 use semilink_assoc::Keys;
+use semilink_kernel::Buffer;
 use semilink_sparse::{Labels, Merge, Positions};
 
 /// What the rows, or the columns, stand for.
@@ -110,21 +111,28 @@ impl Labels for AnyLabels {
         }
     }
 
-    fn merged(&self, other: &Self, merge: &Merge) -> Self {
+    fn numbers_in(&self, other: &Self) -> Result<Option<Buffer<u32>>> {
         match (self, other) {
-            (Self::Positions(left), Self::Positions(right)) => Self::Positions(left.merged(right, merge)),
-            (Self::Integers(left), Self::Integers(right)) => Self::Integers(left.merged(right, merge)),
-            (Self::Text(left), Self::Text(right)) => Self::Text(left.merged(right, merge)),
-            _ => self.clone(),
+            (Self::Positions(left), Self::Positions(right)) => left.numbers_in(right),
+            _ => self.merge(other)?.map(|merge| merge.matches()).transpose(),
         }
     }
 
-    fn take(&self, kept: &[u32]) -> Self {
+    fn merged(&self, other: &Self, merge: &Merge) -> Result<Self> {
+        match (self, other) {
+            (Self::Positions(left), Self::Positions(right)) => left.merged(right, merge).map(Self::Positions),
+            (Self::Integers(left), Self::Integers(right)) => left.merged(right, merge).map(Self::Integers),
+            (Self::Text(left), Self::Text(right)) => left.merged(right, merge).map(Self::Text),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    fn take(&self, kept: &[u32]) -> Result<Self> {
         match self {
-            Self::Positions(positions) => Self::Positions(positions.take(kept)),
-            Self::Integers(keys) => Self::Integers(keys.take(kept)),
-            Self::Text(keys) => Self::Text(keys.take(kept)),
-            single => single.clone(),
+            Self::Positions(positions) => positions.take(kept).map(Self::Positions),
+            Self::Integers(keys) => keys.take(kept).map(Self::Integers),
+            Self::Text(keys) => keys.take(kept).map(Self::Text),
+            single => Ok(single.clone()),
         }
     }
 
@@ -132,7 +140,15 @@ impl Labels for AnyLabels {
         each!(self, labels => labels.keeps_unused(nnz), single => true)
     }
 
-    fn expanded(&self, nnz: usize) -> Option<Self> {
-        if let Self::Positions(positions) = self { positions.expanded(nnz).map(Self::Positions) } else { None }
+    fn positions(&self) -> Option<&Positions> {
+        if let Self::Positions(positions) = self { Some(positions) } else { None }
+    }
+
+    fn with_positions(&self, positions: Positions) -> Self {
+        match self {
+            Self::Absent => Self::Absent,
+            Self::Stretchable if positions.length() == 1 => Self::Stretchable,
+            _ => Self::Positions(positions),
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use semilink_algebra::Set;
 use semilink_assoc::{Arena, Collector, Interner, Keys};
+use semilink_kernel::Buffer;
 use semilink_kernel::parallel;
 use semilink_program::{AnyTensor, Order};
 use semilink_sparse::Labelled;
@@ -61,7 +62,7 @@ impl KeyColumn {
         Ok(())
     }
 
-    fn finish(self) -> Result<(AnyLabels, Vec<u32>)> {
+    fn finish(self) -> Result<(AnyLabels, Buffer<u32>)> {
         Ok(match self {
             Self::Text(keys) => Keys::from_collector(keys).map(|(keys, numbers)| (AnyLabels::Text(keys), numbers)),
             Self::Integers(keys) => {
@@ -130,7 +131,7 @@ impl File<'_> {
         };
         match col {
             Some(_) => self.build(rows.finish()?, cols.finish()?, values, &starts),
-            None => self.build((AnyLabels::Absent, vec![0; starts.len()]), rows.finish()?, values, &starts),
+            None => self.build((AnyLabels::Absent, vec![0; starts.len()].into()), rows.finish()?, values, &starts),
         }
     }
 
@@ -184,7 +185,7 @@ impl File<'_> {
         }
         self.build(
             rows.finish()?,
-            (cols, positions.into_iter().map(|position| keys[position]).collect()),
+            (cols, Vec::from_iter(positions.into_iter().map(|position| keys[position])).into()),
             values,
             &starts,
         )
@@ -206,8 +207,8 @@ impl File<'_> {
 
     fn build(
         &self,
-        rows: (AnyLabels, Vec<u32>),
-        cols: (AnyLabels, Vec<u32>),
+        rows: (AnyLabels, Buffer<u32>),
+        cols: (AnyLabels, Buffer<u32>),
         values: Values,
         starts: &[usize],
     ) -> Result<AnyArray> {

@@ -33,7 +33,8 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<AnyArray> {
             .map(|(labels, numbers)| (AnyLabels::Positions(labels), numbers))
     };
     let rank = header.shape.len();
-    let rows = if rank == 1 { (AnyLabels::Absent, vec![0; places.cols.len()]) } else { labels(0, &places.rows)? };
+    let rows =
+        if rank == 1 { (AnyLabels::Absent, vec![0; places.cols.len()].into()) } else { labels(0, &places.rows)? };
     let counted = header.field == Field::Pattern;
     let rule = options.duplicates.or(counted.then_some(crate::Duplicates::Sum));
     let array = Labelled::build(rows, labels(rank - 1, &places.cols)?, rule.is_some(), |grouping| {

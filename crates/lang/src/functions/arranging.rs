@@ -7,8 +7,8 @@ use super::{Call, functions};
 use crate::{Error, Result, Value};
 
 functions! {
-    /// A list of tensors one after another along `axis`, in the type that they promote to. With
-    /// `axis=None`, each is first made a vector.
+    /// A list of tensors, or of sparse arrays, one after another along `axis`, in the type that they promote to. With
+    /// `axis=None`, each tensor is first made a vector.
     concat(arrays; axis = "0")
     "concat([[1, 2], [3]])" => "[1, 2, 3]",
     |call| join(call, false);
@@ -93,11 +93,20 @@ fn axis_or(call: &mut Call<'_>, default: isize) -> Result<Option<isize>> {
 }
 
 fn join(call: &mut Call<'_>, new_axis: bool) -> Result<Value> {
-    let mut parts: Vec<_> = call.required("arrays", |arrays| match arrays {
-        Value::List(items) | Value::Tuple(items) => items.iter().cloned().map(Value::into_tensor).collect(),
-        other => Err(other.expected("a list of tensors")),
+    let items = call.required("arrays", |arrays| match arrays {
+        Value::List(items) | Value::Tuple(items) => Ok(items),
+        other => Err(other.expected("a list of arrays")),
     })?;
     let axis = axis_or(call, 0)?;
+    let entries =
+        |item: &Value| if let Value::Sparse(array) | Value::Ranked(array) = item { Some(array.clone()) } else { None };
+    if let (Some(parts), Some(axis), false) = (items.iter().map(entries).collect::<Option<Vec<_>>>(), axis, new_axis)
+        && !parts.is_empty()
+    {
+        return crate::ops::positional::concat(&parts, axis);
+    }
+    let parts = items.iter().cloned().map(Value::into_tensor).collect::<Result<Vec<_>>>();
+    let mut parts = parts.map_err(|error| error.in_parameter("arrays"))?;
     if axis.is_none() && !new_axis {
         parts = parts.iter().map(flat).collect::<semilink_algebra::Result<_>>()?;
     }

@@ -1,4 +1,4 @@
-//! Counting, adding, dropping and reversing the axes of tensors, and their diagonals.
+//! Counting, adding, dropping and reversing the axes of tensors, and the diagonals of any matrix.
 
 use semilink_algebra::Error as ArrayError;
 use semilink_kernel::check_memory;
@@ -7,6 +7,7 @@ use semilink_program::{AnyTensor, Layout, Triangle, resolve_axis, with_dtype, wi
 use super::arguments::to_axis;
 use super::structure::shape;
 use super::{Call, functions};
+use crate::ops::positional;
 use crate::{Result, Value};
 
 functions! {
@@ -85,20 +86,27 @@ functions! {
         Ok(tensor.view(layout).into())
     };
 
-    /// The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two.
+    /// The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two, or those
+    /// entries of a sparse matrix.
     diagonal(a; offset = "0")
     "diagonal([[1, 2, 3], [4, 5, 6]], offset=1)" => "[2, 6]",
     |call| {
         let offset = call.offset("offset")?;
-        view(call, |layout| layout.diagonal(offset))
+        match call.required("a", Value::into_array)?.into() {
+            Value::Sparse(array) => positional::diagonal(&array, offset),
+            dense => dense.into_tensor().and_then(|tensor| Ok(tensor.view(tensor.layout().diagonal(offset)?).into())),
+        }
     };
 
-    /// Of a dense vector, the square matrix that has it at `[i, i + k]` and zeros elsewhere. Of a dense
+    /// Of a vector, the square matrix that has it at `[i, i + k]`, and elsewhere zeros or no entries. Of a
     /// matrix, that diagonal.
     diag(a, k = "0")
     "diag([1, 2])" => "[[1, 0], [0, 2]]",
     |call| {
-        let (tensor, offset) = (call.tensor()?, call.offset("k")?);
+        let (tensor, offset) = match (call.required("a", Value::into_array)?.into(), call.offset("k")?) {
+            (Value::Sparse(array), offset) => return positional::diag(&array, offset),
+            (dense, offset) => (dense.into_tensor()?, offset),
+        };
         Ok(match tensor.shape() {
             [_] => with_tensor!(&tensor, vector => AnyTensor::from(vector.diag(offset)?)),
             [_, _] => tensor.view(tensor.layout().diagonal(offset)?),
@@ -107,18 +115,25 @@ functions! {
         .into())
     };
 
-    /// A tensor with zeros above the diagonal `[..., i, i + k]`.
+    /// An array with zeros, or no entries, above the diagonal `[..., i, i + k]`.
     tril(a, k = "0")
     "tril([[1, 2], [3, 4]])" => "[[1, 0], [3, 4]]",
-    |call| Ok(call.tensor()?.triangle(Triangle::Lower, call.offset("k")?)?.into());
+    |call| triangle(call, Triangle::Lower);
 
-    /// A tensor with zeros below the diagonal `[..., i, i + k]`.
+    /// An array with zeros, or no entries, below the diagonal `[..., i, i + k]`.
     triu(a, k = "0")
     "triu([[1, 2], [3, 4]], 1)" => "[[0, 2], [0, 0]]",
-    |call| Ok(call.tensor()?.triangle(Triangle::Upper, call.offset("k")?)?.into());
+    |call| triangle(call, Triangle::Upper);
 }
 
 fn view(call: &mut Call<'_>, change: impl FnOnce(&Layout) -> semilink_algebra::Result<Layout>) -> Result<Value> {
     let tensor = call.tensor()?;
     Ok(tensor.view(change(tensor.layout())?).into())
+}
+
+fn triangle(call: &mut Call<'_>, kept: Triangle) -> Result<Value> {
+    match (call.required("a", Value::into_array)?.into(), call.offset("k")?) {
+        (Value::Sparse(array), offset) => positional::triangle(&array, kept, offset),
+        (dense, offset) => Ok(dense.into_tensor()?.triangle(kept, offset)?.into()),
+    }
 }

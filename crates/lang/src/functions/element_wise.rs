@@ -160,19 +160,33 @@ functions! {
 
     /// Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one
     /// has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
-    union(a, b, op = "\"+\"")
+    /// With `fill`, a value or one for each array, `op` gets that for a missing entry. The other options are
+    /// for [masks and accumulators](language.md#masks-and-accumulators).
+    union(a, b, op = "\"+\""; fill = "None", mask = "None", complement = "False", onto = "None", accumulate = "None", replace = "False")
     r#"union(sparse([2, 3, 0]), sparse([0, 4, 5]), "*")"# => r#"{"shape": [3], "entries": [[0, 2], [1, 12], [2, 5]]}"#,
-    |call| combine(call, BinaryKind::Add, Coverage::Union);
+    |call| match call.optional("fill", to_fills)? {
+        Some(fills) => combine(call, BinaryKind::Add, |op, a, b| ops::union_filled(op, [a, b], fills)),
+        None => combine(call, BinaryKind::Add, |op, a, b| ops::combine(op, Coverage::Union, a, b)),
+    };
 
     /// Element-wise ⊗: `op`, as for `union`, where both arrays have an entry.
-    intersect(a, b, op = "\"*\"")
+    intersect(a, b, op = "\"*\""; mask = "None", complement = "False", onto = "None", accumulate = "None", replace = "False")
     r#"intersect(sparse([2, 3, 0]), sparse([0, 4, 5]), "+")"# => r#"{"shape": [3], "entries": [[1, 7]]}"#,
-    |call| combine(call, BinaryKind::Multiply, Coverage::Intersection);
+    |call| combine(call, BinaryKind::Multiply, |op, a, b| ops::combine(op, Coverage::Intersection, a, b));
 }
 
-fn combine(call: &mut Call<'_>, default: BinaryKind, coverage: Coverage) -> Result<Value> {
-    let op = call.optional("op", |op| Operator::named(&op.to_text()?))?.unwrap_or(Operator::Kind(default));
-    ops::combine(op, coverage, call.value("a"), call.value("b"))
+fn combine(
+    call: &mut Call<'_>,
+    default: BinaryKind,
+    operation: impl FnOnce(Operator, Value, Value) -> Result<Value>,
+) -> Result<Value> {
+    let op = call.operator("op")?.unwrap_or(Operator::Kind(default));
+    call.update()?.element_wise([call.value("a"), call.value("b")], |a, b| operation(op, a, b))
+}
+
+fn to_fills(fill: &Value) -> Result<[Value; 2]> {
+    let fills = fill.as_sequence()?.unwrap_or_else(|| vec![fill.clone(); 2]);
+    fills.try_into().map_err(|_| fill.expected("one value, or a pair"))
 }
 
 fn round(call: &mut Call<'_>) -> Result<Value> {

@@ -181,14 +181,6 @@ functions! {
     "matrix_power([[1, 1], [1, 0]], 10)" => "[[89, 55], [55, 34]]",
     matrix_power;
 
-    /// The Kronecker product of two tensors: a copy of `b` for each cell of `a`, multiplied by that cell.
-    kron(a, b)
-    "kron([[1, 10]], [[1], [2]])" => "[[1, 10], [2, 20]]",
-    |call| {
-        let (dtype, a, b) = system(call)?;
-        Ok(with_dtype!(dtype, T => erased(typed::<T>(&a)?.kron(&typed(&b)?)?)).into())
-    };
-
     /// The sum of the diagonal that is `offset` above the main one. Of a stack, it takes the last
     /// two axes. Integers widen as in `sum`.
     trace(a, offset = "0")

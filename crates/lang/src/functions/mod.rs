@@ -16,6 +16,7 @@ mod generators;
 mod linear_algebra;
 mod products;
 mod reductions;
+mod sparse;
 mod statistics;
 mod structure;
 
@@ -87,8 +88,9 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Joining, selecting and sorting", arranging::FUNCTIONS),
     ("Element-wise", element_wise::FUNCTIONS),
     ("Reductions", reductions::FUNCTIONS),
-    ("Statistics of tensors", statistics::FUNCTIONS),
+    ("Statistics", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
+    ("Sparse and keyed arrays", sparse::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
     #[cfg(feature = "linalg")]
     ("Linear algebra", linear_algebra::FUNCTIONS),

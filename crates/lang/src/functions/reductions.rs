@@ -4,9 +4,8 @@ use semilink_program::DType;
 use semilink_program::formula::ReduceKind;
 
 use super::call::{choose, to_count};
-use super::structure::to_entries;
 use super::{Call, functions};
-use crate::ops::convert::cast;
+use crate::ops::convert::{cast, to_entries};
 use crate::ops::rank;
 use crate::ops::reduce::{Along, count, mean, reduce, skipping_nan, truth};
 use crate::{Result, Value};
@@ -100,10 +99,14 @@ functions! {
     |call| along(call, |a, along| rank::arg_extreme(true, a, along));
 
     /// The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows
-    /// by rank. NaN ranks first, and a tie goes to the smaller key or position.
-    top(a, k)
+    /// by rank. NaN ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps
+    /// the `k` greatest of each row or column.
+    top(a, k; axis = "None")
     "top([5, 9, 5], 2)" => r#"{"shape": [3], "entries": [[0, 5], [1, 9]]}"#,
-    |call| rank::top(&call.required("a", to_entries)?, call.required("k", |k| to_count(&k))?).map(Value::Ranked);
+    |call| {
+        let along = Along { axes: to_axes(call)?, keep_dims: false };
+        rank::top(&call.required("a", to_entries)?, call.required("k", |k| to_count(&k))?, &along)
+    };
 }
 
 pub(super) fn along(call: &mut Call<'_>, run: impl FnOnce(Value, &Along) -> Result<Value>) -> Result<Value> {

@@ -1,4 +1,4 @@
-//! Reductions of tensors that take more than one operator.
+//! Reductions that take more than one operator.
 
 use semilink_algebra::Error as ArrayError;
 use semilink_program::formula::{Formula, ReduceKind};
@@ -8,15 +8,16 @@ use semilink_program::{AnyTensor, DType, Index, resolve_axis};
 use super::call::choose;
 use super::reductions::{along, to_axes};
 use super::{Call, functions};
+use crate::ops::reduce;
 use crate::{Error, Result, Value};
 
 functions! {
-    /// The mean of the cells that are not NaN: NaN if there are none.
+    /// The mean of the entries that are not NaN: NaN if there are none.
     nanmean(a; axis = "None", keepdims = "False")
     "nanmean([1, nan, 2])" => "1.5",
-    |call| of_tensor(call, |a, along| Ok(a.nan_mean(along)?));
+    |call| of_lines(call, |a, along| Ok(a.nan_mean(along)?));
 
-    /// The variance: the sum of squared distances from the mean, over the number of cells less
+    /// The variance: the sum of squared distances from the mean, over the number of entries less
     /// `correction`, which NumPy calls `ddof`. It takes two passes in `float64`, so a large offset
     /// costs no accuracy.
     var(a; axis = "None", keepdims = "False", correction = "None", ddof = "None")
@@ -34,7 +35,7 @@ functions! {
     "vector_norm([[1, -2], [3, 4]], ord=1)" => "10.0",
     |call| {
         let order = call.optional("ord", to_real)?.unwrap_or(2.0);
-        of_tensor(call, |a, along| Ok(a.norm(order, along)?))
+        of_lines(call, |a, along| Ok(a.norm(order, along)?))
     };
 
     /// As in NumPy: `vector_norm` without `ord`, or over one axis. Over two axes `ord` names a norm of
@@ -44,25 +45,23 @@ functions! {
     "norm([3, 4]), norm([[1, -2], [3, 4]], 1)" => "[5.0, 6.0]",
     norm;
 
-    /// `exp(a) / sum(exp(a))`, without overflow, over the whole tensor or along axes. Where a cell is
+    /// `exp(a) / sum(exp(a))`, without overflow, over all the entries or along axes. Where one is
     /// NaN or `inf`, or all are `-inf`, every result is NaN.
     softmax(a; axis = "None")
     "softmax([[1000, 1000], [-inf, 0]], axis=1)" => "[[0.5, 0.5], [0.0, 1.0]]",
     |call| {
-        let axes = to_axes(call)?;
-        Ok(call.required("a", Value::into_formula)?.softmax(Along { axes: axes.as_deref(), keep_dims: false })?.into())
+        let along = reduce::Along { axes: to_axes(call)?, keep_dims: false };
+        reduce::map_lines(call.value("a"), &along, &|a, along| Ok(a.softmax(along)?))
     };
 
-    /// `log(sum(exp(a)))`, without overflow: `-inf` of no cells.
+    /// `log(sum(exp(a)))`, without overflow: `-inf` of no entries.
     logsumexp(a; axis = "None", keepdims = "False")
     "logsumexp([1000, -inf])" => "1000.0",
-    |call| of_tensor(call, |a, along| Ok(a.log_sum_exp(along)?));
+    |call| of_lines(call, |a, along| Ok(a.log_sum_exp(along)?));
 }
 
-fn of_tensor(call: &mut Call<'_>, run: impl FnOnce(Formula, Along<'_>) -> Result<AnyTensor>) -> Result<Value> {
-    along(call, |a, along| {
-        run(a.into_formula().map_err(|error| error.in_parameter("a"))?, along.dense()).map(Value::from)
-    })
+fn of_lines(call: &mut Call<'_>, run: impl Fn(Formula, Along<'_>) -> Result<AnyTensor>) -> Result<Value> {
+    along(call, |a, along| reduce::reduce_lines(a, along, &run))
 }
 
 fn to_real(value: &Value) -> Result<f64> {
@@ -78,7 +77,7 @@ fn variance(call: &mut Call<'_>, root: bool) -> Result<Value> {
         }
         (correction, ddof) => correction.or(ddof).unwrap_or(0.0),
     };
-    of_tensor(call, |a, along| Ok(a.variance(correction, root, along)?))
+    of_lines(call, |a, along| Ok(a.variance(correction, root, along)?))
 }
 
 #[derive(Clone, Copy)]
@@ -93,13 +92,41 @@ fn norm(call: &mut Call<'_>) -> Result<Value> {
         Value::Text(_) => choose(order, &[("fro", Order::Frobenius), ("nuc", Order::Nuclear)]),
         _ => to_real(order).map(Order::Number),
     })?;
-    of_tensor(call, |a, along| match (order, along.axes.unwrap_or(&[0, 1, 2][..a.shape().len().min(3)])) {
+    along(call, |a, along| match (&a, order) {
+        (Value::Sparse(array) | Value::Ranked(array), Some(order))
+            if array.shape().len() == 2 && along.axes.as_ref().is_none_or(|axes| axes.len() != 1) =>
+        {
+            sparse_matrix_norm(a, order, along)
+        }
+        _ => reduce::reduce_lines(a, along, &|a, along| dense_norm(a, order, along)),
+    })
+}
+
+/// Those that need no empty row or column, and no singular value.
+fn sparse_matrix_norm(a: Value, order: Order, along: &reduce::Along) -> Result<Value> {
+    let norm = |a, order, along| reduce::reduce_lines(a, along, &|a, along| Ok(a.norm(order, along)?));
+    let summed = match (order, along.axes.as_deref().unwrap_or(&[0, 1])) {
+        (Order::Frobenius, _) => return norm(a, 2.0, along),
+        (Order::Number(1.0), &[rows, _]) => rows,
+        (Order::Number(f64::INFINITY), &[_, cols]) => cols,
+        _ => {
+            return Err(Error::bad_value(r#"a sparse matrix has only the norms "fro", 1 and inf"#)
+                .with_help("vector_norm takes all the entries as one vector")
+                .in_parameter("ord"));
+        }
+    };
+    let sums = norm(a, 1.0, &reduce::Along { axes: Some(vec![summed]), keep_dims: true })?;
+    reduce::reduce(ReduceKind::Max, sums, along)
+}
+
+fn dense_norm(a: Formula, order: Option<Order>, along: Along<'_>) -> Result<AnyTensor> {
+    match (order, along.axes.unwrap_or(&[0, 1, 2][..a.shape().len().min(3)])) {
         (None | Some(Order::Frobenius), _) => Ok(a.norm(2.0, along)?),
         (Some(Order::Number(order)), [] | [_]) => Ok(a.norm(order, along)?),
         (Some(order), &[rows, cols]) => matrix_norm(a, order, [rows, cols], along.keep_dims),
         _ => Err(Error::from(ArrayError::rank("`norm` with this `ord`", "a matrix, or two axes", a.shape()))
             .with_help("vector_norm takes any axes")),
-    })
+    }
 }
 
 fn matrix_norm(a: Formula, order: Order, axes: [isize; 2], keep_dims: bool) -> Result<AnyTensor> {

@@ -2,12 +2,13 @@
 
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
-use semilink_program::Scalar;
 use semilink_program::formula::BinaryKind;
+use semilink_program::{Order, Scalar};
 use semilink_sparse::Cells;
 
 use super::call::to_value_type;
 use super::{Call, functions};
+use crate::ops::convert::to_entries;
 use crate::ops::{self, convert};
 use crate::value::Operand;
 use crate::{ErrorKind, Items, Result, Value};
@@ -137,24 +138,17 @@ fn fill(call: &mut Call<'_>) -> Result<Scalar> {
         .unwrap_or(Scalar::I64(0)))
 }
 
-/// Any vector or matrix as a list of entries. Every cell of a tensor is one.
-pub(super) fn to_entries(value: Value) -> Result<AnySparse> {
-    match value.into_operand()? {
-        Operand::Dense(formula) => convert::to_sparse(&formula.evaluate()?, None),
-        Operand::Sparse(array) => Ok(array),
-    }
-}
-
 fn prune(call: &mut Call<'_>) -> Result<Value> {
     let array = call.required("a", to_entries)?;
     let cells = match array.cells() {
-        AnyCells::Sets(sets) => AnyCells::Sets(sets.filter(&|entry| !sets.values()[entry].is_empty())?),
+        AnyCells::Sets(sets) => AnyCells::Sets(sets.filter(|entry| !sets.values()[entry].is_empty())?),
         AnyCells::Text(_) => array.cells().clone(),
         AnyCells::Numbers(_, values) => {
             let kept = ops::binary(BinaryKind::NotEqual, values.clone().into(), Value::Literal(false.into()))?
                 .into_tensor()?
+                .to_packed(Order::RowMajor)?
                 .to_typed::<bool>()?;
-            array.cells().filter(&|entry| kept.buffer()[entry])?
+            array.cells().filter(|entry| kept.buffer()[entry])?
         }
     };
     Ok(Value::Sparse(array.with_cells(cells)?))
@@ -163,11 +157,11 @@ fn prune(call: &mut Call<'_>) -> Result<Value> {
 fn used_labels(array: &AnySparse, rows: bool) -> Result<Value> {
     let (labels, used) = match (array.rows(), rows) {
         (AnyLabels::Absent, false) => return Err(ArrayError::rank("`cols`", "a matrix", &array.shape()).into()),
-        (AnyLabels::Absent, _) | (_, false) => (array.cols(), array.pattern().used_cols()),
-        _ => (array.rows(), array.pattern().used_rows()),
+        (AnyLabels::Absent, _) | (_, false) => (array.cols(), array.pattern().used_cols()?),
+        _ => (array.rows(), array.pattern().used_rows()?),
     };
     Items::check_room(used.len())?;
-    Items::new(used.into_iter().filter_map(|i| labels.get(i as usize)).map(Value::label).collect::<Result<_>>()?)
+    Items::new(used.iter().filter_map(|&i| labels.get(i as usize)).map(Value::label).collect::<Result<_>>()?)
         .map(Value::List)
 }
 

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, ValueType};
 use semilink_program::{AnyTensor, Index, Order, Span, resolve_position};
+use semilink_sparse::csr::NONE;
 use semilink_sparse::{Cells, Labelled, Labels};
 
 use super::build::{self, Axis, Values};
@@ -22,7 +23,7 @@ pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()>
 fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
     if let Value::Sparse(array) | Value::Ranked(array) = target {
         if let Some(mask) = Mask::of(array, indices)? {
-            *target = patched(&mask.outside(array)?, mask.filled_from(value)?)?;
+            *target = patched(array, &mask.outside(array)?, mask.filled_from(value)?)?;
             return Ok(());
         }
         let indices = per_axis(array, indices)?;
@@ -34,7 +35,7 @@ fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
             *target = Value::Sparse(if keeps_type { fitted(patch, value_type)? } else { patch });
             return Ok(());
         }
-        *target = patched(&without(array, &indices)?, patch)?;
+        *target = patched(array, &without(array, &indices)?, patch)?;
         return Ok(());
     }
     let mut tensor = target.clone().into_tensor()?;
@@ -64,17 +65,18 @@ pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
     let (Value::Sparse(array) | Value::Ranked(array)) = target else {
         return Err(Error::wrong_type("a tensor has an entry in every cell, so none can be removed"));
     };
-    *target = Value::Sparse(match Mask::of(array, unpacked(indices))? {
+    let rest = match Mask::of(array, unpacked(indices))? {
         Some(mask) => mask.outside(array)?,
         None => without(array, &per_axis(array, unpacked(indices))?)?,
-    });
+    };
+    *target = Value::Sparse(rest.replacing(array)?);
     Ok(())
 }
 
-/// The entries of both, in the type of `rest`.
-fn patched(rest: &AnySparse, patch: AnySparse) -> Result<Value> {
-    let patch = fitted(patch, rest.cells().value_type())?;
-    patch.combine(rest, |patch, rest| overlay(Operator::First, patch, rest)).map(Value::Sparse)
+/// The entries of both, in the type and any pinned format of `old`.
+fn patched(old: &AnySparse, rest: &AnySparse, patch: AnySparse) -> Result<Value> {
+    let patch = fitted(patch, old.cells().value_type())?;
+    Ok(Value::Sparse(patch.combine(rest, |patch, rest| overlay(Operator::First, patch, rest))?.replacing(old)?))
 }
 
 fn fitted(patch: AnySparse, to: ValueType) -> Result<AnySparse> {
@@ -130,11 +132,12 @@ fn without(array: &AnySparse, indices: &[Value]) -> Result<AnySparse> {
         match Selection::of(index, labels, axis)? {
             Selection::All => marks.fill(true),
             Selection::One(number, _) => number.into_iter().for_each(|number| marks[number as usize] = true),
-            Selection::Many(_, numbers) => numbers.into_iter().for_each(|number| marks[number as usize] = true),
+            Selection::Many(_, numbers) => {
+                numbers.into_iter().filter(|&number| number != NONE).for_each(|number| marks[number as usize] = true)
+            }
         }
     }
-    let stays: Vec<_> = array.pattern().cells().map(|(row, col)| !(selected[0][row] && selected[1][col])).collect();
-    Ok(array.with_cells(array.cells().filter(&|entry| stays[entry])?)?)
+    Ok(array.with_cells(array.cells().filter_cells(|_, row, col| !(selected[0][row] && selected[1][col]))?)?)
 }
 
 /// The places on one axis that an index names, in order.
@@ -160,7 +163,7 @@ impl<'a> Places<'a> {
             let listed = named.as_sequence()?;
             let keys = listed.clone().unwrap_or_else(|| vec![named]);
             let keys = if keys.is_empty() {
-                (labels.take(&[]), Vec::new())
+                (labels.take(&[])?, Vec::new().into())
             } else {
                 build::keys(&Value::List(Items::new(keys)?))?
             };
@@ -193,13 +196,15 @@ impl<'a> Places<'a> {
     /// The axis for entries at these places in the list.
     fn select(&self, places: impl Iterator<Item = u64>) -> Result<Axis> {
         let positions: Vec<_> = match &self.list {
-            List::Keys((keys, numbers)) => return Ok((keys.clone(), places.map(|i| numbers[i as usize]).collect())),
+            List::Keys((keys, numbers)) => {
+                return Ok((keys.clone(), Vec::from_iter(places.map(|i| numbers[i as usize])).into()));
+            }
             List::Span(span) => places.map(|i| span.at(i)).collect(),
             List::Positions(positions) => places.map(|i| positions[i as usize]).collect(),
         };
         match self.labels {
             AnyLabels::Positions(all) => build::at_positions(self.axis, all.length(), &positions),
-            single => Ok((single.clone(), vec![0; positions.len()])),
+            single => Ok((single.clone(), vec![0; positions.len()].into())),
         }
     }
 }

@@ -5,14 +5,15 @@ use semilink_algebra::{Error as ArrayError, Set};
 use semilink_assoc::{Collector, Interner, Keys};
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, Text};
 use semilink_kernel::{Buffer, check_memory, parallel};
-use semilink_program::{AnyTensor, DType, Order};
+use semilink_program::{AnyTensor, DType, Order, Position};
 use semilink_sparse::csr::Grouping;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
 
+pub use super::convert::check_fit;
 use crate::{Error, ErrorKind, Result, Value};
 
 /// The labels of an axis, and for each of some entries the number of its label.
-pub type Axis = (AnyLabels, Vec<u32>);
+pub type Axis = (AnyLabels, Buffer<u32>);
 
 /// Fails unless there is room to list, sort and group this many entries.
 pub(super) fn check_entries(count: u128) -> Result<()> {
@@ -45,32 +46,37 @@ pub fn keys(list: &Value) -> Result<Axis> {
     {
         return Err(other.expected("keys that are all text or all integers"));
     }
-    let (keys, numbers) = Keys::from_collector(integers(list, "a list of text or of integers")?)?;
+    let (keys, numbers) =
+        Keys::from_collector(integers(list, "a list of text or of integers")?.to_typed::<i64>()?.buffer().to_vec())?;
     Ok((AnyLabels::Integers(keys), numbers))
 }
 
 /// Axis number `axis`, with the positions in a list. Without a length, it ends at the last of them.
 pub fn positions(axis: usize, len: Option<u64>, list: &Value) -> Result<Axis> {
-    let list = integers(list, "a list of positions")?;
-    let len = len.unwrap_or_else(|| list.iter().max().map_or(0, |&last| last.max(-1).wrapping_add(1) as u64));
-    let position = |position: i64| u64::try_from(position).map_err(|_| ArrayError::index(position.into(), axis, len));
-    at_positions(axis, len, &list.into_iter().map(position).collect::<semilink_algebra::Result<Vec<_>>>()?)
+    fn covering<P: Position + Ord + Sync>(axis: usize, len: Option<u64>, list: &[P]) -> Result<Axis> {
+        let end = || list.iter().max().map_or(0, |last| (last.signed() + 1).max(0) as u64);
+        at_positions(axis, len.unwrap_or_else(end), list)
+    }
+    match integers(list, "a list of positions")? {
+        AnyTensor::I32(list) => covering(axis, len, list.buffer()),
+        list => covering(axis, len, list.to_typed::<i64>()?.buffer()),
+    }
 }
 
 /// Axis number `axis`, of length `len`, with these positions.
-pub fn at_positions(axis: usize, len: u64, positions: &[u64]) -> Result<Axis> {
+pub fn at_positions(axis: usize, len: u64, positions: &[impl Position + Sync]) -> Result<Axis> {
     let (labels, numbers) = Positions::covering(axis, len, positions)?;
     Ok((AnyLabels::Positions(labels), numbers))
 }
 
-fn integers(list: &Value, expected: &str) -> Result<Vec<i64>> {
+fn integers(list: &Value, expected: &str) -> Result<AnyTensor> {
     let is_list = matches!(list, Value::Dense(_) | Value::List(_) | Value::Tuple(_));
     let tensor = is_list.then(|| list.clone().into_tensor()).transpose()?.ok_or_else(|| list.expected(expected))?;
     if tensor.shape().len() != 1 || !(matches!(tensor.dtype(), DType::I32 | DType::I64) || tensor.shape() == [0]) {
         return Err(Value::from(tensor).expected(expected));
     }
     check_entries(tensor.shape()[0] as u128)?;
-    Ok(tensor.to_packed(Order::RowMajor)?.to_typed::<i64>()?.buffer().to_vec())
+    Ok(tensor.to_packed(Order::RowMajor)?)
 }
 
 /// One value for each of some entries.
@@ -110,8 +116,8 @@ impl Values {
     pub fn of_cells(cells: &AnyCells) -> Self {
         match cells {
             AnyCells::Numbers(_, values) => Self::Numbers(values.clone()),
-            AnyCells::Text(cells) => Self::Text(cells.values().to_vec()),
-            AnyCells::Sets(cells) => Self::Sets(cells.values().to_vec()),
+            AnyCells::Text(cells) => Self::Text(cells.values().iter().cloned().collect()),
+            AnyCells::Sets(cells) => Self::Sets(cells.values().iter().cloned().collect()),
         }
     }
 
@@ -163,7 +169,7 @@ pub fn from_entries(
     let count = first.1.len();
     let (rows, cols) = match second {
         Some(cols) => (first, cols),
-        None => ((AnyLabels::Absent, vec![0; count]), first),
+        None => ((AnyLabels::Absent, Buffer::filled(count, 0)?), first),
     };
     if cols.1.len() != count {
         return Err(Error::bad_value(format!("there are {count} rows for {} columns", cols.1.len()))

@@ -4,13 +4,13 @@
 
 use std::fmt;
 
+use semilink_algebra::UnaryOp;
 use semilink_algebra::op::{First, Intersect, Max, Min, Minus, Negate, Plus, Times, Union};
-use semilink_algebra::{BinaryOp, Element, UnaryOp};
 use semilink_io::{AnyCells, Text};
-use semilink_kernel::Buffer;
 use semilink_program::formula::{BinaryKind, Formula};
 use semilink_program::{broadcast_shapes, with_dtype};
-use semilink_sparse::{Cells, Csr};
+use semilink_sparse::Cells;
+use semilink_sparse::csr::{Operand, Plan};
 
 use super::convert::{values_of, with_values};
 use crate::{Error, Result};
@@ -82,7 +82,8 @@ impl Operator {
             return Ok(cells);
         }
         let truths = cells.numbers::<bool>()?;
-        Ok(cells.filter(&|entry| truths.values()[entry])?)
+        let values = truths.values();
+        Ok(if values.single() == Some(&true) { cells } else { truths.filter(|entry| values[entry])?.into() })
     }
 
     fn undefined(self, left: &AnyCells, right: &AnyCells) -> Error {
@@ -98,10 +99,6 @@ impl Operator {
 /// `op` on each pair of values of two arrays with the same pattern.
 pub(super) fn values(op: Operator, left: &AnyCells, right: &AnyCells) -> Result<AnyCells> {
     use BinaryKind::*;
-    fn zip<T: Element, F: BinaryOp<T>>(left: &Csr<T>, right: &Csr<T>, op: F) -> Result<Csr<F::Output>> {
-        let (a, b) = (left.values(), right.values());
-        Ok(Csr::new(left.pattern().clone(), Buffer::from_fn(a.len(), |i| op.apply(a[i].clone(), b[i].clone()))?))
-    }
     let kind = match op {
         Operator::First => return Ok(left.clone()),
         Operator::Last => return Ok(right.clone()),
@@ -112,19 +109,19 @@ pub(super) fn values(op: Operator, left: &AnyCells, right: &AnyCells) -> Result<
             with_values(left.pattern(), op.on_numbers(values_of(left, op)?, values_of(right, op)?)?)?
         }
         (AnyCells::Numbers(..), ..) | (_, AnyCells::Numbers(..), _) => return Err(op.undefined(left, right)),
-        (AnyCells::Text(a), AnyCells::Text(b), Minimum) => AnyCells::Text(zip(a, b, Min)?),
-        (AnyCells::Text(a), AnyCells::Text(b), Maximum) => AnyCells::Text(zip(a, b, Max)?),
+        (AnyCells::Text(a), AnyCells::Text(b), Minimum) => AnyCells::Text(a.zip(b, &Min)?),
+        (AnyCells::Text(a), AnyCells::Text(b), Maximum) => AnyCells::Text(a.zip(b, &Max)?),
         (AnyCells::Text(a), AnyCells::Text(b), _) if kind.is_comparison() => {
             let holds = |a: Text, b: Text| match a.cmp(&b) {
                 std::cmp::Ordering::Less => matches!(kind, Less | LessEqual | NotEqual),
                 std::cmp::Ordering::Equal => matches!(kind, Equal | LessEqual | GreaterEqual),
                 std::cmp::Ordering::Greater => matches!(kind, Greater | GreaterEqual | NotEqual),
             };
-            zip(a, b, holds)?.into()
+            a.zip(b, &holds)?.into()
         }
-        (_, _, Or) => AnyCells::Sets(zip(&left.sets()?, &right.sets()?, Union)?),
-        (_, _, And) => AnyCells::Sets(zip(&left.sets()?, &right.sets()?, Intersect)?),
-        (_, _, Equal | NotEqual) => zip(&left.sets()?, &right.sets()?, |a, b| (a == b) == (kind == Equal))?.into(),
+        (_, _, Or) => AnyCells::Sets(left.sets()?.zip(&right.sets()?, &Union)?),
+        (_, _, And) => AnyCells::Sets(left.sets()?.zip(&right.sets()?, &Intersect)?),
+        (_, _, Equal | NotEqual) => left.sets()?.zip(&right.sets()?, &|a, b| (a == b) == (kind == Equal))?.into(),
         _ => return Err(op.undefined(left, right)),
     })
 }
@@ -134,16 +131,12 @@ pub(super) fn cells(op: Operator, coverage: Coverage, left: &AnyCells, right: &A
     if let Some(cells) = by_own_kernel(op, coverage, left, right)? {
         return Ok(cells);
     }
-    let numbered = |cells: &AnyCells| {
-        Buffer::from_fn(cells.pattern().nnz(), |entry| entry).map(|entries| Csr::new(cells.pattern().clone(), entries))
+    let both = if left.pattern().is_shared_with(right.pattern()) {
+        values(op, left, right)?
+    } else {
+        let plan = Plan::intersection(left.pattern(), right.pattern())?;
+        values(op, &left.picked(&plan, Operand::Left)?, &right.picked(&plan, Operand::Right)?)?
     };
-    let pairs = numbered(left)?.intersect(&numbered(right)?, &|a, b| (a, b))?;
-    let (on_left, on_right): (Vec<_>, Vec<_>) = pairs.values().iter().copied().unzip();
-    let both = values(
-        op,
-        &left.gather(pairs.pattern().clone(), &on_left)?,
-        &right.gather(pairs.pattern().clone(), &on_right)?,
-    )?;
     op.drop_false(if coverage == Coverage::Intersection {
         both
     } else {
@@ -156,11 +149,11 @@ pub(super) fn overlay(op: Operator, top: &AnyCells, bottom: &AnyCells) -> Result
     match (top, bottom) {
         (AnyCells::Numbers(_, a), AnyCells::Numbers(_, b)) => {
             with_dtype!(a.dtype().promote(b.dtype()),
-                T => Ok(top.numbers::<T>()?.union(&bottom.numbers()?, &First, |value| value)?.into()))
+                T => Ok(top.numbers::<T>()?.union(&bottom.numbers()?, &First)?.into()))
         }
         (AnyCells::Numbers(..), _) | (_, AnyCells::Numbers(..)) => Err(op.undefined(top, bottom)),
-        (AnyCells::Text(a), AnyCells::Text(b)) => Ok(AnyCells::Text(a.union(b, &First, |value| value)?)),
-        _ => Ok(AnyCells::Sets(top.sets()?.union(&bottom.sets()?, &First, |value| value)?)),
+        (AnyCells::Text(a), AnyCells::Text(b)) => Ok(AnyCells::Text(a.union(b, &First)?)),
+        _ => Ok(AnyCells::Sets(top.sets()?.union(&bottom.sets()?, &First)?)),
     }
 }
 
@@ -177,12 +170,12 @@ fn by_own_kernel(op: Operator, coverage: Coverage, left: &AnyCells, right: &AnyC
         };
     }
     Ok(match (kind, coverage) {
-        (BinaryKind::Add, Coverage::Union) => run!([Bool, I32, I64, F32, F64, C128], union(&Plus, |value| value)),
+        (BinaryKind::Add, Coverage::Union) => run!([Bool, I32, I64, F32, F64, C128], union(&Plus)),
         (BinaryKind::Subtract, Coverage::Difference) => {
-            run!([I32, I64, F32, F64, C128], union(&Minus, |value| Negate.apply(value)))
+            run!([I32, I64, F32, F64, C128], union_mapping_right(&Minus, |value| Negate.apply(value)))
         }
-        (BinaryKind::Minimum, Coverage::Union) => run!([I64, F32, F64], union(&Min, |value| value)),
-        (BinaryKind::Maximum, Coverage::Union) => run!([I64, F32, F64], union(&Max, |value| value)),
+        (BinaryKind::Minimum, Coverage::Union) => run!([I64, F32, F64], union(&Min)),
+        (BinaryKind::Maximum, Coverage::Union) => run!([I64, F32, F64], union(&Max)),
         (BinaryKind::Multiply, Coverage::Intersection) => run!([I64, F32, F64], intersect(&Times)),
         _ => None,
     })

@@ -10,7 +10,10 @@ use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
 use crate::value::Operand;
 use crate::{Error, Result, Value};
 
-pub fn has_keys(array: &AnySparse) -> bool {
+/// An array, or only its pattern.
+type AnyLabelled<M> = Labelled<AnyLabels, AnyLabels, M>;
+
+pub fn has_keys(array: &AnyLabelled<impl Cells>) -> bool {
     array.rows().has_keys() || array.cols().has_keys()
 }
 
@@ -19,7 +22,7 @@ pub fn is_vector(array: &AnySparse) -> bool {
 }
 
 /// Fails on a keyed array, which cannot meet one that is indexed by position.
-pub fn require_positions(array: &AnySparse) -> Result<()> {
+pub fn require_positions(array: &AnyLabelled<impl Cells>) -> Result<()> {
     if has_keys(array) {
         let error = Error::wrong_type("a keyed array cannot be combined with one that has no keys");
         return Err(error.with_help("to go by the order of the keys, use sparse(A) or dense(A)"));
@@ -28,7 +31,7 @@ pub fn require_positions(array: &AnySparse) -> Result<()> {
 }
 
 /// Fails if only one of two arrays has keys.
-pub fn require_alike(left: &AnySparse, right: &AnySparse) -> Result<()> {
+pub fn require_alike(left: &AnySparse, right: &AnyLabelled<impl Cells>) -> Result<()> {
     if has_keys(left) && has_keys(right) { Ok(()) } else { require_positions(left).and(require_positions(right)) }
 }
 
@@ -59,10 +62,21 @@ pub fn to_dense(array: &AnySparse, fill: Scalar) -> Result<AnyTensor> {
 pub fn to_sparse(tensor: &AnyTensor, fill: Option<Scalar>) -> Result<AnySparse> {
     let fill = fill.filter(|&fill| type_holding(tensor.dtype(), fill) == tensor.dtype());
     let cells: AnyCells = with_dtype!(tensor.dtype(),
-        T => Csr::from_dense(&tensor.to_typed::<T>()?, fill.map(Scalar::cast).as_ref())?.into());
+    T => match fill {
+        Some(fill) => Csr::from_dense(&tensor.to_typed::<T>()?, &fill.cast())?.into(),
+        None => Csr::from_tensor(&tensor.to_typed::<T>()?)?.into(),
+    });
     let whole = |len| AnyLabels::Positions(Positions::whole(len));
     let rows = if tensor.shape().len() == 1 { AnyLabels::Absent } else { whole(cells.pattern().rows()) };
     Ok(Labelled::new(rows, whole(cells.pattern().cols()), cells)?)
+}
+
+/// Any vector or matrix as a list of entries. Every cell of a tensor is one.
+pub fn to_entries(value: Value) -> Result<AnySparse> {
+    match value.into_operand()? {
+        Operand::Dense(formula) => to_sparse(&formula.evaluate()?, None),
+        Operand::Sparse(array) => Ok(array),
+    }
 }
 
 /// The same entries at the positions of their keys.
@@ -74,8 +88,8 @@ pub fn without_keys(array: &AnySparse) -> Result<AnySparse> {
 }
 
 /// `True` at every entry.
-pub fn pattern_of(cells: &AnyCells) -> Result<AnyCells> {
-    Ok(Csr::new(cells.pattern().clone(), Buffer::filled(cells.pattern().nnz(), true)?).into())
+pub fn pattern_of(pattern: &Pattern) -> AnyCells {
+    Csr::uniform(pattern.clone(), true).into()
 }
 
 /// The values as a formula. Fails, naming `operation`, unless they are numbers.
@@ -118,11 +132,10 @@ pub fn cast_cells(cells: &AnyCells, to: ValueType) -> Result<AnyCells> {
     let pattern = cells.pattern();
     match (cells, to.number()) {
         _ if cells.value_type() == to => Ok(cells.clone()),
-        (AnyCells::Numbers(_, values), Some(dtype)) => {
-            Ok(AnyCells::from_numbers(pattern.clone(), &values.cast(dtype)?)?)
-        }
+        (AnyCells::Numbers(..), Some(dtype)) => cells.map_numbers("", |values| Ok(values.cast(dtype)?)),
         (AnyCells::Numbers(_, values), None) => {
-            let text = Buffer::from_fn(pattern.nnz(), |i| Text::from(NumberText(values.at(i)).to_string()))?;
+            let mut text = Buffer::with_capacity(pattern.nnz())?;
+            values.iter().for_each(|number| text.push(Text::from(NumberText(number).to_string())));
             cast_cells(&AnyCells::Text(Csr::new(pattern.clone(), text)), to)
         }
         (AnyCells::Text(text), Some(dtype)) => {

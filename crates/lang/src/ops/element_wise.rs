@@ -8,7 +8,7 @@ use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype, with_tenso
 use semilink_sparse::{Cells, Csr, Labels, Pattern};
 
 use super::combine::{self, Coverage, Operator};
-use super::convert::{is_vector, position, require_alike, require_positions, to_dense, values_of, with_values};
+use super::convert::{is_vector, position, require_alike, require_positions, to_dense, to_entries, type_holding};
 use crate::value::Operand;
 use crate::{Error, Result, Value};
 
@@ -27,7 +27,8 @@ pub(crate) fn map_values(
     match operand.into_operand()? {
         Operand::Dense(formula) => dense_value(map(formula)?, is_literal),
         Operand::Sparse(array) => {
-            Ok(Value::Sparse(array.with_cells(with_values(array.pattern(), map(values_of(array.cells(), name)?)?)?)?))
+            let cells = array.cells().map_numbers(name, |values| map(values.into())?.evaluate())?;
+            Ok(Value::Sparse(array.with_cells(cells)?))
         }
     }
 }
@@ -70,7 +71,7 @@ pub(crate) fn combine(op: Operator, coverage: Coverage, left: Value, right: Valu
         (left @ (Value::Text(_) | Value::Set(_)), right) | (left, right @ (Value::Text(_) | Value::Set(_)))
             if is_scalar(&left) && is_scalar(&right) =>
         {
-            let single = Pattern::single_row(1, vec![0]);
+            let single = Pattern::full(1, 1);
             Ok(combine::values(op, &repeated(left, &single)?, &repeated(right, &single)?)?.item(0).into())
         }
         (left, right) => dense(op, left, right),
@@ -126,8 +127,8 @@ fn adapt(op: Operator, literal: Scalar, array: DType) -> Result<Formula> {
 /// A scalar at every entry of `pattern`.
 fn repeated(scalar: Value, pattern: &Pattern) -> Result<AnyCells> {
     Ok(match scalar {
-        Value::Text(text) => AnyCells::Text(Csr::new(pattern.clone(), Buffer::filled(pattern.nnz(), text)?)),
-        Value::Set(set) => AnyCells::Sets(Csr::new(pattern.clone(), Buffer::filled(pattern.nnz(), set)?)),
+        Value::Text(text) => AnyCells::Text(Csr::uniform(pattern.clone(), text)),
+        Value::Set(set) => AnyCells::Sets(Csr::uniform(pattern.clone(), set)),
         number => {
             let number = number.into_tensor()?;
             AnyCells::from_numbers(pattern.clone(), &number.view(number.layout().broadcast(&[pattern.nnz()])?))?
@@ -154,7 +155,12 @@ fn one_sparse(op: Operator, coverage: Coverage, array: &AnySparse, other: Value,
         at_entries(&tensor, array)?.into()
     };
     let cells = match (array.cells(), other) {
-        (AnyCells::Numbers(pattern, values), other @ (Value::Literal(_) | Value::Dense(_))) => {
+        (cells @ AnyCells::Numbers(..), other @ (Value::Literal(_) | Value::Dense(_))) if is_scalar(&other) => cells
+            .map_numbers(op, |values| {
+                let (left, right) = ordered(values.into(), other, is_right);
+                dense(op, left, right)?.into_tensor()
+            })?,
+        (AnyCells::Numbers(pattern, values), other @ Value::Dense(_)) => {
             let (left, right) = ordered(values.clone().into(), other, is_right);
             AnyCells::from_numbers(pattern.clone(), &dense(op, left, right)?.into_tensor()?)?
         }
@@ -230,6 +236,28 @@ fn two_sparse(op: Operator, coverage: Coverage, left: &AnySparse, right: &AnySpa
     left.combine(right, |left, right| combine::cells(op, coverage, left, right))
 }
 
+/// `op` where either has an entry, with its own of `fills` for the one that has none.
+pub(crate) fn union_filled(op: Operator, operands: [Value; 2], fills: [Value; 2]) -> Result<Value> {
+    if let Some(other) = fills.iter().find(|fill| !is_scalar(fill)) {
+        return Err(other.expected("a single value").in_parameter("fill"));
+    }
+    let is_dense = operands.iter().any(|operand| !matches!(operand, Value::Sparse(_) | Value::Ranked(_)));
+    let [left, right] = operands.map(to_entries);
+    let (left, right, [left_fill, right_fill]) = (left?, right?, fills);
+    require_alike(&left, &right)?;
+    let filled = |own: &AnyCells, fill: Value, other: &AnyCells| {
+        let fill = match (own.value_type().number(), fill.as_scalar()?) {
+            (Some(dtype), Some(number)) => AnyTensor::from(number).cast(type_holding(dtype, number))?.into(),
+            _ => fill,
+        };
+        combine::overlay(op, own, &repeated(fill, other.pattern())?)
+    };
+    let union = left.combine(&right, |a, b| {
+        op.drop_false(combine::values(op, &filled(a, left_fill, b)?, &filled(b, right_fill, a)?)?)
+    })?;
+    Ok(if is_dense { to_dense(&union, Scalar::Bool(false))?.into() } else { Value::Sparse(union) })
+}
+
 /// If `vector` may stretch over `matrix`, its value at each entry of `matrix` that it has one for.
 fn spread_over(matrix: &AnySparse, vector: &AnySparse, is_right: bool) -> Result<Option<AnyCells>> {
     let stretches =
@@ -243,7 +271,7 @@ fn spread_over(matrix: &AnySparse, vector: &AnySparse, is_right: bool) -> Result
         let (left, right) = ordered(matrix.shape(), vector.shape(), is_right);
         return Err(semilink_algebra::Error::shape_mismatch(&left, &right).into());
     }
-    let matches = wanted.merge(given)?.map(|merge| merge.matches());
+    let matches = wanted.numbers_in(given)?;
     let entry_for = |label: usize| {
         let label = matches.as_ref().map_or(label, |matches| matches[label] as usize);
         let (row, col) = if per_row { (label, 0) } else { (0, label) };
@@ -252,6 +280,6 @@ fn spread_over(matrix: &AnySparse, vector: &AnySparse, is_right: bool) -> Result
     let by_label: Vec<_> = (0..wanted.count()).map(entry_for).collect();
     let entries: Vec<_> =
         matrix.pattern().cells().map(|(row, col)| by_label[if per_row { row } else { col }]).collect();
-    let (pattern, _) = matrix.pattern().filtered(&|entry| entries[entry].is_some())?;
+    let pattern = matrix.pattern().filter(|entry| entries[entry].is_some())?;
     Ok(Some(vector.cells().gather(pattern, &entries.into_iter().flatten().collect::<Vec<_>>())?))
 }

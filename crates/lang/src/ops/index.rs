@@ -3,6 +3,7 @@
 use semilink_algebra::{Error as ArrayError, ShapeText};
 use semilink_io::{AnyLabels, AnySparse};
 use semilink_program::{AnyTensor, DType, Index, Order, Region, Strided, resolve_position};
+use semilink_sparse::csr::NONE;
 use semilink_sparse::{Cells, Labelled};
 
 use super::convert::is_vector;
@@ -200,18 +201,11 @@ fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
 
     let resolve = |selection, all: &AnyLabels| match selection {
         Selection::All => (all.clone(), None),
-        Selection::One(number, _) => (AnyLabels::Absent, Some(Vec::from_iter(number))),
+        Selection::One(_, _) if matches!(all, AnyLabels::Absent) => (AnyLabels::Absent, None),
+        Selection::One(number, _) => (AnyLabels::Absent, Some(vec![number.unwrap_or(NONE)])),
         Selection::Many(labels, numbers) => (labels, Some(numbers)),
     };
     let ((rows, row_numbers), (cols, col_numbers)) = (resolve(rows, array.rows()), resolve(cols, array.cols()));
-    let (mut pattern, entries) = array.pattern().extracted(row_numbers.as_deref(), col_numbers.as_deref())?;
-    // A single label that the array lacks selects an empty row or column.
-    if matches!(rows, AnyLabels::Absent) && pattern.rows() == 0 {
-        pattern = pattern.with_rows_at(&[], 1)?;
-    }
-    if matches!(cols, AnyLabels::Absent) && pattern.cols() == 0 {
-        pattern = pattern.with_cols_at(&[], 1)?;
-    }
-    let part = Labelled::new(rows, cols, array.cells().gather(pattern, &entries)?)?;
+    let part = Labelled::new(rows, cols, array.cells().extract(row_numbers.as_deref(), col_numbers.as_deref())?)?;
     Ok(Value::Sparse(if matches!(part.cols(), AnyLabels::Absent) { part.transpose()? } else { part }))
 }

@@ -5,11 +5,11 @@ use semilink_algebra::{Extended, Number, Set};
 use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Text, ValueType};
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, contract, with_dtype};
-use semilink_sparse::Csr;
-use semilink_sparse::csr::{Inner, NONE};
+use semilink_sparse::csr::{Meeting, NONE};
+use semilink_sparse::{Csr, Labels, Mask, Wanted};
 
-use super::SemiringKind;
-use super::convert::{is_vector, labels_as_values, pattern_of, require_alike, to_dense, to_sparse};
+use super::convert::{is_vector, labels_as_values, pattern_of, require_alike, to_dense, to_entries};
+use super::{SemiringKind, Update};
 use crate::{Error, Result, Value};
 
 /// Evaluates `$body` with `$ring` a selective semiring and `$type` its operands' and results' type.
@@ -61,7 +61,7 @@ fn without_pairs(kind: SemiringKind, operands: [Value; 2]) -> Result<(SemiringKi
         kind => return Ok((kind, operands)),
     };
     let [left, right] = operands.map(|array| match array {
-        AnyArray::Sparse(array) => Result::Ok(AnyArray::Sparse(array.with_cells(pattern_of(array.cells())?)?)),
+        AnyArray::Sparse(array) => Result::Ok(AnyArray::Sparse(array.with_cells(pattern_of(array.pattern()))?)),
         dense => Ok(AnyArray::Dense(all_true(&dense.shape())?)),
     });
     Ok((kind, [left?, right?]))
@@ -72,35 +72,33 @@ pub(crate) fn all_true(shape: &[u64]) -> Result<AnyTensor> {
     Ok(truth.view(truth.layout().broadcast(&shape.iter().map(|&side| side as usize).collect::<Vec<_>>())?))
 }
 
-/// Both operands' numbers in the type in which the semiring works.
-fn in_working_type(kind: SemiringKind, operands: [&AnyTensor; 2]) -> Result<[AnyTensor; 2]> {
+/// The type in which the semiring works.
+fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
+    match kind {
+        SemiringKind::OrAnd => DType::Bool,
+        SemiringKind::MaxMin | SemiringKind::MinMax => left.promote(right),
+        _ => left.promote(right).max(DType::I64),
+    }
+}
+
+/// An operand's numbers in that type.
+fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTensor> {
     use SemiringKind::*;
-    let dtype = match (kind, operands[0].dtype().promote(operands[1].dtype())) {
-        (OrAnd, _) => DType::Bool,
-        (MaxMin | MinMax, dtype) => dtype,
-        (_, dtype) => dtype.max(DType::I64),
+    // An integer type's extreme value is the semiring's zero, and must stay so.
+    let extreme = match (kind, values.dtype()) {
+        (_, given) if given == dtype => return Ok(values.clone()),
+        (MinPlus | MinTimes, DType::I32) => i32::MAX.into(),
+        (MinPlus | MinTimes, DType::I64) => i64::MAX,
+        (MaxPlus, DType::I32) => i32::MIN.into(),
+        (MaxPlus, DType::I64) => i64::MIN,
+        _ => return Ok(values.cast(dtype)?),
     };
-    let [left, right] = operands.map(|values| {
-        // An integer type's extreme value is the semiring's zero, and must stay so.
-        let extreme = match (kind, values.dtype()) {
-            (MinPlus | MinTimes, DType::I32) => i32::MAX.into(),
-            (MinPlus | MinTimes, DType::I64) => i64::MAX,
-            (MaxPlus, DType::I32) => i32::MIN.into(),
-            (MaxPlus, DType::I64) => i64::MIN,
-            _ => return Ok(values.cast(dtype)?),
-        };
-        if values.dtype() == dtype {
-            return Ok(values.clone());
-        }
-        let integers = values.cast(DType::I64)?.to_packed(Order::RowMajor)?.to_typed::<i64>()?;
-        let (zero, integers) = (zero(kind, dtype)?, integers.buffer());
-        with_dtype!(dtype, T => {
-            let widen = |i: usize| if integers[i] == extreme { zero.cast::<T>() } else { integers[i].cast() };
-            let widened = Buffer::from_fn(integers.len(), widen)?;
-            Result::Ok(Strided::packed(widened, values.shape(), Order::RowMajor)?.into())
-        })
-    });
-    Ok([left?, right?])
+    let integers = values.cast(DType::I64)?.to_packed(Order::RowMajor)?.to_typed::<i64>()?;
+    let (zero, integers) = (zero(kind, dtype)?, integers.buffer());
+    with_dtype!(dtype, T => {
+        let widen = |i: usize| if integers[i] == extreme { zero.cast::<T>() } else { integers[i].cast() };
+        Ok(Strided::packed(Buffer::from_fn(integers.len(), widen)?, values.shape(), Order::RowMajor)?.into())
+    })
 }
 
 fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
@@ -109,12 +107,13 @@ fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
 
 /// Both operands' entries in the type in which the semiring works, if they are numbers.
 fn working_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells) -> Result<Option<(DType, [AnyCells; 2])>> {
-    let (AnyCells::Numbers(a, a_values), AnyCells::Numbers(b, b_values)) = (left, right) else { return Ok(None) };
-    let [a_values, b_values] = in_working_type(kind, [a_values, b_values])?;
-    Ok(Some((
-        a_values.dtype(),
-        [AnyCells::from_numbers(a.clone(), &a_values)?, AnyCells::from_numbers(b.clone(), &b_values)?],
-    )))
+    let Some((a, b)) = left.value_type().number().zip(right.value_type().number()) else { return Ok(None) };
+    let dtype = working_type(kind, a, b);
+    let [left, right] = [left, right].map(|cells| match cells.value_type().number() {
+        Some(given) if given == dtype => Ok(cells.clone()),
+        _ => cells.map_numbers(kind, |values| widened(kind, &values, dtype)),
+    });
+    Ok(Some((dtype, [left?, right?])))
 }
 
 fn extended(text: &Csr<Text>) -> Result<Csr<Extended<Text>>> {
@@ -126,77 +125,69 @@ fn undefined_on(kind: SemiringKind, left: &AnyCells, right: &AnyCells) -> Error 
     if left == right { undefined(kind, left) } else { undefined(kind, format_args!("{left} and {right}")) }
 }
 
-fn multiply_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells, inner: &Inner) -> Result<AnyCells> {
+fn multiply_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells, meeting: &Meeting) -> Result<AnyCells> {
     if let Some((dtype, [a, b])) = working_cells(kind, left, right)? {
         return with_semiring!(kind, dtype, |ring, T| Ok(a
             .numbers::<T>()?
-            .product(&b.numbers::<T>()?, inner, &ring)?
+            .product(&b.numbers::<T>()?, meeting, &ring)?
             .into()));
     }
     let text = match (kind, left, right) {
         (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => {
-            extended(a)?.product(&extended(b)?, inner, &MaxMin)?
+            extended(a)?.product_by_terms(&extended(b)?, meeting, &MaxMin)?
         }
         (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => {
-            extended(a)?.product(&extended(b)?, inner, &MinMax)?
+            extended(a)?.product_by_terms(&extended(b)?, meeting, &MinMax)?
         }
         (SemiringKind::UnionIntersect, ..) => {
-            return Ok(AnyCells::Sets(left.sets()?.product(&right.sets()?, inner, &UnionIntersect)?));
+            return Ok(AnyCells::Sets(left.sets()?.product_by_terms(&right.sets()?, meeting, &UnionIntersect)?));
         }
         _ => return Err(undefined_on(kind, left, right)),
     };
     Ok(AnyCells::Text(text.map(|text| text.clone().value().expect("each entry is one of the operands' values"))?))
 }
 
-fn winners(kind: SemiringKind, left: &AnyCells, right: &AnyCells, inner: &Inner) -> Result<Csr<u32>> {
+fn winners(kind: SemiringKind, left: &AnyCells, right: &AnyCells, meeting: &Meeting) -> Result<Csr<u32>> {
     if matches!(kind, SemiringKind::PlusTimes | SemiringKind::UnionIntersect) {
         return Err(Error::bad_value("no single term wins a sum or a union")
             .with_help(r#"`via` takes a semiring that picks one, such as "min.+""#));
     }
     if let Some((dtype, [a, b])) = working_cells(kind, left, right)? {
         return with_selective!(kind, dtype,
-            |ring, T| Ok(a.numbers::<T>()?.via(&b.numbers::<T>()?, inner, &ring)?),
+            |ring, T| Ok(a.numbers::<T>()?.via(&b.numbers::<T>()?, meeting, &ring)?),
             _ => Err(undefined(kind, dtype)));
     }
     match (kind, left, right) {
         (SemiringKind::MaxMin, AnyCells::Text(a), AnyCells::Text(b)) => {
-            Ok(extended(a)?.via(&extended(b)?, inner, &MaxMin)?)
+            Ok(extended(a)?.via(&extended(b)?, meeting, &MaxMin)?)
         }
         (SemiringKind::MinMax, AnyCells::Text(a), AnyCells::Text(b)) => {
-            Ok(extended(a)?.via(&extended(b)?, inner, &MinMax)?)
+            Ok(extended(a)?.via(&extended(b)?, meeting, &MinMax)?)
         }
         _ => Err(undefined_on(kind, left, right)),
     }
 }
 
-/// Runs `kernel` on two arrays as sparse matrices. The result has no axis where a vector had none.
-fn contract_sparse(
-    operands: [AnyArray; 2],
-    warnings: &mut Vec<Error>,
-    kernel: impl FnOnce(&AnySparse, &AnyCells, &Inner) -> Result<AnyCells>,
-) -> Result<AnySparse> {
-    let [left, right] = operands.map(|array| match Value::from(array) {
-        Value::Sparse(array) => Ok(array),
-        dense => to_sparse(&dense.into_tensor()?, None),
-    });
+/// Two arrays as sparse matrices, of which a vector is a row on the left and a column on the right.
+fn as_matrices(operands: [AnyArray; 2]) -> Result<(AnySparse, AnySparse)> {
+    let [left, right] = operands.map(|array| to_entries(array.into()));
     let (left, right) = (left?, right?);
     require_alike(&left, &right)?;
-    let right = if is_vector(&right) { right.transpose()? } else { right };
-    let result = left.contract(&right, |_, cells, inner| {
-        let disjoint = matches!(inner, Inner::Listed(rows) if rows.iter().all(|&row| row == NONE));
-        if disjoint && left.cols().has_keys() {
-            let example = |labels: &AnyLabels| {
-                (semilink_sparse::Labels::count(labels) > 0).then(|| labels.get(0).map(|key| key.to_string())).flatten()
-            };
-            let help = example(left.cols()).zip(example(right.rows()));
-            let help = help.map(|(col, row)| {
-                format!("the left one's columns start with {col} and the right one's rows with {row}; is a .T missing?")
-            });
-            warnings
-                .push(Error::bad_value("the operands share no inner key, so the product is empty").with_any_help(help));
-        }
-        kernel(&left, cells, inner)
-    })?;
+    Ok((left, if is_vector(&right) { right.transpose()? } else { right }))
+}
+
+/// The result without the axis that a vector on the right lacked, and a warning if the keys made it empty.
+fn finished(result: AnySparse, left: &AnySparse, right: &AnySparse, warnings: &mut Vec<Error>) -> Result<AnySparse> {
+    if result.pattern().nnz() == 0
+        && left.cols().has_keys()
+        && left.cols().numbers_in(right.rows())?.is_some_and(|rows| rows.iter().all(|&row| row == NONE))
+    {
+        let example = |labels: &AnyLabels| (labels.count() > 0).then(|| labels.describe(0)).flatten();
+        let help = example(left.cols()).zip(example(right.rows())).map(|(col, row)| {
+            format!("the left one's columns start with {col} and the right one's rows with {row}; is a .T missing?")
+        });
+        warnings.push(Error::bad_value("the operands share no inner key, so the product is empty").with_any_help(help));
+    }
     Ok(if matches!(result.cols(), AnyLabels::Absent) { result.transpose()? } else { result })
 }
 
@@ -206,22 +197,49 @@ fn is_dense(array: &AnyArray) -> bool {
 
 /// `left ⊕.⊗ right`. It is a tensor if either operand is, and a scalar for two vectors.
 pub fn product(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec<Error>) -> Result<Value> {
-    let (kind, operands) = without_pairs(kind, [left, right])?;
-    if let [AnyArray::Dense(left), AnyArray::Dense(right)] = &operands {
-        let [left, right] = in_working_type(kind, [left, right])?;
-        return with_semiring!(kind, left.dtype(), |ring, T| {
+    masked_product(kind, [left, right], Update::default(), warnings)
+}
+
+/// Like [`product`]. Of two tensors under a mask it is sparse.
+pub(crate) fn masked_product(
+    kind: SemiringKind,
+    operands: [Value; 2],
+    update: Update,
+    warnings: &mut Vec<Error>,
+) -> Result<Value> {
+    let (kind, operands) = without_pairs(kind, operands)?;
+    if let ([AnyArray::Dense(left), AnyArray::Dense(right)], None) = (&operands, &update.mask) {
+        let dtype = working_type(kind, left.dtype(), right.dtype());
+        let (left, right) = (widened(kind, left, dtype)?, widened(kind, right, dtype)?);
+        let product: Result<Value> = with_semiring!(kind, dtype, |ring, T| {
             Ok(AnyTensor::from(contract::matmul(&left.to_typed::<T>()?, &right.to_typed::<T>()?, &ring, None)?).into())
         });
+        return if update.is_plain() { product } else { update.write(product?) };
     }
-    let any_dense = operands.iter().any(is_dense);
-    let result =
-        contract_sparse(operands, warnings, |left, right, inner| multiply_cells(kind, left.cells(), right, inner))?;
+    let gives_tensor = is_dense(&operands[0]) != is_dense(&operands[1]);
+    let (left, right) = as_matrices(operands)?;
+    let is_column = matches!(right.cols(), AnyLabels::Absent);
+    if !update.is_plain() && is_column && is_vector(&left) {
+        return Err(Error::bad_value("the product of two vectors is one value, and so takes no mask or destination"));
+    }
+    update.mask.iter().try_for_each(|mask| require_alike(&left, mask.places()))?;
+    let transposed = update.mask.as_ref().filter(|_| is_column).map(Mask::transpose).transpose()?;
+    let wanted =
+        Wanted { mask: transposed.as_ref().or(update.mask.as_ref()), fills: gives_tensor && update.is_plain() };
+    // ⊗ commutes in every semiring that has a name, so one kernel serves both orders.
+    let kernel = |left: &AnyCells, right: &AnyCells, meeting: &Meeting| multiply_cells(kind, left, right, meeting);
+    let result = finished(left.multiply(&right, wanted, kernel, kernel)?, &left, &right, warnings)?;
+    let zero = || zero(kind, result.cells().number_vector(kind)?.dtype());
     match (result.shape().is_empty(), result.cells().value_type()) {
         (true, _) if result.pattern().nnz() == 1 => Ok(result.cells().item(0).into()),
         (true, ValueType::Set) => Ok(Item::Set(Set::empty()).into()),
         (true, ValueType::Text) => Ok(Value::None),
-        (false, _) if !any_dense => Ok(Value::Sparse(result)),
-        _ => Ok(to_dense(&result, zero(kind, result.cells().number_vector(kind)?.dtype())?)?.into()),
+        (true, _) => Ok(Value::Dense(zero()?.into())),
+        (false, _) => {
+            let is_wanted = gives_tensor || matches!(update.onto, Some(Value::Dense(_)));
+            let fill = is_wanted.then(zero).transpose()?;
+            update.finish(result, fill)
+        }
     }
 }
 
@@ -229,9 +247,10 @@ pub fn product(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec
 pub(crate) fn via(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec<Error>) -> Result<Value> {
     let (kind, operands) = without_pairs(kind, [left, right])?;
     let both_dense = operands.iter().all(is_dense);
-    let result = contract_sparse(operands, warnings, |left, right, inner| {
-        labels_as_values(&winners(kind, left.cells(), right, inner)?, left.cols())
-    })?;
+    let (left, right) = as_matrices(operands)?;
+    let result = left
+        .contract(&right, Wanted::ALL, |a, b, meeting| labels_as_values(&winners(kind, a, b, meeting)?, left.cols()))?;
+    let result = finished(result, &left, &right, warnings)?;
     let cells = result.shape().into_iter().fold(1, u64::saturating_mul);
     match result.shape().len() {
         rank if (rank == 0 || both_dense) && cells != result.pattern().nnz() as u64 => {

@@ -6,8 +6,9 @@ use semilink_algebra::reduction::{MaxOrZero, MinOrZero, NanMax, NanMin, Prod, Su
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
 use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
 use semilink_program::reduce::Along as DenseAlong;
-use semilink_program::{DType, Scalar, resolve_axis, with_dtype};
-use semilink_sparse::Labelled;
+use semilink_program::{AnyTensor, DType, Scalar, resolve_axis, with_dtype};
+use semilink_sparse::csr::Lines;
+use semilink_sparse::{Cells, Labelled, Pattern};
 
 use super::convert::{cast, is_vector, pattern_of, values_of};
 use super::element_wise::map_values;
@@ -101,14 +102,17 @@ pub fn pattern(value: Value) -> Result<Value> {
         Operand::Dense(formula) => {
             all_true(&formula.shape().iter().map(|&side| side as u64).collect::<Vec<_>>())?.into()
         }
-        Operand::Sparse(array) => Value::Sparse(array.with_cells(pattern_of(array.cells())?)?),
+        Operand::Sparse(array) => Value::Sparse(array.with_cells(pattern_of(array.pattern()))?),
     })
 }
 
 pub fn count(value: Value, along: &Along) -> Result<Value> {
     match value.into_operand()? {
         Operand::Dense(formula) => Ok(formula.count(along.dense())?.into()),
-        Operand::Sparse(array) => reduce(ReduceKind::Sum, pattern(Value::Sparse(array))?, along),
+        Operand::Sparse(array) => match along.is_rowwise(&array)? {
+            Some(rowwise) => along.label(&array, rowwise, array.pattern().counts(rowwise)?.into()),
+            None => Ok(Value::Dense(Scalar::I64(array.pattern().nnz() as i64).into())),
+        },
     }
 }
 
@@ -141,4 +145,52 @@ pub fn truth(every: bool, value: Value, along: &Along) -> Result<Value> {
     // Of no entries the greatest is false, which suits `any`; and "all" is "not any not".
     let flip = |truths: Value| if every { super::unary(UnaryKind::Invert, truths) } else { Ok(truths) };
     flip(reduce(ReduceKind::Max, flip(cast(value, DType::Bool.into())?)?, along)?)
+}
+
+/// An operation on the lines of a tensor.
+pub type OnLines<'a> = &'a dyn Fn(Formula, DenseAlong<'_>) -> Result<AnyTensor>;
+
+/// What `run` gives for each of the lines in turn, on `pattern`.
+fn on_lines(cells: &AnyCells, lines: &Lines, run: OnLines<'_>, pattern: Pattern) -> Result<AnyCells> {
+    let values = lines.arrange(cells)?.number_vector("this reduction")?.clone();
+    let each = lines.matrices(values.layout())?.into_iter().map(|matrix| {
+        let results = run(values.view(matrix).into(), DenseAlong { axes: Some(&[1]), keep_dims: false })?;
+        Ok(results.reshape(&[results.layout().cells() as i128], Default::default())?)
+    });
+    Ok(AnyCells::from_numbers(pattern, &AnyTensor::join(&each.collect::<Result<Vec<_>>>()?, 0, false)?)?)
+}
+
+/// A tensor's reduction, on any kind of array.
+pub fn reduce_lines(value: Value, along: &Along, run: OnLines<'_>) -> Result<Value> {
+    let array = match value.into_operand().map_err(|error| error.in_parameter("a"))? {
+        Operand::Dense(formula) => return run(formula, along.dense()).map(Value::from),
+        Operand::Sparse(array) => array,
+    };
+    let Some(rowwise) = along.is_rowwise(&array)? else {
+        return run(values_of(array.cells(), "this reduction")?, DenseAlong::ALL).map(Value::from);
+    };
+    let cells = if rowwise { array.cells().clone() } else { array.cells().transpose()? };
+    let lines = Lines::of(cells.pattern())?;
+    along.label(&array, rowwise, lines.per_line(|pattern| on_lines(&cells, &lines, run, pattern))?)
+}
+
+/// Like [`reduce_lines`], for an operation that keeps the shape.
+pub fn map_lines(value: Value, along: &Along, run: OnLines<'_>) -> Result<Value> {
+    let array = match value.into_operand().map_err(|error| error.in_parameter("a"))? {
+        Operand::Dense(formula) => return run(formula, along.dense()).map(Value::from),
+        Operand::Sparse(array) => array,
+    };
+    let by_rows = |cells: &AnyCells| {
+        let lines = Lines::of(cells.pattern())?;
+        lines.per_entry(|pattern| on_lines(cells, &lines, run, pattern))
+    };
+    let cells = match along.is_rowwise(&array)? {
+        Some(true) => by_rows(array.cells())?,
+        Some(false) => by_rows(&array.cells().transpose()?)?.transpose()?.with_pattern(array.pattern().clone()),
+        None => {
+            let values = run(values_of(array.cells(), "this function")?, DenseAlong::ALL)?;
+            AnyCells::from_numbers(array.pattern().clone(), &values)?
+        }
+    };
+    Ok(Value::Sparse(array.with_cells(cells)?))
 }

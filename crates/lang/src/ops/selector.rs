@@ -49,7 +49,7 @@ pub(super) enum Selection {
     All,
     /// One label, which drops the axis: its number if it has one, and its text for a message.
     One(Option<u32>, String),
-    /// The labels of the new axis, and the number that each has on the old one.
+    /// The labels of the new axis, and the number that each has on the old one, or `NONE`.
     Many(AnyLabels, Vec<u32>),
 }
 
@@ -76,7 +76,7 @@ impl Selection {
             }
             (_, Value::Positions(_)) => {
                 Ok(match by_position(ByPosition::of(index)?, &Positions::whole(labels.count()), axis)? {
-                    Self::Many(_, numbers) => keys_numbered(labels, numbers),
+                    Self::Many(_, numbers) => keys_numbered(labels, numbers)?,
                     Self::One(Some(number), _) => {
                         Self::One(Some(number), labels.describe(number as usize).unwrap_or_default())
                     }
@@ -86,7 +86,7 @@ impl Selection {
             (AnyLabels::Text(keys), Value::Prefix(prefix)) => {
                 let start = keys.partition_point(|key| key < &**prefix);
                 let end = keys.partition_point(|key| key < &**prefix || key.starts_with(&**prefix));
-                Ok(keys_numbered(labels, (start as u32..end as u32).collect()))
+                keys_numbered(labels, (start as u32..end as u32).collect())
             }
             (AnyLabels::Text(keys), _) => {
                 by_key(index, labels, keys, |key| key.to_text().map_err(|_| wrong_key(key, &example(r#""a""#))))
@@ -105,22 +105,22 @@ fn by_position(index: ByPosition, positions: &Positions, axis: usize) -> Result<
             let position = resolve_position(index, axis, len)?;
             return Ok(Selection::One(positions.find(position).map(|number| number as u32), position.to_string()));
         }
-        ByPosition::Index(index) => positions.sliced(index.span(axis, len)?),
+        ByPosition::Index(index) => positions.sliced(index.span(axis, len)?)?,
         ByPosition::List(list) => positions.picked(
             &list
                 .into_iter()
                 .map(|index| resolve_position(index, axis, len))
                 .collect::<semilink_algebra::Result<Vec<_>>>()?,
-        ),
+        )?,
     };
     Ok(Selection::Many(AnyLabels::Positions(labels), numbers))
 }
 
 /// Keys stay sorted and distinct, in whatever order they were asked for.
-fn keys_numbered(labels: &AnyLabels, mut numbers: Vec<u32>) -> Selection {
+fn keys_numbered(labels: &AnyLabels, mut numbers: Vec<u32>) -> Result<Selection> {
     numbers.sort_unstable();
     numbers.dedup();
-    Selection::Many(labels.take(&numbers), numbers)
+    Ok(Selection::Many(labels.take(&numbers)?, numbers))
 }
 
 fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(
@@ -138,13 +138,13 @@ fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(
         let bound = |part: &Value| (!matches!(part, Value::None)).then(|| key_of(part)).transpose();
         let start = bound(&parts[0])?.map_or(0, |low| keys.partition_point(|key| *key < *low));
         let end = bound(&parts[1])?.map_or(keys.len(), |high| keys.partition_point(|key| *key <= *high));
-        return Ok(keys_numbered(labels, (start as u32..end as u32).collect()));
+        return keys_numbered(labels, (start as u32..end as u32).collect());
     }
     match index.as_sequence()? {
-        Some(items) => Ok(keys_numbered(
+        Some(items) => keys_numbered(
             labels,
             items.iter().filter_map(|item| key_of(item).map(|key| number(&key)).transpose()).collect::<Result<_>>()?,
-        )),
+        ),
         None => key_of(index).map(|key| Selection::One(number(&key), format!("{:?}", &*key))),
     }
 }

@@ -4,7 +4,7 @@ use semilink_io::{AnySparse, Item, Label, NumberText};
 use semilink_program::{AnyTensor, Index};
 
 use super::printable;
-use crate::ops::rank::greatest_entries;
+use crate::ops::rank::greatest_first;
 use crate::{Result, Value};
 
 /// The most rows, columns and slices shown. Of more, the first and last few are.
@@ -42,7 +42,7 @@ pub(super) fn grids(value: &Value) -> Result<Vec<Grid>> {
     match value {
         Value::Sparse(array) => Ok(vec![entries(array, shown(array.pattern().nnz(), ROWS))]),
         Value::Ranked(array) => {
-            let order = greatest_entries(array, usize::MAX)?;
+            let order = greatest_first(array)?;
             let ranks = shown(order.len(), ITEMS).into_iter();
             Ok(vec![entries(array, ranks.map(|rank| rank.map(|rank| order[rank])).collect())])
         }

@@ -40,7 +40,7 @@ pub fn to_array(value: Value) -> Result<AnyArray> {
         _ => return value.into_array(),
     };
     let (len, labels) = (texts.len(), AnyLabels::Positions(Positions::whole(texts.len())));
-    let cells = Csr::new(Pattern::single_row(len, (0..len as u32).collect()), Buffer::from(texts));
+    let cells = Csr::new(Pattern::full(1, len), Buffer::from(texts));
     Ok(AnyArray::Sparse(Labelled::new(AnyLabels::Absent, labels, AnyCells::Text(cells))?))
 }
 

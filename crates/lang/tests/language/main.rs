@@ -7,6 +7,7 @@ mod meaning;
 mod pitfalls;
 mod reductions;
 mod reference;
+mod sparse;
 mod structure;
 
 use semilink_lang::{Error, Interpreter, Program, output};

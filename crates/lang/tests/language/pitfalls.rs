@@ -49,3 +49,18 @@ fn npy_files_are_read_in_either_memory_order_and_byte_order() {
         "[1.5, -256.0, 3.0]"
     );
 }
+
+#[test]
+fn sparse_arrays_keep_their_zeros_and_absent_entries_apart_in_every_format() {
+    let cases = r#"
+        count(f(coo([0, 0], [0, 1], [0, 6], shape=(2, 2))) + f(coo([0, 1], [1, 1], [-6, 1])), axis=1) => [[0, 2], [1, 1]]
+        a = f(coo([0, 0, 1, 2], [1, 2, 3, 3], [0, 2, 5, 4], shape=(4, 4))); a min.+ a => [[0, 3, 5]]
+        a = f(sparse([[0, 4, 0], [2, 0, 6], [0, 8, 0]])); v = f(sparse([1, 1, 1])); matmul(v / 4, a, onto=v, accumulate="+") => [[0, 1.5], [1, 4.0], [2, 2.5]]
+        f(sparse([[9, 4, 0]])) - f(sparse([[0, 1, 7]])) => [[0, 0, 9], [0, 1, 3], [0, 2, -7]]
+        f(sparse([[2, 0], [0, 3]])) @ [[nan, 1], [4, 5]] => [["NaN", 2.0], [12.0, 15.0]]
+        f(coo([0, 2], [1, 0], [4, 0]))[[2, 0, 2], :] => [[0, 0, 0], [1, 1, 4], [2, 0, 0]]
+        "#;
+    for format in ["None", r#""hypersparse""#, r#""compressed""#, r#""bitmap""#] {
+        check(&cases.replace("f(", &format!("with_format(format={format}, a=")));
+    }
+}

@@ -72,7 +72,7 @@ fn faults_name_the_function_and_the_values() {
 #[test]
 fn sparse_and_keyed_arrays_are_refused_with_help() {
     let mut interpreter = interpreter();
-    for call in ["sort(A)", "cumsum(A)", "concat([A, A])", "take(A, [0])", "zeros_like(A)", "tril(A)", "size(A)"] {
+    for call in ["sort(A)", "cumsum(A)", "stack([A, A])", "take(A, [0])", "zeros_like(A)", "flip(A)", "size(A)"] {
         for array in ["S", "K"] {
             let error = json(&mut interpreter, &call.replace('A', array)).unwrap_err();
             assert!(error.to_string().starts_with("expected a tensor") && error.help().unwrap().contains("dense(A)"));

@@ -15,6 +15,7 @@ mod triangle;
 
 pub(crate) use loops::Loops;
 pub(crate) use output::{TASK, in_parts};
+pub use radix::Word;
 pub use triangle::Triangle;
 
 use semilink_algebra::{Element, Result};

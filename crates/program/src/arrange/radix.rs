@@ -15,10 +15,10 @@ const DIGIT_BITS: u32 = 11;
 const BLOCK: usize = 1024;
 
 /// Appends some words of a line, given their positions in it.
-pub(super) type Load<'a, W> = &'a (dyn Fn(Range<usize>, &mut Buffer<W>) + Sync);
+pub type Load<'a, W> = &'a (dyn Fn(Range<usize>, &mut Buffer<W>) + Sync);
 
 /// An unsigned integer. The methods are not generic, so that each sort is compiled once.
-pub(super) trait Word: Element + Copy + Ord {
+pub trait Word: Element + Copy + Ord {
     /// Its highest 64 bits. Words that share them must be in order before they are sorted.
     fn key(self) -> u64;
 

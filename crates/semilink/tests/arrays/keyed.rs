@@ -7,7 +7,7 @@ use semilink::op::{Last, Sum};
 use semilink::semiring::{MinPlus, PlusTimes, UnionIntersect};
 use semilink::{Assoc, AssocVector, Columnwise, Element, Rowwise, Set};
 
-use crate::sparse::{Model, mapped, merged, product, sums};
+use crate::model::{Model, mapped, merged, product, sums};
 
 /// Also checks that the array has exactly the keys of its entries.
 fn model_of<T: Element>(array: &Assoc<str, str, T>) -> Model<String, T> {

@@ -1,4 +1,7 @@
 //! Sparse and keyed arrays against plain twins. It is one test program, so that kernels are compiled once.
 
 mod keyed;
+mod model;
+mod products;
 mod sparse;
+mod storage;

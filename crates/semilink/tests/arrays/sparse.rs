@@ -1,115 +1,205 @@
 //! Sparse matrices against a map from cells to values.
 
 use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 
 use fastrand::Rng;
-use semilink::op::{Last, Min, Sum};
-use semilink::semiring::{AnyPair, MaxMin, MinPlus, PlusPair, PlusTimes};
-use semilink::{Columnwise, Context, Error, Rowwise, Semiring, Sparse, SparseVector, Tensor};
+use semilink::op::{Last, Max, Min, Minus, Plus, Sum};
+use semilink::semiring::{AnyPair, PlusTimes};
+use semilink::{Columnwise, Context, Error, Index, Norm, Rowwise, Selector, Sparse, SparseVector, Tensor, tensor};
 
-pub type Model<K, T = i64> = BTreeMap<(K, K), T>;
+use crate::model::*;
 
-/// Each entry of the product, and the first inner index whose term equals it.
-pub fn product<K: Ord + Clone, S: Semiring<i64, Output: PartialEq>>(
-    a: &Model<K>,
-    b: &Model<K>,
-    ring: S,
-) -> Model<K, (S::Output, K)> {
-    let mut rows: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    b.iter().for_each(|((k, j), &y)| rows.entry(k).or_default().push((j, y)));
-    let mut result = Model::new();
-    for ((i, k), &x) in a {
-        for &(j, y) in rows.get(k).into_iter().flatten() {
-            match result.entry((i.clone(), j.clone())) {
-                Entry::Vacant(entry) => drop(entry.insert((ring.mul(x, y), k.clone()))),
-                Entry::Occupied(mut entry) => {
-                    let sum = ring.add(entry.get().0.clone(), ring.mul(x, y));
-                    if sum != entry.get().0 {
-                        entry.insert((sum, k.clone()));
-                    }
-                }
+fn check_element_wise((a, x): &(Sparse<i64>, Model<u64>), (b, y): &(Sparse<i64>, Model<u64>)) {
+    assert!(model_of(a) == *x && model_of(&a.transpose()) == transposed(x));
+    assert!(model_of(&(a + b)) == merged(x, y, |x, y| Some(x.unwrap_or(0) + y.unwrap_or(0))));
+    assert!(model_of(&(a - b)) == merged(x, y, |x, y| Some(x.unwrap_or(0) - y.unwrap_or(0))));
+    assert!(model_of(&a.intersect(b, Minus)) == merged(x, y, |x, y| Some(x? - y?)));
+    assert!(model_of(&a.union(b, Min)) == merged(x, y, |x, y| x.into_iter().chain(y).min()));
+    assert!(model_of(&a.union_filled(b, Minus, (7, 9))) == merged(x, y, |x, y| Some(x.unwrap_or(7) - y.unwrap_or(9))));
+    assert!(model_of(&a.lazy().outside(b).eval().unwrap()) == merged(x, y, |x, y| x.filter(|_| y.is_none())));
+    assert!(model_of(&a.prune()) == kept(x, |_, _, value| value != 0));
+    assert!(pairs(&a.sum_axis(Rowwise)) == sums(x, true) && pairs(&a.sum_axis(Columnwise)) == sums(x, false));
+    assert_eq!((a.sum(), a.try_min()), (x.values().sum(), x.values().copied().min()));
+    let maxima: Vec<_> =
+        lines(&transposed(x)).iter().map(|(&col, line)| (col, line.iter().map(|e| e.1).max().unwrap())).collect();
+    assert!(pairs(&a.max_axis(Columnwise)) == maxima && pairs(&a.reduce_axis(Columnwise, i64::max)) == maxima);
+}
+
+/// The columns and values of each row.
+fn lines(model: &Model<u64>) -> BTreeMap<u64, Vec<(u64, i64)>> {
+    let mut lines: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    model.iter().for_each(|(&(row, col), &value)| lines.entry(row).or_default().push((col, value)));
+    lines
+}
+
+#[test]
+fn element_wise_operations_match_the_model_in_every_format() {
+    rounds(500, |rng, [rows, cols, _]| {
+        let (a, b) = (random(rng, [rows, cols]), random(rng, [rows, cols]));
+        check_element_wise(&a, &b);
+        check_element_wise(&a, &a);
+    });
+}
+
+#[test]
+fn large_matrices_match_the_model_on_any_threads() {
+    let mut rng = Rng::with_seed(6);
+    for (threads, side, reach) in [(1, 30_000, 30_000), (2, 40_000, 9), (3, u64::MAX, u64::MAX), (4, 500, 500)] {
+        let mut random = |is_sorted: bool| {
+            let mut triples: Vec<_> = (0..150_000)
+                .map(|_| (rng.u64(..side).min(rng.u64(..side)), rng.u64(..reach), rng.i64(-3..=3)))
+                .map(|(row, step, value)| (row, row.wrapping_add(step) % side, value))
+                .collect();
+            triples.sort_by_key(|triple| triple.0 * u64::from(is_sorted));
+            let model = triples.iter().map(|&(row, col, value)| ((row, col), value)).collect();
+            (Sparse::from_triples_with([side; 2], triples, Last).unwrap(), model)
+        };
+        Context::default().with_threads(threads).run(|| check_element_wise(&random(false), &random(true)));
+    }
+}
+
+/// A selector, how many positions it has, and the places in it of any position.
+fn selector(rng: &mut Rng, side: u64, repeats: bool) -> (Selector, u64, Box<dyn Fn(u64) -> Vec<u64>>) {
+    let first = position(rng, side);
+    match rng.u8(..5) {
+        0 => ((..).into(), side, Box::new(|i| vec![i])),
+        1 => ((first..).into(), side - first, Box::new(move |i| Vec::from_iter(i.checked_sub(first)))),
+        2 => {
+            let place = move |i| first.checked_sub(i).filter(|gap| gap % 2 == 0).map(|gap| gap / 2);
+            (Index::step(first.., -2).into(), first / 2 + 1, Box::new(move |i| Vec::from_iter(place(i))))
+        }
+        kind => {
+            let mut list: Vec<_> = (0..[0, 2, 200][rng.usize(..3)]).map(|_| position(rng, side)).collect();
+            if kind == 3 || !repeats {
+                list.sort_unstable();
+                list.dedup();
             }
+            if kind == 4 {
+                rng.shuffle(&mut list);
+            }
+            let len = list.len() as u64;
+            (list.clone().into(), len, Box::new(move |i| (0..len).filter(|&place| list[place as usize] == i).collect()))
         }
     }
-    result
-}
-
-pub fn mapped<K: Ord, T, U>(model: Model<K, T>, f: impl Fn(T) -> U) -> Model<K, U> {
-    model.into_iter().map(|(cell, value)| (cell, f(value))).collect()
-}
-
-/// `op` on each cell that either has.
-pub fn merged<K: Ord + Clone>(
-    a: &Model<K>,
-    b: &Model<K>,
-    op: impl Fn(Option<i64>, Option<i64>) -> Option<i64>,
-) -> Model<K> {
-    a.keys()
-        .chain(b.keys())
-        .filter_map(|cell| Some((cell.clone(), op(a.get(cell).copied(), b.get(cell).copied())?)))
-        .collect()
-}
-
-pub fn sums<K: Ord + Clone>(model: &Model<K>, rowwise: bool) -> Vec<(K, i64)> {
-    let mut sums = BTreeMap::new();
-    model
-        .iter()
-        .for_each(|((row, col), value)| *sums.entry(if rowwise { row } else { col }.clone()).or_default() += value);
-    sums.into_iter().collect()
-}
-
-fn model_of<T: semilink::Element>(matrix: &Sparse<T>) -> Model<u64, T> {
-    assert!(matrix.iter().map(|(row, col, _)| (row, col)).is_sorted_by(|a, b| a < b));
-    matrix.iter().map(|(row, col, value)| ((row, col), value.clone())).collect()
-}
-
-/// Entries on a few hundred positions spread over the side, so that they meet even if it is huge.
-fn random(rng: &mut Rng, side: u64) -> (Sparse<i64>, Model<u64>) {
-    let used = side.min(300);
-    let position = |rng: &mut Rng| side - 1 - rng.u64(..used).min(rng.u64(..used)) * (side / used);
-    let count = [0, 1, 5, 40, 400, 3000][rng.usize(..6)];
-    let triples: Vec<_> = (0..count).map(|_| (position(rng), position(rng), rng.i64(-3..=3))).collect();
-    let model = triples.iter().map(|&(row, col, value)| ((row, col), value)).collect();
-    (Sparse::from_triples_with([side; 2], triples, Last).unwrap(), model)
 }
 
 #[test]
-fn every_operation_matches_the_model_at_any_size_and_density() {
-    let mut rng = Rng::with_seed(7);
-    for round in 0..150 {
-        let side = [1, 9, 300, 5000, 1 << 33, u64::MAX][round % 6];
-        let ((a, x), (b, y)) = (random(&mut rng, side), random(&mut rng, side));
-        Context::default().with_threads(1 + round % 4).run(|| {
-            assert_eq!(model_of(&a), x);
-            assert_eq!(model_of(&a.transpose()), x.iter().map(|(&(row, col), &value)| ((col, row), value)).collect());
-            assert_eq!(model_of(&(&a + &b)), merged(&x, &y, |x, y| Some(x.unwrap_or(0) + y.unwrap_or(0))));
-            assert_eq!(model_of(&(&a - &b)), merged(&x, &y, |x, y| Some(x.unwrap_or(0) - y.unwrap_or(0))));
-            assert_eq!(model_of(&(&a * &b)), merged(&x, &y, |x, y| Some(x? * y?)));
-            assert_eq!(model_of(&a.union(&b, Min)), merged(&x, &y, |x, y| x.into_iter().chain(y).min()));
-            assert_eq!(model_of(&a.prune()), merged(&x, &x, |x, _| x.filter(|&x| x != 0)));
-            assert_eq!(model_of(&a.matmul(&b, PlusTimes)), mapped(product(&x, &y, PlusTimes), |entry| entry.0));
-            assert_eq!(model_of(&a.matmul(&b, MinPlus)), mapped(product(&x, &y, MinPlus), |entry| entry.0));
-            assert_eq!(model_of(&a.matmul(&b, PlusPair)), mapped(product(&x, &y, PlusPair), |entry| entry.0));
-            assert_eq!(model_of(&a.via(&b, MinPlus)), mapped(product(&x, &y, MinPlus), |entry| entry.1));
-            assert_eq!(model_of(&a.via(&b, MaxMin)), mapped(product(&x, &y, MaxMin), |entry| entry.1));
-            let pairs = |vector: SparseVector<i64>| vector.iter().map(|(i, &value)| (i, value)).collect::<Vec<_>>();
-            assert_eq!((pairs(a.sum_axis(Rowwise)), pairs(a.sum_axis(Columnwise))), (sums(&x, true), sums(&x, false)));
-            assert_eq!((a.sum(), a.try_min()), (x.values().sum(), x.values().copied().min()));
-        });
-    }
+fn parts_match_the_model_in_every_format() {
+    rounds(501, |rng, [rows, cols, _]| {
+        let (mut a, x) = random(rng, [rows, cols]);
+        let repeats = rng.bool();
+        let ((down, height, row_places), (across, width, col_places)) =
+            (selector(rng, rows, repeats), selector(rng, cols, repeats));
+        let mut expected = Model::new();
+        for (&(row, col), &value) in &x {
+            let places = col_places(col);
+            expected.extend(row_places(row).into_iter().flat_map(|i| places.iter().map(move |&j| ((i, j), value))));
+        }
+        let part = a.slice(down.clone(), across.clone());
+        assert_eq!((part.shape(), model_of(&part)), ([height, width], expected));
+        let (row, col) = (position(rng, rows), position(rng, cols));
+        assert_eq!(pairs(&a.row(row)), lines(&x).remove(&row).unwrap_or_default());
+        assert_eq!(pairs(&a.col(col)), lines(&transposed(&x)).remove(&col).unwrap_or_default());
+
+        if !repeats && height.min(width) > 0 {
+            let (b, y) = random(rng, [height, width]);
+            a.assign(down.clone(), across.clone(), &b);
+            let outside = kept(&x, |row, col, _| row_places(row).is_empty() || col_places(col).is_empty());
+            assert_eq!((model_of(&a.slice(down, across)), a.nnz()), (y.clone(), y.len() + outside.len()));
+            assert!(outside.iter().all(|(&(row, col), value)| a.get(row, col) == Some(value)));
+        }
+    });
 }
 
 #[test]
-fn rows_of_a_wide_product_come_out_sorted() {
-    let mut rng = Rng::with_seed(8);
-    let side = 200_000;
-    let triples: Vec<_> = (0..30_000).map(|_| (rng.u64(..600).min(rng.u64(..600)), rng.u64(..side), 1)).collect();
-    let wide = Sparse::from_triples_with([600, side], triples, Last).unwrap();
-    let picks =
-        Sparse::from_triples_with([50, 600], (0..200).map(|_| (rng.u64(..50), rng.u64(..600), 1)), Last).unwrap();
-    let expected = mapped(product(&model_of(&picks), &model_of(&wide), PlusTimes), |entry| entry.0);
-    assert_eq!(model_of(&picks.matmul(&wide, PlusTimes)), expected);
+fn operations_by_position_match_the_model_in_every_format() {
+    rounds(300, |rng, [rows, cols, other]| {
+        let ((a, x), offset) = (random(rng, [rows, cols]), rng.i64(-2..=2));
+        let above = |row: u64, col: u64| i128::from(col) - i128::from(row) - i128::from(offset);
+        assert_eq!(model_of(&a.tril(offset)), kept(&x, |row, col, _| above(row, col) <= 0));
+        assert_eq!(model_of(&a.triu(offset)), kept(&x, |row, col, _| above(row, col) >= 0));
+        let diagonal = kept(&x, |row, col, _| above(row, col) == 0);
+        assert_eq!(model_of(&a.diagonal(offset).diag(offset)), diagonal);
+        assert_eq!(model_of(&a.select_indexed(|row, col, _| above(row, col) == 0)), diagonal);
+        assert!(a.map_indexed(|row, col, value| ((row, col), value)).values().to_vec() == Vec::from_iter(x.clone()));
+
+        let (b, y) = random(rng, [other, cols]);
+        match rows.checked_add(other).and_then(|both| both.checked_add(rows).map(|_| both)) {
+            Some(both) => {
+                let shifted =
+                    |model: &Model<u64>, by| Vec::from_iter(model.iter().map(|(&(i, j), &value)| ((i + by, j), value)));
+                let expected: Model<u64> =
+                    [shifted(&x, 0), shifted(&y, rows), shifted(&x, both)].concat().into_iter().collect();
+                assert_eq!(model_of(&Sparse::concat(&[&a, &b, &a], 0)), expected);
+                assert_eq!(model_of(&Sparse::concat(&[&a.t(), &b.t(), &a.t()], -1)), transposed(&expected));
+            }
+            None => assert!(Sparse::try_concat(&[&a, &b, &a], 0).is_err()),
+        }
+        if x.len() * y.len() < 50_000 {
+            let fits = rows.checked_mul(other).and(cols.checked_mul(cols));
+            let expected = fits.map(|_| {
+                let pairs = x.iter().flat_map(|left| y.iter().map(move |right| (left, right)));
+                pairs.map(|((&(i, j), x), (&(k, l), y))| ((i * other + k, j * cols + l), x - y)).collect()
+            });
+            assert_eq!(a.try_kron(&b, Minus).ok().as_ref().map(model_of), expected);
+        }
+    });
+}
+
+#[test]
+fn each_line_is_reduced_as_the_tensor_of_its_values() {
+    rounds(150, |rng, [rows, cols, _]| {
+        let (a, x) = random(rng, [rows, cols]);
+        let floats = a.transpose().map(|value| if value == 2 { f64::NAN } else { value as f64 });
+        let (variances, norms, counts) =
+            (a.var_axis(Rowwise, 1), a.norm_axis(Rowwise, Norm::L1), a.count_axis(Rowwise));
+        let (means, places, top) =
+            (floats.nanmean_axis(Columnwise), floats.argmax_axis(Columnwise), a.top_axis(Rowwise, 2));
+        let shares = floats.softmax_axis(Columnwise).transpose();
+        let lines = lines(&x);
+        assert!([variances.nnz(), means.nnz(), places.nnz(), counts.nnz()].iter().all(|&nnz| nnz == lines.len()));
+        for (row, mut line) in lines {
+            let values = Tensor::from(Vec::from_iter(line.iter().map(|entry| entry.1)));
+            let with_nan = values.map(|value| if value == 2 { f64::NAN } else { value as f64 }).eval();
+            semilink::assert_close!(
+                tensor![variances[row], norms[row], means[row], counts[row] as f64],
+                tensor![values.var(1), values.norm(Norm::L1), with_nan.nanmean(), line.len() as f64]
+            );
+            semilink::assert_close!(shares.row(row).values(), with_nan.softmax());
+            assert_eq!(places[row], line[with_nan.argmax()[0]].0);
+            line.sort_by_key(|&(col, value)| (-value, col));
+            line.truncate(2);
+            line.sort_unstable();
+            assert_eq!(pairs(&top.row(row)), line);
+        }
+        let mut ranked = Vec::from_iter(x);
+        ranked.sort_by_key(|&(cell, value)| (-value, cell));
+        assert_eq!(a.try_argmax().ok(), ranked.first().map(|&(cell, _)| cell.into()));
+        assert_eq!(model_of(&a.top(7)), ranked.into_iter().take(7).collect());
+    });
+}
+
+#[test]
+fn the_worked_examples_of_reductions_hold() {
+    let vector = |values: [i32; 4]| SparseVector::from_dense(&Tensor::from(values.to_vec()), 0).unwrap();
+    assert_eq!((vector([1, 2, 3, 4]).sum(), vector([1, 2, 3, 4]).prod()), (10, 24));
+    assert_eq!((vector([1, 0, 3, 0]).min(), vector([-1, 0, -3, 0]).max()), (1, -1));
+    assert_eq!((vector([4, 0, 3, 0]).reduce(Min), vector([4, 0, 3, 0]).reduce(|a, b| a + b)), (3, 7));
+    assert_eq!((vector([0; 4]).min(), vector([0; 4]).max(), vector([0; 4]).prod()), (0, 0, 1));
+
+    let matrix = |dense: Tensor<i32>| Sparse::from_dense(&dense, 0).unwrap();
+    let square = matrix(tensor![[1, 2], [3, 4]]);
+    assert_eq!((square.sum(), square.prod(), square.reduce(Plus), square.reduce(Max)), (10, 24, 10, 4));
+    assert_eq!((matrix(tensor![[1, 0], [3, 0]]).min(), matrix(tensor![[-1, 0], [-3, 0]]).max()), (1, -1));
+    assert_eq!(matrix(tensor![[0, 0], [2, 3]]).prod(), 6);
+
+    let b = matrix(tensor![[1, 0, 2], [1, 3, 4]]);
+    assert_eq!((b.sum_axis(Columnwise).values(), b.sum_axis(Rowwise).values()), (tensor![2, 3, 6], tensor![3, 8]));
+    assert_eq!((b.prod_axis(Columnwise).values(), b.prod_axis(Rowwise).values()), (tensor![1, 3, 8], tensor![2, 12]));
+    assert_eq!((b.min_axis(Columnwise).values(), b.min_axis(Rowwise).values()), (tensor![1, 3, 2], tensor![1, 1]));
+    assert_eq!(b.reduce_axis(Rowwise, |a, b| a + b), b.reduce_axis(Rowwise, Plus));
+    let b = b.map(|value| -value);
+    assert_eq!((b.max_axis(Columnwise).values(), b.max_axis(Rowwise).values()), (tensor![-1, -3, -2], tensor![-1, -1]));
 }
 
 #[test]
@@ -119,7 +209,7 @@ fn a_stored_zero_is_an_entry_and_an_absent_one_annihilates() {
     let product = a.matmul(&b, PlusTimes);
     assert!(product[[0, 0]].is_nan());
     assert_eq!((product[[1, 0]], product.nnz()), (12.0, 2));
-    assert_eq!(a.matmul(&b, AnyPair).values(), [true, true]);
+    assert_eq!(a.matmul(&b, AnyPair).values().to_vec(), [true, true]);
     assert_eq!((a.nnz(), a.prune().nnz(), a.min(), a.prune().min()), (2, 1, 0.0, 3.0));
 }
 
@@ -127,7 +217,7 @@ fn a_stored_zero_is_an_entry_and_an_absent_one_annihilates() {
 fn dense_conversions_name_the_value_for_absent() {
     let dense = Tensor::from_vec([2, 2], vec![0.0, f64::INFINITY, f64::INFINITY, 2.0]);
     let sparse = Sparse::from_dense(&dense.transpose(), f64::INFINITY).unwrap();
-    assert_eq!(sparse.values(), [0.0, 2.0]);
+    assert_eq!(sparse.values().to_vec(), [0.0, 2.0]);
     assert_eq!(sparse.to_dense(f64::INFINITY).unwrap(), dense);
     assert!(Sparse::<f64>::from_triples([u64::MAX; 2], []).unwrap().to_dense(0.0).is_err());
 }
@@ -137,16 +227,17 @@ fn duplicates_need_a_rule_and_their_sums_widen() {
     let triples = [(0, 1, 200u8), (1, 0, 3), (0, 1, 90)];
     let error = Sparse::from_triples([2, 2], triples).unwrap_err();
     assert_eq!(error.to_string(), "entry [0, 1] is given more than once");
-    assert_eq!(Sparse::from_triples_with([2, 2], triples, Sum).unwrap().values(), [290u64, 3]);
+    assert_eq!(Sparse::from_triples_with([2, 2], triples, Sum).unwrap().values().to_vec(), [290u64, 3]);
     assert!(matches!(SparseVector::from_pairs_with(1, [(0, i64::MAX), (0, 1)], Sum), Err(Error::Overflow { .. })));
 }
 
 #[test]
-fn bad_shapes_and_results_past_the_limit_are_errors() {
-    let column = Sparse::from_triples([2000, 1], (0..2000).map(|i| (i, 0, 1.0))).unwrap();
-    assert!(matches!(column.try_matmul(&column, PlusTimes), Err(Error::InnerMismatch { .. })));
-    assert!(matches!(column.try_union(&column.transpose(), Min), Err(Error::ShapeMismatch { .. })));
-    assert!(matches!(Sparse::from_triples([2, 2], [(2, 0, 1)]), Err(Error::Index { .. })));
-    let outer = Context::default().with_memory_limit(1 << 20).run(|| column.try_matmul(&column.transpose(), PlusTimes));
-    assert!(matches!(outer, Err(Error::Resource(_))));
+fn bad_input_is_refused_by_its_values() {
+    let mut a = Sparse::full([2, 3], 1);
+    assert!(matches!(a.try_union(&a.transpose(), Min), Err(Error::ShapeMismatch { .. })));
+    assert!(matches!(Sparse::from_triples([2, 2], [(2, 0, 1)]), Err(Error::Index { index: 2, .. })));
+    assert!(matches!(a.try_slice([0], [-4]), Err(Error::Index { index: -4, axis: 1, .. })));
+    assert!(matches!(a.try_assign(.., ..2, &a.clone()), Err(Error::ShapeMismatch { .. })));
+    assert_eq!(a.try_assign([1, 1], .., &a.clone()).unwrap_err().to_string(), "`assign`: position 1 is listed twice");
+    assert_eq!(a, Sparse::full([2, 3], 1));
 }

@@ -4,15 +4,11 @@ use semilink_algebra::{Element, Error, Result};
 use semilink_kernel::Buffer;
 use semilink_program::{Layout, Order, Strided};
 
-use super::{Csr, NONE, Pattern};
+use super::{Cells, Csr, NONE, Pattern};
 
 impl<T: Element> Csr<T> {
-    /// The cells of a matrix, or of a vector as one row, that are not `fill`. NaN counts as NaN.
-    #[allow(clippy::eq_op)]
-    pub fn from_dense(tensor: &Strided<T>, fill: Option<&T>) -> Result<Self>
-    where
-        T: PartialEq,
-    {
+    /// Every cell of a matrix, or of a vector as one row. Values that lie by rows are shared.
+    pub fn from_tensor(tensor: &Strided<T>) -> Result<Self> {
         let (rows, cols) = match *tensor.layout().shape() {
             [cols] => (1, cols),
             [rows, cols] => (rows, cols),
@@ -21,20 +17,33 @@ impl<T: Element> Csr<T> {
         if rows.max(cols) > NONE as usize {
             return Err(Error::too_large(&[rows, cols]));
         }
-        let (cells, _) = tensor.to_packed(Order::RowMajor)?.into_parts();
-        let stays = |cell: &T| fill.is_none_or(|fill| cell != fill && (cell == cell || fill == fill));
-        let nnz = cells.iter().filter(|cell| stays(cell)).count();
-        let (mut indices, mut values) = (Buffer::with_capacity(nnz)?, Buffer::with_capacity(nnz)?);
-        let mut offsets = Buffer::with_capacity(rows + 1)?;
-        offsets.push(0);
-        for row in 0..rows {
-            for (col, cell) in (0..).zip(&cells[row * cols..][..cols]).filter(|(_, cell)| stays(cell)) {
-                indices.push(col);
-                values.push(cell.clone());
+        Ok(Self::sharing(Pattern::full(rows, cols), tensor.to_packed(Order::RowMajor)?.into_parts().0))
+    }
+
+    /// Like [`from_tensor`](Self::from_tensor), without the cells that are `fill`. NaN counts as NaN.
+    #[allow(clippy::eq_op)]
+    pub fn from_dense(tensor: &Strided<T>, fill: &T) -> Result<Self>
+    where
+        T: PartialEq,
+    {
+        let all = Self::from_tensor(tensor)?;
+        let cells = &all.values[..];
+        let stays = |cell: &T| (cell != fill) & ((cell == cell) | (fill == fill));
+        let words = super::in_pieces(cells.len().div_ceil(64), 64, &|words, out| {
+            for block in cells[64 * words.start..].chunks(64).take(words.len()) {
+                out.push(block.iter().enumerate().fold(0, |word, (bit, cell)| word | u64::from(stays(cell)) << bit));
             }
-            offsets.push(indices.len());
+        })?;
+        let kept = super::bitmap::Bitmap::new(words)?;
+        let mut values = Buffer::with_capacity(kept.nnz())?;
+        for (block, &word) in cells.chunks(64).zip(kept.words()) {
+            let mut rest = word;
+            while rest != 0 {
+                values.push(block[rest.trailing_zeros() as usize].clone());
+                rest &= rest - 1;
+            }
         }
-        Ok(Self::new(Pattern::new(cols, offsets, indices), values))
+        Ok(Self::new(Pattern::from_bitmap(all.pattern().rows(), all.pattern().cols(), kept), values))
     }
 
     /// A dense array of `shape`, with each entry at the position that its row and column give.
@@ -46,12 +55,15 @@ impl<T: Element> Csr<T> {
         fill: T,
     ) -> Result<Strided<T>> {
         let sides = shape.iter().map(|&side| usize::try_from(side).map_err(|_| Error::too_large(shape)));
-        let sides = sides.collect::<Result<Vec<_>>>()?;
-        let mut cells = Buffer::filled(Layout::packed(&sides, Order::RowMajor)?.cells(), fill)?;
+        let layout = Layout::packed(&sides.collect::<Result<Vec<_>>>()?, Order::RowMajor)?;
+        if layout.cells() == self.pattern.nnz() {
+            return Ok(Strided::new(self.expanded_values()?, layout));
+        }
+        let mut cells = Buffer::filled(layout.cells(), fill)?;
         let width = shape.last().copied().unwrap_or(1);
-        for ((row, col), value) in self.pattern.cells().zip(self.values()) {
+        for ((row, col), value) in self.pattern.cells().zip(self.values().iter()) {
             cells[(row_at(row) * width + col_at(col)) as usize] = value.clone();
         }
-        Strided::packed(cells, &sides, Order::RowMajor)
+        Ok(Strided::new(cells.into(), layout))
     }
 }

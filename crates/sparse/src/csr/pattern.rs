@@ -1,60 +1,69 @@
-//! Where the entries of a compressed matrix are.
+//! Where the entries of a matrix are.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use semilink_algebra::Result;
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, check_memory};
+
+use super::bitmap::Bitmap;
+use super::{Compressed, tabulate};
 
 /// Stands for no row or column. Every real one is smaller.
 pub const NONE: u32 = u32::MAX;
 
-/// For each row, its columns in ascending order. Entries are numbered row after row.
+/// A set of cells. In every form its entries are numbered row after row, so a change of form
+/// leaves the values where they are.
 #[derive(Clone)]
 pub struct Pattern {
+    rows: usize,
     cols: usize,
-    offsets: Arc<Buffer<usize>>,
-    indices: Arc<Buffer<u32>>,
+    form: Form,
+}
+
+#[derive(Clone)]
+pub(crate) enum Form {
+    Compressed(Compressed),
+    Bitmap(Arc<Bitmap>),
+    Full,
+}
+
+impl From<Compressed> for Pattern {
+    fn from(rows: Compressed) -> Self {
+        Self { rows: rows.rows(), cols: rows.cols(), form: Form::Compressed(rows) }
+    }
 }
 
 impl Pattern {
-    pub(super) fn new(
-        cols: usize,
-        offsets: impl Into<Arc<Buffer<usize>>>,
-        indices: impl Into<Arc<Buffer<u32>>>,
-    ) -> Self {
-        let pattern = Self { cols, offsets: offsets.into(), indices: indices.into() };
-        debug_assert_eq!(pattern.offsets.last(), Some(&pattern.nnz()));
-        debug_assert!(
-            (0..pattern.rows())
-                .map(|row| pattern.row(row))
-                .all(|row| { row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < cols) })
-        );
-        pattern
-    }
-
-    /// The pattern with these parts, if they make one: offsets that ascend from 0 to the number of
-    /// indices, and in each row distinct, ascending indices below `cols`.
-    pub fn checked(cols: usize, offsets: Buffer<usize>, indices: Buffer<u32>) -> Option<Self> {
-        let is_row = |bounds: &[usize]| {
-            indices.get(bounds[0]..bounds[1]).is_some_and(|row| {
-                row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < cols)
-            })
-        };
-        let covers = offsets.first() == Some(&0) && offsets.last() == Some(&indices.len());
-        (covers && cols.max(offsets.len() - 1) <= NONE as usize && offsets.windows(2).all(is_row))
-            .then(|| Self::new(cols, offsets, indices))
+    /// Every cell. Neither side may be above [`NONE`].
+    pub fn full(rows: usize, cols: usize) -> Self {
+        assert!(rows.max(cols) <= NONE as usize);
+        Self { rows, cols, form: Form::Full }
     }
 
     /// One row with entries in the given columns, which ascend.
-    pub fn single_row(cols: usize, indices: Vec<u32>) -> Self {
-        Self::new(cols, Buffer::from(vec![0, indices.len()]), Buffer::from(indices))
+    pub fn single_row(cols: usize, indices: impl Into<Buffer<u32>>) -> Self {
+        let indices = indices.into();
+        Compressed::new(cols, Buffer::from(vec![0, indices.len()]), indices).into()
+    }
+
+    /// The diagonal of a square.
+    pub(crate) fn diagonal(side: usize) -> Result<Self> {
+        Ok(Compressed::new(side, Buffer::from_fn(side + 1, |i| i)?, Buffer::from_fn(side, |i| i as u32)?).into())
+    }
+
+    pub(super) fn from_bitmap(rows: usize, cols: usize, bitmap: impl Into<Arc<Bitmap>>) -> Self {
+        Self { rows, cols, form: Form::Bitmap(bitmap.into()) }
+    }
+
+    #[inline]
+    pub(crate) fn form(&self) -> &Form {
+        &self.form
     }
 
     /// The number of rows.
     #[inline]
     pub fn rows(&self) -> usize {
-        self.offsets.len() - 1
+        self.rows
     }
 
     /// The number of columns.
@@ -66,98 +75,202 @@ impl Pattern {
     /// The number of entries.
     #[inline]
     pub fn nnz(&self) -> usize {
-        self.indices.len()
+        match &self.form {
+            Form::Compressed(rows) => rows.nnz(),
+            Form::Bitmap(bitmap) => bitmap.nnz(),
+            Form::Full => self.rows * self.cols,
+        }
     }
 
-    /// The number of the first entry of each row, and then the number of entries.
-    #[inline]
-    pub fn offsets(&self) -> &[usize] {
-        &self.offsets
+    /// Whether every cell has an entry, whatever the form.
+    pub fn is_complete(&self) -> bool {
+        self.nnz() == self.rows * self.cols
     }
 
-    /// The column of each entry.
-    #[inline]
-    pub fn indices(&self) -> &[u32] {
-        &self.indices
+    /// Whether it is a single row or column, whose entries keep their order in its transpose.
+    pub(crate) fn is_line(&self) -> bool {
+        self.rows == 1 || self.cols == 1
     }
 
-    /// The numbers of the entries of a row.
-    #[inline]
-    pub fn range(&self, row: usize) -> Range<usize> {
-        self.offsets[row]..self.offsets[row + 1]
+    pub(crate) fn bytes(&self) -> usize {
+        match &self.form {
+            Form::Compressed(rows) => size_of_val(rows.offsets()) + size_of_val(rows.indices()),
+            Form::Bitmap(bitmap) => bitmap.bytes(),
+            Form::Full => 0,
+        }
     }
 
-    /// The columns of the entries of a row.
+    /// The same entries as compressed rows, which are made unless it has that form.
+    pub fn compressed(&self) -> Result<Compressed> {
+        let cols = self.cols;
+        match &self.form {
+            Form::Compressed(rows) => Ok(rows.clone()),
+            Form::Bitmap(bitmap) => bitmap.expanded(self.rows, cols),
+            Form::Full => {
+                let mut indices = Buffer::with_capacity(self.nnz())?;
+                (0..self.rows).for_each(|_| indices.extend_with(cols, |col| col as u32));
+                Ok(Compressed::new(cols, Buffer::from_fn(self.rows + 1, |row| row * cols)?, indices))
+            }
+        }
+    }
+
+    pub(super) fn bitmap(&self) -> Result<Arc<Bitmap>> {
+        check_memory(self.rows as u128 * self.cols as u128 / 4, 1)?;
+        match &self.form {
+            Form::Compressed(rows) => Bitmap::of(rows).map(Arc::new),
+            Form::Bitmap(bitmap) => Ok(Arc::clone(bitmap)),
+            Form::Full => Bitmap::full(self.nnz()).map(Arc::new),
+        }
+    }
+
+    pub(crate) fn to_bitmap(&self) -> Result<Self> {
+        Ok(Self::from_bitmap(self.rows, self.cols, self.bitmap()?))
+    }
+
+    /// The number of the first entry of a row, which may be the one past the last.
     #[inline]
-    pub fn row(&self, row: usize) -> &[u32] {
-        &self.indices[self.range(row)]
+    pub(super) fn offset(&self, row: usize) -> usize {
+        match &self.form {
+            Form::Compressed(rows) => rows.offsets()[row],
+            Form::Bitmap(bitmap) => bitmap.rank(row * self.cols),
+            Form::Full => row * self.cols,
+        }
     }
 
     /// The number of the entry at a cell.
+    #[inline(always)]
     pub fn find(&self, row: usize, col: usize) -> Option<usize> {
-        Some(self.offsets[row] + self.row(row).binary_search(&(col as u32)).ok()?)
+        let cell = row * self.cols + col;
+        match &self.form {
+            Form::Compressed(rows) => Some(rows.offsets()[row] + rows.row(row).binary_search(&(col as u32)).ok()?),
+            Form::Bitmap(bitmap) => bitmap.has(cell).then_some(bitmap.rank(cell)),
+            Form::Full => Some(cell),
+        }
     }
 
     /// The row and column of an entry.
     pub fn cell(&self, entry: usize) -> (usize, usize) {
-        (self.offsets.partition_point(|&offset| offset <= entry) - 1, self.indices[entry] as usize)
+        let cell = match &self.form {
+            Form::Compressed(rows) => return (rows.row_of(entry), rows.indices()[entry] as usize),
+            Form::Bitmap(bitmap) => bitmap.cell(entry),
+            Form::Full => entry,
+        };
+        (cell / self.cols, cell % self.cols)
     }
 
     /// The row and column of each entry, in order.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = (usize, usize)> + Clone {
-        let mut row = 0;
-        self.indices.iter().enumerate().map(move |(entry, &col)| {
-            while self.offsets[row + 1] <= entry {
+        let (mut row, mut next) = (0, 0);
+        (0..self.nnz()).map(move |entry| {
+            let cell = match &self.form {
+                Form::Compressed(rows) => {
+                    while rows.offsets()[row + 1] <= entry {
+                        row += 1;
+                    }
+                    return (row, rows.indices()[entry] as usize);
+                }
+                Form::Bitmap(bitmap) => bitmap.next_from(next),
+                Form::Full => entry,
+            };
+            next = cell + 1;
+            while (row + 1) * self.cols <= cell {
                 row += 1;
             }
-            (row, col as usize)
+            (row, cell - row * self.cols)
         })
     }
 
-    /// Whether one is a clone of the other.
+    /// Whether the two are known to be equal, without a look at their entries.
     pub fn is_shared_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.offsets, &other.offsets) && Arc::ptr_eq(&self.indices, &other.indices)
+        (self.rows, self.cols) == (other.rows, other.cols)
+            && match (&self.form, &other.form) {
+                (Form::Compressed(left), Form::Compressed(right)) => left.is_shared_with(right),
+                (Form::Bitmap(left), Form::Bitmap(right)) => Arc::ptr_eq(left, right),
+                (left, right) => matches!((left, right), (Form::Full, Form::Full)),
+            }
     }
 
     /// The rows that have entries.
-    pub fn used_rows(&self) -> Vec<u32> {
-        (0..self.rows()).filter(|&row| !self.range(row).is_empty()).map(|row| row as u32).collect()
+    pub fn used_rows(&self) -> Result<Buffer<u32>> {
+        those_where(self.rows, self.nnz(), |row| self.offset(row) < self.offset(row + 1))
     }
 
     /// The columns that have entries.
-    pub fn used_cols(&self) -> Vec<u32> {
-        let mut used = vec![false; self.cols];
-        self.indices.iter().for_each(|&col| used[col as usize] = true);
-        (0..self.cols as u32).filter(|&col| used[col as usize]).collect()
-    }
-
-    /// The same entries with row `i` as row `places[i]` of `rows`. Places ascend, except that an
-    /// empty row may have [`NONE`].
-    pub fn with_rows_at(&self, places: &[u32], rows: usize) -> Result<Self> {
-        let mut offsets = Buffer::with_capacity(rows + 1)?;
-        for (&place, &offset) in places.iter().zip(self.offsets()).filter(|&(&place, _)| place != NONE) {
-            offsets.extend_with(place as usize + 1 - offsets.len(), |_| offset);
+    pub fn used_cols(&self) -> Result<Buffer<u32>> {
+        if self.nnz() > 0 && self.is_complete() {
+            return Ok(Buffer::from_fn(self.cols, |col| col as u32)?);
         }
-        offsets.extend_with(rows + 1 - offsets.len(), |_| self.nnz());
-        Ok(Self::new(self.cols, offsets, Arc::clone(&self.indices)))
+        let rows = self.compressed()?;
+        if self.rows == 1 || self.is_mostly_unused() {
+            let mut used = rows.indices().to_vec();
+            used.sort_unstable();
+            used.dedup();
+            return Ok(used.into());
+        }
+        let mut used = Buffer::filled(self.cols, false)?;
+        rows.indices().iter().for_each(|&col| used[col as usize] = true);
+        those_where(self.cols, self.nnz(), |col| used[col])
     }
 
-    /// Like [`with_rows_at`](Self::with_rows_at), for the columns.
+    /// Whether a table over the columns would cost more than a search for each entry.
+    fn is_mostly_unused(&self) -> bool {
+        self.cols / 64 > self.nnz()
+    }
+
+    /// Only the given rows, which ascend and include all that have entries.
+    pub(crate) fn with_only_rows(&self, kept: &[u32]) -> Result<Self> {
+        let rows = self.compressed()?;
+        let offset = |i: usize| kept.get(i).map_or(rows.nnz(), |&row| rows.offsets()[row as usize]);
+        Ok(rows.with_offsets(tabulate(kept.len() + 1, offset)?).into())
+    }
+
+    /// Like [`with_only_rows`](Self::with_only_rows), for the columns.
+    pub(crate) fn with_only_cols(&self, kept: &[u32]) -> Result<Self> {
+        if self.rows * kept.len() == self.nnz() {
+            Ok(Self::full(self.rows, kept.len()))
+        } else if self.is_mostly_unused() {
+            Ok(self.compressed()?.with_cols(kept.len(), |col| kept.partition_point(|&used| used < col) as u32)?.into())
+        } else {
+            self.with_cols_at(&places_in(kept, self.cols)?, kept.len())
+        }
+    }
+
+    /// The same entries with row `i` as row `places[i]` of `rows`. Places ascend.
+    pub fn with_rows_at(&self, places: &[u32], rows: usize) -> Result<Self> {
+        let own = self.compressed()?;
+        let mut offsets = Buffer::filled(rows + 1, 0)?;
+        places.iter().zip(&own.offsets()[1..]).for_each(|(&place, &end)| offsets[place as usize + 1] = end);
+        let mut end = 0;
+        for offset in offsets.iter_mut() {
+            end = end.max(*offset);
+            *offset = end;
+        }
+        Ok(own.with_offsets(offsets).into())
+    }
+
+    /// Like [`with_rows_at`](Self::with_rows_at), for the columns. An empty one may have any place.
     pub fn with_cols_at(&self, places: &[u32], cols: usize) -> Result<Self> {
-        let indices = self.indices();
-        Ok(Self::new(cols, Arc::clone(&self.offsets), Buffer::from_fn(indices.len(), |i| places[indices[i] as usize])?))
+        Ok(self.compressed()?.with_cols(cols, |col| places[col as usize])?.into())
     }
 }
 
-/// Turns each count into the sum of those before it, and returns the total.
-pub(super) fn accumulate(counts: &mut [usize]) -> usize {
-    counts.iter_mut().fold(0, |total, count| total + std::mem::replace(count, total))
+/// The numbers below `len` that satisfy `holds`, of which there are at most `most`.
+pub(super) fn those_where(len: usize, most: usize, holds: impl Fn(usize) -> bool) -> Result<Buffer<u32>> {
+    let (mut found, mut block) = (Buffer::with_capacity(len.min(most))?, [0; 256]);
+    for numbers in semilink_kernel::parallel::chunks(0..len, block.len()) {
+        let mut count = 0;
+        for number in numbers {
+            block[count % 256] = number as u32;
+            count += usize::from(holds(number));
+        }
+        found.extend_with(count, |i| block[i % 256]);
+    }
+    Ok(found)
 }
 
-/// Where the run of each key starts once `keys` are sorted, and then how many there are.
-pub(super) fn run_starts(keys: &[u32], distinct: usize) -> Result<Buffer<usize>> {
-    let mut starts = Buffer::filled(distinct + 1, 0)?;
-    keys.iter().for_each(|&key| starts[key as usize] += 1);
-    accumulate(&mut starts);
-    Ok(starts)
+/// For each of `len` things, its place in `kept`, or [`NONE`].
+pub(crate) fn places_in(kept: &[u32], len: usize) -> Result<Buffer<u32>> {
+    let mut places = Buffer::filled(len, NONE)?;
+    kept.iter().zip(0..).for_each(|(&thing, place)| places[thing as usize] = place);
+    Ok(places)
 }

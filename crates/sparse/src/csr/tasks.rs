@@ -1,92 +1,80 @@
-//! Sharing the rows of a result among threads, by counted work.
+//! Sharing work among threads, in pieces that depend on the data alone.
 
 use std::ops::Range;
 
-use semilink_algebra::{Element, Result};
-use semilink_kernel::{Buffer, Filler, Unfilled, check_memory, parallel};
-
-use super::pattern::accumulate;
-use super::{Csr, Pattern};
+use semilink_algebra::Result;
+use semilink_kernel::{Buffer, Filler, Unfilled, parallel};
 
 /// Streamed elements that take as long as one sparse operation.
 const COST: usize = 8;
-const WORK_PER_TASK: usize = 16 * 1024;
+
+/// A task's part of a result stays in the second-level cache.
+pub(super) const WORK_PER_TASK: usize = 8 * 1024;
 
 /// Consecutive ranges of rows with about the same work each.
-pub(super) struct RowTasks {
-    rows: usize,
-    ranges: Vec<Range<usize>>,
-    threads: usize,
+pub(super) struct Tasks {
+    pub ranges: Vec<Range<usize>>,
+    pub threads: usize,
+    pub work: usize,
 }
 
-/// Where a task writes the entries of its rows.
-pub(super) struct Output<'a, T> {
-    pub indices: Filler<'a, u32>,
-    pub values: Filler<'a, T>,
-}
-
-impl RowTasks {
-    pub fn new(rows: usize, mut work: impl FnMut(usize) -> usize) -> Self {
-        let (mut ranges, mut start, mut pending, mut total) = (Vec::new(), 0, 0usize, 0usize);
-        for row in 0..rows {
-            pending += work(row) + 1;
-            if pending >= WORK_PER_TASK || row + 1 == rows {
-                ranges.push(start..row + 1);
-                (start, total, pending) = (row + 1, total.saturating_add(pending), 0);
+impl Tasks {
+    /// `work_before` counts the operations in all the rows before one, up to the one past the last.
+    pub fn new(rows: usize, work_before: &dyn Fn(usize) -> usize) -> Self {
+        let before = |row: usize| work_before(row).saturating_add(row);
+        let (mut ranges, mut start) = (Vec::new(), 0);
+        while start < rows {
+            let enough = before(start).saturating_add(WORK_PER_TASK);
+            let (mut low, mut high) = (start + 1, rows.min(start + WORK_PER_TASK));
+            while low < high {
+                let middle = low.midpoint(high);
+                if before(middle) < enough { low = middle + 1 } else { high = middle }
             }
+            ranges.push(start..low);
+            start = low;
         }
-        Self { rows, ranges, threads: parallel::threads_for(total.saturating_mul(COST)) }
+        let work = before(rows);
+        Self { ranges, threads: parallel::threads_for(work.saturating_mul(COST)), work }
     }
 
-    /// The row offsets of a result, from the length of each row. `workspace` is made per thread.
-    pub fn offsets<W>(
+    /// A buffer of which each task writes as many values as `len` says.
+    pub fn fill<T: Send>(
         &self,
-        workspace: impl Fn() -> Result<W> + Sync,
-        len: impl Fn(&mut W, usize) -> usize + Sync,
-    ) -> Result<Buffer<usize>> {
-        let mut offsets = Buffer::filled(self.rows + 1, 0)?;
-        let mut rest = &mut offsets[..];
-        let parts = self
-            .ranges
-            .iter()
-            .map(|rows| (rows.start, rest.split_off_mut(..rows.len()).expect("the ranges cover the rows")));
-        parallel::run_parts(self.threads, parts, |parts| {
-            let mut workspace = workspace()?;
-            for (first, lens) in parts {
-                lens.iter_mut().zip(first..).for_each(|(slot, row)| *slot = len(&mut workspace, row));
-            }
-            Result::<()>::Ok(())
-        })?;
-        accumulate(&mut offsets);
-        Ok(offsets)
-    }
-
-    /// The result itself. `fill` must write each row's entries, as many as `offsets` says.
-    pub fn fill<T: Element, W>(
-        &self,
-        cols: usize,
-        offsets: Buffer<usize>,
-        workspace: impl Fn() -> Result<W> + Sync,
-        fill: impl Fn(&mut W, usize, &mut Output<'_, T>) + Sync,
-    ) -> Result<Csr<T>> {
-        let nnz = offsets[self.rows];
-        check_entries::<T>(nnz)?;
-        let (mut indices, mut values) = (Unfilled::new(nnz)?, Unfilled::new(nnz)?);
-        let lens = self.ranges.iter().map(|rows| offsets[rows.end] - offsets[rows.start]);
-        let outputs =
-            indices.split(lens.clone()).zip(values.split(lens)).map(|(indices, values)| Output { indices, values });
-        parallel::run_parts(self.threads, self.ranges.iter().cloned().zip(outputs), |parts| {
-            let mut workspace = workspace()?;
+        len: &dyn Fn(&Range<usize>) -> usize,
+        write: &(dyn Fn(Range<usize>, &mut Filler<'_, T>) -> Result<()> + Sync),
+    ) -> Result<Buffer<T>> {
+        let lens: Vec<_> = self.ranges.iter().map(len).collect();
+        let mut values = Unfilled::new(lens.iter().sum())?;
+        parallel::run_parts(self.threads, self.ranges.iter().cloned().zip(values.split(lens)), |parts| {
             for (rows, mut out) in parts {
-                rows.for_each(|row| fill(&mut workspace, row, &mut out));
+                write(rows, &mut out)?;
             }
             Result::<()>::Ok(())
         })?;
-        Ok(Csr::new(Pattern::new(cols, offsets, indices.finish()), values.finish()))
+        Ok(values.finish())
     }
 }
 
-/// Fails if this many entries would pass the memory limit.
-pub(super) fn check_entries<T>(nnz: usize) -> Result<()> {
-    Ok(check_memory(nnz as u128, size_of::<u32>() + size_of::<T>())?)
+/// `len` values, written a range at a time. Each takes as long as `cost` streamed elements.
+pub(crate) fn in_pieces<T: Send>(
+    len: usize,
+    cost: usize,
+    write: &(dyn Fn(Range<usize>, &mut Filler<'_, T>) + Sync),
+) -> Result<Buffer<T>> {
+    let ranges = parallel::chunks(0..len, (8 * WORK_PER_TASK / cost).max(1)).collect();
+    let tasks = Tasks { ranges, threads: parallel::threads_for(len.saturating_mul(cost)), work: len };
+    tasks.fill(&Range::len, &|range, out| {
+        write(range, out);
+        Ok(())
+    })
+}
+
+/// The values `f(0)`, …, `f(len - 1)`, on several threads.
+pub fn tabulate<T: Send>(len: usize, f: impl Fn(usize) -> T + Sync) -> Result<Buffer<T>> {
+    in_pieces(len, 2, &|range, out| out.extend_with(range.len(), |i| f(range.start + i)))
+}
+
+/// Turns each count into the sum of those before it, and returns the total.
+pub(super) fn accumulate(counts: &mut [usize]) -> usize {
+    counts.iter_mut().fold(0, |total: usize, count| total.saturating_add(std::mem::replace(count, total)))
 }

@@ -1,9 +1,8 @@
 //! Which inner index wins each entry of a product.
 
 use semilink_algebra::{Element, Result, Selective, Semiring};
-use semilink_kernel::Buffer;
 
-use super::{Csr, Inner, NONE};
+use super::{Csr, Meeting, NONE};
 
 /// A semiring whose values carry the inner index that they came from.
 struct Witnessed<'a, S>(&'a S);
@@ -31,13 +30,11 @@ impl<L, R, S: Semiring<L, R, Output: PartialEq>> Semiring<(L, u32), R> for Witne
 
 impl<T: Element> Csr<T> {
     /// For each entry of the product, the column of `self` whose term won: the first, of a tie.
-    pub fn via<U: Element, S>(&self, other: &Csr<U>, inner: &Inner, semiring: &S) -> Result<Csr<u32>>
+    pub fn via<U: Element, S>(&self, other: &Csr<U>, meeting: &Meeting, semiring: &S) -> Result<Csr<u32>>
     where
         S: Semiring<T, U, Output: PartialEq> + Selective,
     {
-        let (values, indices) = (self.values(), self.pattern.indices());
-        let indexed =
-            Csr::new(self.pattern.clone(), Buffer::from_fn(values.len(), |i| (values[i].clone(), indices[i]))?);
-        indexed.product(other, inner, &Witnessed(semiring))?.map(|&(_, index)| index)
+        let indexed = self.map_cells(|_, col, value| (value.clone(), col as u32))?;
+        indexed.product_by_terms(other, meeting, &Witnessed(semiring))?.map(|&(_, index)| index)
     }
 }

@@ -2,11 +2,11 @@
 
 use semilink_dense::compare::{Rule, Scan};
 use semilink_io::{AnyCells, AnySparse};
-use semilink_sparse::Cells;
+use semilink_kernel::{Buffer, parallel};
+use semilink_sparse::{Cells, Pattern};
 
 use super::{Place, Tally, numbers};
 use crate::Result;
-use crate::ops::mask::shared_entries;
 
 /// An entry that only one array has does not match, whatever its value.
 pub(super) fn tally(found: &AnySparse, expected: &AnySparse, rule: Rule) -> Result<Tally> {
@@ -43,8 +43,28 @@ pub(super) fn tally(found: &AnySparse, expected: &AnySparse, rule: Rule) -> Resu
     Ok(tally)
 }
 
+/// For each entry of two aligned patterns, whether the other has one in the same cell.
+fn shared_entries(left: &Pattern, right: &Pattern) -> Result<[Buffer<bool>; 2]> {
+    let (left, right) = (left.compressed()?, right.compressed()?);
+    let is_same = left.offsets() == right.offsets() && left.indices() == right.indices();
+    let [mut on_left, mut on_right] = [Buffer::filled(left.nnz(), is_same)?, Buffer::filled(right.nnz(), is_same)?];
+    for rows in parallel::chunks(0..if is_same { 0 } else { left.rows() }, 1024) {
+        parallel::check_cancelled()?;
+        for row in rows {
+            let (a, b) = (left.row(row), right.row(row));
+            let (a_shared, b_shared) = (&mut on_left[left.range(row)], &mut on_right[right.range(row)]);
+            let (mut i, mut j) = (0, 0);
+            while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+                (a_shared[i], b_shared[j]) = (x == y, x == y);
+                (i, j) = (i + usize::from(x <= y), j + usize::from(y <= x));
+            }
+        }
+    }
+    Ok([on_left, on_right])
+}
+
 fn only(cells: &AnyCells, kept: &[bool]) -> Result<AnyCells> {
-    Ok(if kept.contains(&false) { cells.filter(&|entry| kept[entry])? } else { cells.clone() })
+    Ok(if kept.contains(&false) { cells.filter(|entry| kept[entry])? } else { cells.clone() })
 }
 
 /// The entries whose values do not match, by their numbers.

@@ -1,0 +1,92 @@
+"""SuiteSparse:GraphBLAS through its C interface, since python-graphblas does not take version 10."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import suitesparse_graphblas
+from numpy.typing import NDArray
+from suitesparse_graphblas import ffi, lib
+
+suitesparse_graphblas.initialize(memory_manager="numpy")
+
+NULL, PLUS = ffi.NULL, lib.GrB_PLUS_FP64
+PLUS_TIMES, MIN_PLUS = lib.GrB_PLUS_TIMES_SEMIRING_FP64, lib.GrB_MIN_PLUS_SEMIRING_FP64
+
+
+def _check(status: int) -> None:
+    assert status == lib.GrB_SUCCESS, f"GraphBLAS failed with {status}"
+
+
+def _argument(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return ffi.from_buffer("double[]" if value.dtype.kind == "f" else "uint64_t[]", value)
+    return value.pointer[0] if isinstance(value, Array) else value
+
+
+def call(name: str, *arguments: Any) -> None:
+    """Arrays are ours, or NumPy's of 64-bit numbers."""
+    _check(getattr(lib, name)(*map(_argument, arguments)))
+
+
+class Array:
+    """A matrix or vector of float64."""
+
+    def __init__(self, *shape: int) -> None:
+        self.shape, self.kind = shape, "GrB_Matrix" if len(shape) == 2 else "GrB_Vector"
+        self.pointer, self._free = ffi.new(f"{self.kind}*"), getattr(lib, f"{self.kind}_free")
+        call(f"{self.kind}_new", self.pointer, lib.GrB_FP64, *shape)
+
+    def __del__(self) -> None:
+        self._free(self.pointer)
+
+    def set(self, name: str, *arguments: Any) -> Self:
+        """Makes this the output of a function, and finishes and sorts it."""
+        call(name, self, *arguments)
+        call(f"{self.kind}_wait", self, lib.GrB_MATERIALIZE)
+        return self
+
+    def build(self, *columns: NDArray[Any]) -> Self:
+        return self.set(f"{self.kind}_build_FP64", *columns, len(columns[0]), PLUS)
+
+    def zeros(self) -> Self:
+        everywhere = [part for side in self.shape for part in (lib.GrB_ALL, side)]
+        return self.set(f"{self.kind}_assign_FP64", NULL, NULL, 0.0, *everywhere, NULL)
+
+    def add(self, other: "Array") -> Self:
+        return self.set("GrB_Matrix_eWiseAdd_BinaryOp", NULL, NULL, PLUS, self, other, NULL)
+
+    @property
+    def nnz(self) -> int:
+        count = ffi.new("uint64_t*")
+        call(f"{self.kind}_nvals", count, self)
+        return int(count[0])
+
+    def triples(self) -> list[NDArray[Any]]:
+        columns: list[NDArray[Any]] = [*(np.empty(self.nnz, np.int64) for _ in self.shape), np.empty(self.nnz)]
+        call(f"{self.kind}_extractTuples_FP64", *columns, ffi.new("uint64_t*", self.nnz), self)
+        order = np.lexsort(columns[-2::-1]) if np.any(np.diff(columns[0]) < 0) else slice(None)
+        return [column[order] for column in columns]
+
+
+def dot_products() -> Any:
+    """The descriptor of a product with a structural mask that asks for dot products."""
+    descriptor = ffi.new("GrB_Descriptor*")
+    call("GrB_Descriptor_new", descriptor)
+    call("GrB_Descriptor_set_INT32", descriptor[0], lib.GrB_STRUCTURE, lib.GrB_MASK_FIELD)
+    call("GrB_Descriptor_set_INT32", descriptor[0], lib.GxB_AxB_DOT, lib.GxB_AxB_METHOD)
+    return descriptor[0]
+
+
+def hierarchy(side: int, batches: Iterable[tuple[NDArray[Any], ...]], cuts: list[int]) -> Array:
+    """Kepner's hierarchical hypersparse matrix: a level that passes its cut is added to the next."""
+    levels = [Array(side, side) for _ in range(len(cuts) + 1)]
+    for batch in batches:
+        levels[0].add(Array(side, side).build(*batch))
+        for number, cut in enumerate(cuts):
+            if levels[number].nnz > cut:
+                levels[number + 1].add(levels[number])
+                levels[number] = Array(side, side)
+    for number in range(len(cuts)):
+        levels[number + 1].add(levels[number])
+    return levels[-1]

@@ -1,0 +1,204 @@
+//! Accumulating an unbounded stream of updates.
+
+use std::fmt;
+use std::hint::select_unpredictable;
+
+use semilink_algebra::reduction::finish_checked;
+use semilink_algebra::{Element, Error, Reduction, Result};
+use semilink_kernel::{Buffer, check_entries, parallel};
+
+use crate::csr::{Compressed, concatenated};
+use crate::{Csr, Entries, Labelled, Positions, Sparse};
+
+/// Updates are sorted in pieces of this many, which fit in the second-level cache.
+const PIECE: usize = 1 << 14;
+
+/// This many wait, so that several threads can each take some pieces.
+const WAITING: usize = 16 * PIECE;
+
+#[derive(Clone)]
+struct Record<T> {
+    row: u64,
+    col: u64,
+    total: T,
+}
+
+impl<T> Record<T> {
+    #[inline(always)]
+    fn key(&self) -> u128 {
+        u128::from(self.row) << 64 | u128::from(self.col)
+    }
+}
+
+type Combine<'a, T> = &'a (dyn Fn(T, T) -> T + Sync);
+
+/// A sparse matrix that takes any number of updates, and merges those to one cell by a rule.
+///
+/// Updates go to a small sorted level, and a level is merged into the next when it has grown to
+/// half that one's size. So an update costs a few sequential passes and no random access, and the
+/// memory follows the number of distinct cells, whatever the shape.
+pub struct Accumulator<T, R: Reduction<T>> {
+    shape: [u64; 2],
+    rule: R,
+    waiting: Vec<Record<R::Total>>,
+    /// Each is sorted and has no cell twice. The oldest and largest is first.
+    levels: Vec<Buffer<Record<R::Total>>>,
+    updates: u64,
+}
+
+impl<T: Element, R: Reduction<T>> Accumulator<T, R> {
+    /// An empty one. `rule` merges the values of a cell in the order given, and must be associative.
+    pub fn new(shape: [u64; 2], rule: R) -> Self {
+        Self { shape, rule, waiting: Vec::new(), levels: Vec::new(), updates: 0 }
+    }
+
+    /// The number of rows and of columns.
+    pub fn shape(&self) -> [u64; 2] {
+        self.shape
+    }
+
+    /// How many updates it has taken.
+    pub fn updates(&self) -> u64 {
+        self.updates
+    }
+
+    /// Takes a batch of (row, column, value) updates: all of them, or after an error none.
+    ///
+    /// Fails on a position outside the shape, past the memory limit, or if cancelled.
+    pub fn add(&mut self, batch: impl IntoIterator<Item = (u64, u64, T)>) -> Result<()> {
+        if self.waiting.len() >= WAITING {
+            self.settle(2)?;
+        }
+        let (before, batch) = (self.waiting.len(), batch.into_iter());
+        check_entries(before as u128 + batch.size_hint().0 as u128, size_of::<Record<R::Total>>())?;
+        let rule = &self.rule;
+        self.waiting.extend(batch.map(|(row, col, value)| Record { row, col, total: rule.widen(rule.lift(value)) }));
+        let [height, width] = self.shape;
+        if let Some(&Record { row, col, .. }) =
+            self.waiting[before..].iter().find(|new| new.row >= height || new.col >= width)
+        {
+            self.waiting.truncate(before);
+            let (axis, position) = if row >= height { (0, row) } else { (1, col) };
+            return Err(Error::index(position.into(), axis, self.shape[axis]));
+        }
+        self.updates += (self.waiting.len() - before) as u64;
+        Ok(())
+    }
+
+    /// The matrix of exactly the updates so far. Later ones do not change it.
+    ///
+    /// Fails if an exact integer total does not fit in 64 bits, past the memory limit, or if
+    /// cancelled. No update is lost either way.
+    pub fn snapshot(&mut self) -> Result<Sparse<R::Output>> {
+        self.settle(usize::MAX)?;
+        let records = self.levels.first().map_or(&[][..], |level| level);
+        let mut values = Buffer::with_capacity(records.len())?;
+        for record in records {
+            values.push(finish_checked(&self.rule, record.total.clone())?);
+        }
+        let (cols, numbers) = Positions::numbering(self.shape[1], records.len(), |entry| records[entry].col)?;
+        let (mut rows, mut offsets) = (Vec::new(), vec![0]);
+        for row in records.chunk_by(|a, b| a.row == b.row) {
+            rows.push(row[0].row);
+            offsets.push(offsets[offsets.len() - 1] + row.len());
+        }
+        let pattern = Compressed::new(crate::Labels::count(&cols), Buffer::from(offsets), numbers);
+        Labelled::new(Positions::listing(self.shape[0], rows)?, cols, Csr::new(pattern.into(), values))
+            .map(Sparse::from_labelled)
+    }
+
+    /// Makes levels of the waiting updates, and merges until each is `ratio` times the next.
+    fn settle(&mut self, ratio: usize) -> Result<()> {
+        let combine = |earlier, later| self.rule.combine(earlier, later);
+        if !self.waiting.is_empty() {
+            self.levels.push(sorted(&self.waiting, &combine)?);
+            self.waiting.clear();
+            self.waiting.shrink_to(2 * WAITING);
+        }
+        while let [.., earlier, later] = &self.levels[..]
+            && earlier.len() / ratio < later.len()
+        {
+            let level = merged(earlier, later, &combine)?;
+            self.levels.truncate(self.levels.len() - 2);
+            self.levels.push(level);
+        }
+        Ok(())
+    }
+}
+
+impl<T, R: Reduction<T>> fmt::Debug for Accumulator<T, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Accumulator")
+            .field("shape", &self.shape)
+            .field("updates", &self.updates)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The updates as a level.
+fn sorted<T: Element>(updates: &[Record<T>], combine: Combine<'_, T>) -> Result<Buffer<Record<T>>> {
+    // Keys from a sample cut the updates into pieces, which keep their order and need no merge.
+    let count = updates.len().div_ceil(PIECE / 4).next_power_of_two().min(1024);
+    let mut sample: Vec<_> = (0..8 * count).map(|i| updates[i * updates.len() / (8 * count)].key()).collect();
+    sample.sort_unstable();
+    let splitters: Vec<_> = sample.into_iter().step_by(8).collect();
+    let pieces = crate::csr::tabulate(updates.len(), |i| {
+        let (key, mut piece, mut half) = (updates[i].key(), 0, count / 2);
+        while half > 0 {
+            piece += usize::from(splitters[piece + half] <= key) * half;
+            half /= 2;
+        }
+        piece as u16
+    })?;
+    let mut starts = vec![0; count + 2];
+    pieces.iter().for_each(|&piece| starts[usize::from(piece) + 2] += 1);
+    (2..starts.len()).for_each(|piece| starts[piece] += starts[piece - 1]);
+    let mut places = Buffer::filled(updates.len(), 0)?;
+    for (place, &piece) in pieces.iter().enumerate() {
+        let next = &mut starts[usize::from(piece) + 1];
+        places[*next] = place;
+        *next += 1;
+    }
+    parallel::check_cancelled()?;
+    concatenated(count, updates.len(), &|piece, out| {
+        out.extend(places[starts[piece]..starts[piece + 1]].iter().map(|&place| updates[place].clone()));
+        out.sort_by_key(Record::key);
+        out.dedup_by(|later, earlier| {
+            let is_same = later.key() == earlier.key();
+            if is_same {
+                earlier.total = combine(earlier.total.clone(), later.total.clone());
+            }
+            is_same
+        });
+    })
+}
+
+fn merged<T: Element>(
+    earlier: &[Record<T>],
+    later: &[Record<T>],
+    combine: Combine<'_, T>,
+) -> Result<Buffer<Record<T>>> {
+    let longer = if earlier.len() >= later.len() { earlier } else { later };
+    let count = longer.len().div_ceil(PIECE / 4);
+    let cut = |level: &[Record<T>], task: usize| match longer.get(task * (PIECE / 4)) {
+        _ if task == 0 => 0,
+        Some(first) => level.partition_point(|record| record.key() < first.key()),
+        None => level.len(),
+    };
+    concatenated(count, earlier.len() + later.len(), &|task, out| {
+        let [a, b] = [earlier, later].map(|level| &level[cut(level, task)..cut(level, task + 1)]);
+        let (mut i, mut j) = (0, 0);
+        out.reserve(a.len() + b.len());
+        while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+            let (left, right) = (x.key(), y.key());
+            let mut record = select_unpredictable(left <= right, x, y).clone();
+            if left == right {
+                record.total = combine(record.total, y.total.clone());
+            }
+            out.push(record);
+            (i, j) = (i + usize::from(left <= right), j + usize::from(right <= left));
+        }
+        out.extend_from_slice(&a[i..]);
+        out.extend_from_slice(&b[j..]);
+    })
+}
