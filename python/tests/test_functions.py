@@ -25,7 +25,9 @@ def test_every_function_of_the_language_is_there_with_its_help():
 
 def test_the_examples_in_the_docs_run(monkeypatch):
     monkeypatch.chdir(ROOT)
-    results = [doctest.testfile(page, module_relative=False) for page in ("README.md", "docs/python.md")]
+    results = [
+        doctest.testfile(page, module_relative=False) for page in ("README.md", "docs/python.md", "docs/sparse.md")
+    ]
     results += [doctest.testmod(sl), doctest.testmod(_core)]
     assert all(result.attempted and not result.failed for result in results)
 

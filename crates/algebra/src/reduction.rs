@@ -1,5 +1,7 @@
 //! Reductions: how many values become one, and in which types on the way.
 
+use std::ops::Range;
+
 use semilink_kernel::{extreme, lanes};
 
 use crate::accumulate::{Exact, Summand};
@@ -86,18 +88,23 @@ pub fn finish_checked<T, R: Reduction<T>>(reduction: &R, total: R::Total) -> Res
 }
 
 /// The total of `value(i)` over a non-empty range, in order, and pairwise if it is long.
-#[inline]
-pub fn total_of<T, R: Reduction<T>>(
-    reduction: &R,
-    range: std::ops::Range<usize>,
-    value: &impl Fn(usize) -> T,
-) -> R::Total {
-    if range.len() > 256 {
+#[inline(always)]
+pub fn total_of<T, R: Reduction<T>>(reduction: &R, range: Range<usize>, value: &impl Fn(usize) -> T) -> R::Total {
+    combined(reduction, range, &|i| reduction.widen(reduction.lift(value(i))))
+}
+
+/// Like [`total_of`], for terms that are totals already.
+#[inline(always)]
+pub fn combined<T, R: Reduction<T>>(reduction: &R, range: Range<usize>, term: &impl Fn(usize) -> R::Total) -> R::Total {
+    #[inline(never)]
+    fn halves<T, R: Reduction<T>>(reduction: &R, range: Range<usize>, term: &impl Fn(usize) -> R::Total) -> R::Total {
         let middle = range.start + range.len() / 2;
-        let left = total_of(reduction, range.start..middle, value);
-        return reduction.combine(left, total_of(reduction, middle..range.end, value));
+        let left = combined(reduction, range.start..middle, term);
+        reduction.combine(left, combined(reduction, middle..range.end, term))
     }
-    let term = |i| reduction.widen(reduction.lift(value(i)));
+    if range.end - range.start > 256 {
+        return halves(reduction, range, term);
+    }
     (range.start + 1..range.end).fold(term(range.start), |total, i| reduction.combine(total, term(i)))
 }
 

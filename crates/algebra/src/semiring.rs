@@ -42,6 +42,13 @@ pub trait Semiring<L, R = L>: Sync {
         )
     }
 
+    /// `sum ⊕ (left ⊗ right)`: the step of a sparse product.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn mul_add(&self, sum: Self::Output, left: L, right: R) -> Self::Output {
+        self.add(sum, self.mul(left, right))
+    }
+
     /// What a sum of at least one term starts from.
     #[doc(hidden)]
     #[inline(always)]

@@ -45,6 +45,15 @@ selective! {
     MinMax;
 }
 
+macro_rules! beats {
+    (Min, $term:ident, $sum:ident) => {
+        $term < $sum
+    };
+    (Max, $term:ident, $sum:ident) => {
+        $term > $sum
+    };
+}
+
 /// `$plain` must exclude every value on which `$pick`, which ignores a NaN term, could go wrong.
 macro_rules! float_semiring {
     ($float:ty, $name:ident, $add:ident, $pick:ident, $mul_lanes:ident, $mul:ident,
@@ -60,6 +69,19 @@ macro_rules! float_semiring {
                 fn mul(&self, left: $float, right: $float) -> $float {
                     let annihilated = ((left == $zero) & !right.is_nan()) | ((right == $zero) & !left.is_nan());
                     if annihilated { $zero } else { left.$mul(right) }
+                }
+                fn mul_add(&self, sum: $float, left: $float, right: $float) -> $float {
+                    #[cold]
+                    #[inline(never)]
+                    fn careful(sum: $float, left: $float, right: $float) -> $float {
+                        Semiring::<$float>::add(&$name, sum, Semiring::<$float>::mul(&$name, left, right))
+                    }
+                    // For an ordinary term the choice is one instruction, and keeps a sum that is NaN.
+                    let term = left.$mul(right);
+                    if !term.is_finite() || ($zero == 0.0 && term == 0.0) {
+                        return careful(sum, left, right);
+                    }
+                    std::hint::select_unpredictable(beats!($add, term, sum), term, sum)
                 }
                 fn is_plain_left(&self, value: &$float) -> bool { let $value = *value; $plain }
                 fn is_plain_right(&self, value: &$float) -> bool { self.is_plain_left(value) }

@@ -183,3 +183,18 @@ fn complex_division_does_not_overflow_on_the_way() {
     assert_eq!(Divide.apply(Complex::new(4e200, 2e200), Complex::new(0.0, 2e200)), Complex::new(1.0, -2.0));
     assert_eq!(Divide.apply(Complex::new(3.0, 1.0), Complex::new(1.0, 1.0)), Complex::new(2.0, -1.0));
 }
+
+#[test]
+fn the_quick_step_of_a_sparse_product_is_add_after_mul() {
+    fn check(ring: impl Semiring<f64, Output = f64>) {
+        let values = [0.0, -0.0, 1.5, -2.0, f64::MAX, 1e-300, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+        for (sum, left, right) in values.into_iter().flat_map(|a| values.map(|b| values.map(|c| (a, b, c)))).flatten() {
+            let (found, expected) = (ring.mul_add(sum, left, right), ring.add(sum, ring.mul(left, right)));
+            assert_eq!(format!("{found:?}"), format!("{expected:?}"), "{sum} {left} {right}");
+        }
+    }
+    check(MinPlus);
+    check(MaxPlus);
+    check(MinTimes);
+    check(MaxTimes);
+}

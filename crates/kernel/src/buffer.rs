@@ -47,8 +47,17 @@ unsafe impl<T: Sync> Sync for Buffer<T> {}
 impl<T> Buffer<T> {
     /// An empty buffer with room for `capacity` values, within the memory limit.
     pub fn with_capacity(capacity: usize) -> Result<Self, ResourceError> {
+        Self::checked(capacity, recycle::take)
+    }
+
+    /// Like [`with_capacity`](Self::with_capacity), when that is only a bound.
+    pub(crate) fn with_room(bound: usize) -> Result<Self, ResourceError> {
+        Self::checked(bound, recycle::take_extended)
+    }
+
+    fn checked(capacity: usize, reuse: fn(Layout) -> Option<Block>) -> Result<Self, ResourceError> {
         check_memory(capacity as u128, size_of::<T>())?;
-        Self::allocate(capacity).map_err(|layout| ResourceError::OutOfMemory { needed: layout.size() })
+        Self::allocate(capacity, reuse).map_err(|layout| ResourceError::OutOfMemory { needed: layout.size() })
     }
 
     /// An empty buffer for a kernel's cache-sized working space, which the limit does not cover.
@@ -57,10 +66,10 @@ impl<T> Buffer<T> {
         if capacity == 0 {
             return Self::ordinary(NonNull::dangling(), 0, 0, Layout::new::<()>());
         }
-        Self::allocate(capacity).unwrap_or_else(|layout| alloc::handle_alloc_error(layout))
+        Self::allocate(capacity, recycle::take).unwrap_or_else(|layout| alloc::handle_alloc_error(layout))
     }
 
-    fn allocate(capacity: usize) -> Result<Self, Layout> {
+    fn allocate(capacity: usize, reuse: fn(Layout) -> Option<Block>) -> Result<Self, Layout> {
         let plain = Layout::array::<T>(capacity).expect("the size was checked");
         // Aligned by hand: glibc's aligned allocations are slow, and map fresh pages each time.
         let slack = match plain.size() {
@@ -70,8 +79,7 @@ impl<T> Buffer<T> {
         };
         let wanted = Layout::from_size_align(plain.size() + slack, plain.align()).expect("the size was checked");
         let is_large = wanted.size() >= recycle::LEAST_BYTES;
-        let (base, allocation, origin) = match is_large.then(|| recycle::take(wanted)).flatten().map(ManuallyDrop::new)
-        {
+        let (base, allocation, origin) = match is_large.then(|| reuse(wanted)).flatten().map(ManuallyDrop::new) {
             Some(block) => (block.base, block.layout, Origin::Recycled),
             None => {
                 // SAFETY: the size is not zero.

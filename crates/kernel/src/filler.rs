@@ -58,7 +58,8 @@ pub struct Growing<T> {
 impl<T: Send> Growing<T> {
     /// Room for up to `bound` values.
     pub fn new(bound: usize) -> Result<Self, ResourceError> {
-        Ok(Self { unfilled: Unfilled::new(bound)?, claimed: AtomicUsize::new(0) })
+        let unfilled = Unfilled { buffer: Buffer::with_room(bound)?, written: AtomicUsize::new(0) };
+        Ok(Self { unfilled, claimed: AtomicUsize::new(0) })
     }
 
     /// The part that follows all those claimed so far.

@@ -230,8 +230,9 @@ pub fn prefetch<T>(start: *const T, count: usize) {
     }
 }
 
+/// Asks for the cache line at an address, which need not be valid.
 #[inline(always)]
-fn prefetch_line<T>(address: *const T) {
+pub fn prefetch_line<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: SSE is part of the x86-64 baseline, and a prefetch never faults.
     unsafe {

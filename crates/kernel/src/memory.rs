@@ -63,12 +63,10 @@ fn physical() -> Option<usize> {
 pub(crate) fn advise_huge_pages(start: *mut u8, bytes: usize) {
     #[cfg(target_os = "linux")]
     {
-        let skipped = start.align_offset(HUGE_PAGE);
-        let whole_pages = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if whole_pages > 0 {
-            // SAFETY: this advice changes neither the contents nor the access rights of any memory.
-            unsafe { libc::madvise(start.wrapping_add(skipped).cast(), whole_pages, libc::MADV_HUGEPAGE) };
-        }
+        // Advice on a part would split the mapping, which could then be extended only by copying.
+        let before = start.addr() % sysconf(libc::_SC_PAGESIZE).unwrap_or(4096);
+        // SAFETY: this advice changes neither the contents nor the access rights of any memory.
+        unsafe { libc::madvise(start.wrapping_sub(before).cast(), before + bytes, libc::MADV_HUGEPAGE) };
     }
     #[cfg(not(target_os = "linux"))]
     let _ = (start, bytes);

@@ -57,6 +57,26 @@ pub(crate) fn take(wanted: Layout) -> Option<Block> {
     found
 }
 
+/// Like [`take`], for room that may be only partly used: a smaller block is extended.
+pub(crate) fn take_extended(wanted: Layout) -> Option<Block> {
+    let block = {
+        let blocks = &mut SPARES.try_lock().ok()?.blocks;
+        let sizes = wanted.size() / 16..=wanted.size().saturating_add(wanted.size() / 8);
+        let suits = |layout: Layout| sizes.contains(&layout.size()) && layout.align() >= wanted.align();
+        let place = (0..blocks.len()).filter(|&i| suits(blocks[i].0.layout)).max_by_key(|&i| blocks[i].0.layout.size());
+        place.map(|place| blocks.remove(place).0)
+    };
+    let Some(mut block) = block else { return take(wanted) };
+    if block.layout.size() < wanted.size() {
+        let layout = Layout::from_size_align(wanted.size(), block.layout.align()).ok()?;
+        // SAFETY: the block has this layout, and the new size makes a valid one. On failure the block is unchanged.
+        block.base = NonNull::new(unsafe { alloc::realloc(block.base.as_ptr(), block.layout, layout.size()) })?;
+        block.layout = layout;
+        memory::advise_huge_pages(block.base.as_ptr(), layout.size());
+    }
+    Some(block)
+}
+
 /// Keeps a block for a while, or frees it.
 pub(crate) fn give(block: Block) {
     if block.layout.size() > *MOST_BYTES {

@@ -163,3 +163,16 @@ fn a_long_sort_agrees_with_the_standard_one_and_can_be_cancelled() {
     let outcome = context.run(|| semilink_kernel::sort::unstable_by(&mut items.clone(), &Ord::cmp));
     assert_eq!(outcome, Err(ResourceError::Cancelled));
 }
+
+#[test]
+fn a_growing_buffer_keeps_its_values_when_it_gives_room_back_and_is_used_again() {
+    for (bound, len) in [(0, 0), (100, 0), (100, 7), (3 << 20, 1 << 20), (3 << 20, 2 << 20), (3 << 20, 9)] {
+        let growing = semilink_kernel::Growing::new(bound).unwrap();
+        let (mut first, mut second) = (growing.claim(len / 2), growing.claim(len - len / 2));
+        second.append(&mut (len / 2..len).collect());
+        first.extend_with(len / 2, |i| i);
+        drop((first, second));
+        let values = growing.finish();
+        assert!(values.iter().copied().eq(0..len) && values.capacity() == len);
+    }
+}

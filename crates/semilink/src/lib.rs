@@ -221,3 +221,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tensors.md")]
 struct TensorsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/sparse.md")]
+struct SparsePage;

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use fastrand::Rng;
 use semilink::op::{Last, Max, Min, Minus, Plus, Sum};
-use semilink::semiring::{AnyPair, PlusTimes};
-use semilink::{Columnwise, Context, Error, Index, Norm, Rowwise, Selector, Sparse, SparseVector, Tensor, tensor};
+use semilink::semiring::{AnyPair, MinPlus, PlusTimes};
+use semilink::{
+    Columnwise, Context, Error, Index, Norm, Rowwise, Selector, Semiring, Sparse, SparseVector, Tensor, tensor,
+};
+use semilink_kernel::Isa;
 
 use crate::model::*;
 
@@ -240,4 +243,38 @@ fn bad_input_is_refused_by_its_values() {
     assert!(matches!(a.try_assign(.., ..2, &a.clone()), Err(Error::ShapeMismatch { .. })));
     assert_eq!(a.try_assign([1, 1], .., &a.clone()).unwrap_err().to_string(), "`assign`: position 1 is listed twice");
     assert_eq!(a, Sparse::full([2, 3], 1));
+}
+
+/// Whole numbers, whose sums are exact in any order, and a few values that must stay in their own rows and columns.
+#[test]
+fn float_sums_and_products_with_a_vector_match_plain_loops_at_every_row_length() {
+    let mut rng = Rng::with_seed(14);
+    for (isa, longest) in Isa::available().into_iter().flat_map(|isa| [4, 9, 70, 6000].map(|longest| (isa, longest))) {
+        let side = 7000;
+        let rows: Vec<_> =
+            (0..side.min(600_000 / longest)).flat_map(|row| vec![row; rng.usize(..longest as usize)]).collect();
+        let triples = rows.into_iter().map(|row| {
+            let odd = [-0.0, f64::NAN, f64::INFINITY].get(rng.usize(..20 * longest as usize)).copied();
+            (row, rng.u64(..side), odd.unwrap_or(if row % 5 == 0 { -0.0 } else { f64::from(rng.i8(..)) }))
+        });
+        let a = Sparse::from_triples_with([side; 2], triples, Last).unwrap();
+        let x = Tensor::from_fn([side as usize], |_| f64::from(rng.i8(1..)));
+        let (mut sums, mut products, mut least) =
+            ([BTreeMap::new(), BTreeMap::new()], vec![0.0; 7000], vec![f64::INFINITY; 7000]);
+        for (row, col, &value) in a.iter() {
+            sums.iter_mut().zip([row, col]).for_each(|(sums, line)| *sums.entry(line).or_insert(-0.0) += value);
+            products[row as usize] += value * x[[col]];
+            least[row as usize] = Semiring::<f64>::add(&MinPlus, least[row as usize], MinPlus.mul(value, x[[col]]));
+        }
+        Context::default().with_isa(isa).run(|| {
+            for (found, expected) in [a.sum_axis(Rowwise), a.sum_axis(Columnwise)].iter().zip(sums) {
+                assert!(
+                    format!("{:?}", pairs(found)) == format!("{:?}", Vec::from_iter(expected)),
+                    "{isa:?} {longest}"
+                );
+            }
+            semilink::assert_close!(a.matmul(&x, PlusTimes), Tensor::from(products));
+            semilink::assert_close!(a.matmul(&x, MinPlus), Tensor::from(least));
+        });
+    }
 }

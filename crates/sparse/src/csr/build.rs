@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use semilink_algebra::reduction::{finish_checked, total_of};
+use semilink_algebra::reduction::{combined, finish_checked};
 use semilink_algebra::{Element, Reduction, Result};
 use semilink_kernel::Buffer;
 
 use super::assemble::{Extent, Outline, Piece};
 use super::distribute::distribute;
 use super::plan::Picks;
-use super::tasks::{Tasks, in_pieces};
+use super::tasks::{Tasks, in_pieces, running_sum};
 use super::{Csr, Plan};
 
 /// A list of cells, grouped by row.
@@ -62,26 +62,19 @@ impl Grouping {
         let outline = Outline { tasks: self.tasks(), bound: self.len(), extent: Extent::Rows(self.col_count) };
         Plan::new(outline, |rows, piece, picks| {
             self.sort(rows, piece, picks)?;
-            let (cols, starts) = (&mut piece.indices[..], picks.right.spare(picks.left.len() + 1));
+            let len = picks.left.len();
+            let (cols, starts) = (&mut piece.indices[..], picks.right.spare(len + 1));
             // First whether each mention starts a row, and then how many entries come before it.
-            let before = picks.sides.extended(cols.len() + 1);
-            before.fill(0);
+            let mut before = vec![0; len + 1];
             piece.ends.iter().for_each(|&end| before[end] = 1);
             let (mut count, mut last) = (0, super::NONE);
-            for mention in 0..cols.len() {
-                let col = cols[mention];
+            for mention in 0..len {
+                let (col, starts_row) = (cols[mention], std::mem::replace(&mut before[mention], count) == 1);
                 (cols[count], starts[count]) = (col, mention);
-                count += usize::from((col != last) | (before[mention] == 1));
-                last = col;
+                (count, last) = (count + usize::from((col != last) | starts_row), col);
             }
-            starts[count] = cols.len();
-            if count < cols.len() {
-                let mut entry = 0;
-                for end in piece.ends.iter_mut() {
-                    entry += starts[entry..=count].partition_point(|start| start < end);
-                    *end = entry;
-                }
-            }
+            (starts[count], before[len]) = (len, count);
+            piece.ends.iter_mut().for_each(|end| *end = before[*end]);
             piece.indices.truncate(count);
             picks.right.advance(count + 1);
             Ok(())
@@ -109,14 +102,11 @@ impl Grouping {
     /// Each cell's values merged in the order of the list. `value` takes a place in the list.
     pub fn merge<T, R: Reduction<T>>(&self, value: impl Fn(usize) -> T + Sync, rule: &R) -> Result<Csr<R::Output>> {
         self.plan().run(&|picks, out| {
-            let (places, starts) = (&picks.left[..], &picks.right[..]);
-            out.reserve(starts.len());
-            for bounds in starts.windows(2) {
-                let total = match bounds[1] - bounds[0] {
-                    1 => rule.widen(rule.lift(value(places[bounds[0]]))),
-                    _ => total_of(rule, bounds[0]..bounds[1], &|i| value(places[i])),
-                };
-                out.push(finish_checked(rule, total)?);
+            // Gathered in a loop with no branch, so that the cache misses overlap.
+            let terms: Vec<_> = picks.left.iter().map(|&place| rule.widen(rule.lift(value(place)))).collect();
+            out.reserve(picks.right.len());
+            for bounds in picks.right.windows(2) {
+                out.push(finish_checked(rule, combined(rule, bounds[0]..bounds[1], &|i| terms[i].clone()))?);
             }
             Ok(())
         })
@@ -137,9 +127,9 @@ fn ascends(keys: &[u32]) -> bool {
 fn run_starts(keys: &[u32], distinct: usize) -> Result<Buffer<usize>> {
     in_pieces(distinct + 1, 16, &|numbers, out| {
         let [first, last] = [numbers.start, numbers.end - 1].map(|n| keys.partition_point(|&key| (key as usize) < n));
-        out.extend_with(numbers.len(), |_| first);
+        out.extend_with(numbers.len(), |_| 0);
         let starts = out.written();
-        (first..last).for_each(|place| starts[keys[place] as usize + 1 - numbers.start] = place + 1);
-        (1..starts.len()).for_each(|i| starts[i] = starts[i].max(starts[i - 1]));
+        keys[first..last].iter().for_each(|&key| starts[key as usize + 1 - numbers.start] += 1);
+        running_sum(starts, first);
     })
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use semilink_algebra::Result;
 use semilink_kernel::Buffer;
 
+use super::tasks::running_sum;
 use super::{NONE, tabulate};
 
 /// For each row, its columns in ascending order. Entries are numbered row after row.
@@ -97,15 +98,11 @@ impl Compressed {
     pub(super) fn write_row_numbers(&self, entries: Range<usize>, numbers: &mut [u32]) {
         let first = self.row_of(entries.start);
         numbers.fill(0);
-        for (row, &offset) in self.offsets.iter().enumerate().skip(first + 1) {
+        for &offset in &self.offsets[first + 1..] {
             let Some(number) = numbers.get_mut(offset - entries.start) else { break };
-            *number = row as u32;
+            *number += 1;
         }
-        let mut row = first as u32;
-        for number in numbers {
-            row = row.max(*number);
-            *number = row;
-        }
+        running_sum(numbers, first as u32);
     }
 
     pub(super) fn is_shared_with(&self, other: &Self) -> bool {

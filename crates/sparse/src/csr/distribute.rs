@@ -128,8 +128,8 @@ fn deal<T: Element>(
     values.extend_with(records.len(), |_| any.value.clone());
     let (cols, values) = (cols.written(), values.written());
     for record in records {
-        let place = &mut next[record.row as usize - first_row];
-        (cols[*place], values[*place]) = (record.col, record.value.clone());
-        *place += 1;
+        let next = &mut next[record.row as usize - first_row];
+        let place = std::mem::replace(next, *next + 1);
+        (cols[place], values[place]) = (record.col, record.value.clone());
     }
 }

@@ -17,9 +17,10 @@ fn overlaid<T: Element>(picks: &Picks, left: Values<'_, T>, right: Values<'_, T>
     let (mut both, mut count) = (vec![[0; 2]; shared + 1], 0);
     let (mut i, mut j) = (picks.left[0], picks.right[0]);
     let (last_left, last_right) = (left.len() - 1, right.len() - 1);
-    out.extend(sides.iter().enumerate().map(|(place, &side)| {
+    let pairs = &mut both[..];
+    out.extend(sides.iter().enumerate().map(move |(place, &side)| {
         let value = select_unpredictable(side & LEFT != 0, left.at(i.min(last_left)), right.at(j.min(last_right)));
-        both[count] = [place, j];
+        pairs[count] = [place, j];
         count += usize::from(side == LEFT | RIGHT);
         (i, j) = (i + usize::from(side & LEFT), j + usize::from(side / RIGHT));
         value.clone()
@@ -36,7 +37,7 @@ impl<T: Element> Csr<T> {
         }
         let right = other.values();
         self.merged(other, &|_, both, out| {
-            both.iter().for_each(|&[place, j]| out[place] = op.apply(out[place].clone(), right[j].clone()));
+            both.iter().for_each(move |&[place, j]| out[place] = op.apply(out[place].clone(), right[j].clone()));
         })
     }
 
@@ -82,7 +83,7 @@ impl<T: Element> Csr<T> {
         let right = if other.values.is_empty() { Values::new(std::slice::from_ref(fill.1), 1) } else { other.values() };
         Plan::union(&self.pattern, &other.pattern)?.run(&|picks, out| {
             let (mut i, mut j) = (picks.left[0], picks.right[0]);
-            out.extend(picks.sides.iter().map(|&side| {
+            out.extend(picks.sides.iter().map(move |&side| {
                 let a = select_unpredictable(side & LEFT != 0, left.at(i.min(left.len() - 1)), fill.0);
                 let b = select_unpredictable(side & RIGHT != 0, right.at(j.min(right.len() - 1)), fill.1);
                 (i, j) = (i + usize::from(side & LEFT), j + usize::from(side / RIGHT));
@@ -110,7 +111,7 @@ impl<T: Element> Csr<T> {
         let (left, right) = (self.values(), other.values());
         plan.run(&|picks, out| {
             let pairs = picks.left.iter().zip(picks.right.iter());
-            out.extend(pairs.map(|(&i, &j)| op.apply(left[i].clone(), right[j].clone())));
+            out.extend(pairs.map(move |(&i, &j)| op.apply(left[i].clone(), right[j].clone())));
             Ok(())
         })
     }

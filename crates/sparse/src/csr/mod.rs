@@ -6,6 +6,7 @@
 mod assemble;
 mod bitmap;
 mod build;
+mod columns;
 mod compressed;
 mod dense;
 mod distribute;

@@ -6,6 +6,7 @@ use semilink_algebra::Result;
 use semilink_kernel::{Buffer, check_memory};
 
 use super::bitmap::Bitmap;
+use super::tasks::running_sum;
 use super::{Compressed, tabulate};
 
 /// Stands for no row or column. Every real one is smaller.
@@ -239,12 +240,9 @@ impl Pattern {
     pub fn with_rows_at(&self, places: &[u32], rows: usize) -> Result<Self> {
         let own = self.compressed()?;
         let mut offsets = Buffer::filled(rows + 1, 0)?;
-        places.iter().zip(&own.offsets()[1..]).for_each(|(&place, &end)| offsets[place as usize + 1] = end);
-        let mut end = 0;
-        for offset in offsets.iter_mut() {
-            end = end.max(*offset);
-            *offset = end;
-        }
+        let lens = &mut offsets[1..];
+        places.iter().zip(own.offsets().windows(2)).for_each(|(&place, row)| lens[place as usize] = row[1] - row[0]);
+        running_sum(&mut offsets, 0);
         Ok(own.with_offsets(offsets).into())
     }
 

@@ -74,6 +74,15 @@ pub fn tabulate<T: Send>(len: usize, f: impl Fn(usize) -> T + Sync) -> Result<Bu
     in_pieces(len, 2, &|range, out| out.extend_with(range.len(), |i| f(range.start + i)))
 }
 
+/// Turns each item into the sum of `total` and all up to it.
+#[inline(always)]
+pub(super) fn running_sum<T: std::ops::AddAssign + Copy>(items: &mut [T], mut total: T) {
+    for item in items {
+        total += *item;
+        *item = total;
+    }
+}
+
 /// Turns each count into the sum of those before it, and returns the total.
 pub(super) fn accumulate(counts: &mut [usize]) -> usize {
     counts.iter_mut().fold(0, |total: usize, count| total.saturating_add(std::mem::replace(count, total)))

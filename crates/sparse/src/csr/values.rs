@@ -51,6 +51,12 @@ impl<'a, T> Values<'a, T> {
         self.stored.as_ptr().wrapping_add(entry & self.mask)
     }
 
+    /// The values side by side, unless one stands for several.
+    #[inline(always)]
+    pub(super) fn as_slice(self) -> Option<&'a [T]> {
+        (self.stored.len() == self.len).then_some(self.stored)
+    }
+
     /// The value of every entry, if only one is stored.
     #[inline]
     pub fn single(self) -> Option<&'a T> {

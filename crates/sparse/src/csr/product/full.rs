@@ -12,6 +12,10 @@ use crate::csr::{Cells, Compressed, Csr, Pattern, Values};
 /// How many entries ahead the right operand is fetched.
 const AHEAD: usize = 24;
 
+/// Where rows are this short, the end of a loop would be mispredicted. So a float semiring takes
+/// this many entries whichever rows they are in, and then picks the sum that it wants.
+const UNROLLED: usize = 4;
+
 struct Operands<'a, L, R, S> {
     rows: &'a Compressed,
     values: Values<'a, L>,
@@ -78,15 +82,33 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Operands<'_, L, R, S> {
     }
 
     fn times_vector(&self, rows: Range<usize>, out: &mut Filler<'_, S::Output>) {
-        let Self { values, dense, semiring, .. } = *self;
-        let (offsets, cols) = (&self.rows.offsets()[rows.start..=rows.end], self.rows.indices());
-        out.extend_with(rows.len(), |row| {
-            let entries = offsets[row]..offsets[row + 1];
-            let mut sum = self.start(&entries);
+        let (&Self { values, dense, semiring, .. }, cols) = (self, self.rows.indices());
+        let offsets = &self.rows.offsets()[rows.start..=rows.end];
+        let rest = move |mut sum, entries: Range<usize>| {
             for (&col, entry) in cols[entries.clone()].iter().zip(entries) {
-                sum = semiring.add(sum, semiring.mul(values[entry].clone(), dense[col as usize].clone()));
+                sum = semiring.mul_add(sum, values[entry].clone(), dense[col as usize].clone());
             }
             sum
+        };
+        if const { !matches!(S::KERNELS, Kernels::Generic) }
+            && let Some(values) = values.as_slice()
+            && offsets[rows.len()] - offsets[0] <= UNROLLED * rows.len()
+            && offsets[rows.len()] + UNROLLED <= cols.len()
+        {
+            return out.extend_with(rows.len(), move |row| {
+                let (start, end, mut sum) = (offsets[row], offsets[row + 1], semiring.start());
+                let (cols, values) = (&cols[start..start + UNROLLED], &values[start..start + UNROLLED]);
+                let sums: [_; UNROLLED + 1] = lanes::from_fn(|terms| {
+                    let Some(i) = terms.checked_sub(1) else { return semiring.zero() };
+                    sum = semiring.mul_add(sum.clone(), values[i].clone(), dense[cols[i] as usize].clone());
+                    sum.clone()
+                });
+                sums.get(end - start).cloned().unwrap_or_else(|| rest(sum, start + UNROLLED..end))
+            });
+        }
+        out.extend_with(rows.len(), move |row| {
+            let entries = offsets[row]..offsets[row + 1];
+            if entries.is_empty() { semiring.zero() } else { rest(semiring.start(), entries) }
         });
     }
 
@@ -100,7 +122,7 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Operands<'_, L, R, S> {
                 let factor = &values[entry];
                 for (sum, value) in sums.iter_mut().zip(&dense[self.rows.indices()[entry] as usize * width..][..width])
                 {
-                    *sum = semiring.add(sum.clone(), semiring.mul(factor.clone(), value.clone()));
+                    *sum = semiring.mul_add(sum.clone(), factor.clone(), value.clone());
                 }
             }
         }

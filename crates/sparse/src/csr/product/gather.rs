@@ -55,6 +55,25 @@ impl Marks {
 }
 
 impl Filter<'_> {
+    #[inline(always)]
+    pub fn has_bits(&self) -> bool {
+        self.bits.is_some()
+    }
+
+    /// Drops the terms from `first` on that are not wanted. They have columns for slots, and there are bits.
+    #[inline(always)]
+    pub fn sift(&self, first: usize, batch: &mut Batch) {
+        let ((words, first_cell), len) = (self.bits.unwrap_or_default(), batch.len());
+        let (slots, left, right) = (&mut batch.slots[..len], &mut batch.left[..len], &mut batch.right[..len]);
+        let mut count = first;
+        for term in first..len {
+            let cell = first_cell + slots[term] as usize;
+            (slots[count], left[count], right[count]) = (slots[term], left[term], right[term]);
+            count += ((words[cell / 64] >> (cell % 64) ^ u64::from(self.complement)) & 1) as usize;
+        }
+        batch.truncate(count);
+    }
+
     /// Appends the terms of a run that are wanted, with their columns for slots.
     #[inline(always)]
     pub fn gather(&self, run: Run, right_cols: &[u32], width: usize, batch: &mut Batch) {

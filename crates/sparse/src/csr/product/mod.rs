@@ -17,7 +17,7 @@ use semilink_program::contract;
 
 use self::sums::{Arithmetic, Operands, Totals};
 use super::assemble::assemble;
-use super::{Cells, Compressed, Csr, NONE, Pattern};
+use super::{Cells, Csr, NONE, Pattern};
 
 /// Which row of the right operand each column of the left one meets.
 pub enum Inner {
@@ -37,10 +37,10 @@ impl Inner {
     }
 
     #[inline(always)]
-    fn entries(&self, right: &Compressed, col: u32) -> Range<usize> {
+    fn entries(&self, offsets: &[usize], col: u32) -> Range<usize> {
         match self.row(col) {
             NONE => 0..0,
-            row => right.range(row as usize),
+            row => offsets[row as usize]..offsets[row as usize + 1],
         }
     }
 
@@ -88,6 +88,11 @@ impl<L, R, S: Semiring<L, R>> Semiring<R, L> for Flipped<'_, S> {
     #[inline(always)]
     fn mul(&self, left: R, right: L) -> S::Output {
         self.0.mul(right, left)
+    }
+
+    #[inline(always)]
+    fn mul_add(&self, sum: S::Output, left: R, right: L) -> S::Output {
+        self.0.mul_add(sum, right, left)
     }
 }
 
@@ -160,7 +165,7 @@ fn by_terms<O: Element>(
         return Ok(line.with_pattern(line.pattern.to_bitmap()?.transposed()?));
     }
     let right = right.compressed()?;
-    let (push, outline) = push::Push::new(&left, &right, meeting, entry_bytes)?;
+    let (push, outline) = push::Push::new(&left, &right, meeting, entry_bytes, arithmetic.right_values())?;
     assemble(&outline, &|| {
         let (mut totals, mut space, push) = (Totals::new(arithmetic), push::Workspace::default(), &push);
         Box::new(move |rows, piece, out| totals.writing_to(out, |sums| push.run(rows, piece, &mut space, sums)))

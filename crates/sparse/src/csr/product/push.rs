@@ -27,7 +27,10 @@ use crate::csr::{Compressed, NONE, Pattern};
 const COUNTED: usize = 32;
 
 /// How many entries ahead the right operand's rows are fetched.
-const AHEAD: usize = 12;
+const AHEAD: usize = 16;
+
+/// Under a mask, up to this many terms are all listed and then sifted, in one loop.
+const SIFTED: usize = 256;
 
 pub(super) struct Push<'a> {
     left: &'a Compressed,
@@ -37,6 +40,7 @@ pub(super) struct Push<'a> {
     terms: usize,
     /// From this many terms, a row has a sum for every column.
     dense_from: usize,
+    right_values: [usize; 2],
 }
 
 #[derive(Default)]
@@ -70,8 +74,10 @@ impl<'a> Push<'a> {
         right: &'a Compressed,
         Meeting { inner, mask, .. }: &'a Meeting,
         entry_bytes: usize,
+        right_values: [usize; 2],
     ) -> Result<(Self, Outline)> {
-        let len = |&col: &u32| inner.entries(right, col).len();
+        let right_offsets = right.offsets();
+        let len = |&col: &u32| inner.entries(right_offsets, col).len();
         let mut before = in_pieces(left.nnz() / COUNTED + 2, 4 * COUNTED, &|blocks, out| {
             for first in blocks.map(|block| left.nnz().min(block * COUNTED)) {
                 out.push(left.indices()[first..].iter().take(COUNTED).map(len).sum());
@@ -93,7 +99,7 @@ impl<'a> Push<'a> {
         let sums_fit_cache = right.cols() * entry_bytes <= 2 * semilink_kernel::l2_cache_bytes();
         let dense_from = (right.cols() / if sums_fit_cache { 64 } else { 16 }).max(32);
         let outline = Outline { tasks, bound: terms.min(wanted), extent: Extent::Rows(right.cols()) };
-        Ok((Self { left, right, inner, mask: mask.as_ref(), terms, dense_from }, outline))
+        Ok((Self { left, right, inner, mask: mask.as_ref(), terms, dense_from, right_values }, outline))
     }
 
     pub fn run(&self, rows: Range<usize>, piece: &mut Piece, space: &mut Workspace, sums: &mut dyn Sums) -> Result<()> {
@@ -133,6 +139,11 @@ impl<'a> Push<'a> {
                 [terms, self.terms],
                 #[inline(always)]
                 |filter| {
+                    if terms <= SIFTED && filter.has_bits() {
+                        slotting.batch.list(runs, terms, cols);
+                        filter.sift(first, &mut slotting.batch);
+                        return Ok(());
+                    }
                     for &run in runs.iter() {
                         filter.gather(run, cols, width, &mut slotting.batch);
                         let first = if is_dense { 0 } else { first };
@@ -164,18 +175,15 @@ impl<'a> Push<'a> {
             slotting.finish_by_column(piece, sums);
             return Ok(());
         } else {
-            let batch = &mut slotting.batch;
-            for run in runs.iter() {
-                batch.slots.extend_from_start(&cols[run.start..], run.len);
-                batch.left.extend_in_eights(run.len, |_| run.left);
-                batch.right.extend_in_eights(run.len, |i| run.start + i);
-            }
+            slotting.batch.list(runs, terms, cols);
         }
 
         let count = slotting.batch.len() - first;
-        if runs.len() == 1 || count <= 1 {
+        if count == 0 {
+            return Ok(());
+        } else if runs.len() == 1 {
             slotting.by_order(first, piece);
-        } else if count > FEW / 2 && width / (64 * 64) <= 2 * count && width / 64 <= 4 * self.terms {
+        } else if count > FEW && width / (64 * 64) <= 2 * count && width / 64 <= 4 * self.terms {
             slotting.by_bits(first, width, piece)?;
         } else {
             slotting.by_ranks(first, piece)?;
@@ -186,17 +194,23 @@ impl<'a> Push<'a> {
     /// Lists a row's runs that are not empty, and counts their terms.
     #[inline(always)]
     fn list_runs(&self, row: usize, runs: &mut List<Run>) -> usize {
-        let (entries, middles, right) = (self.left.range(row), self.left.indices(), self.right);
+        let (entries, middles, inner) = (self.left.range(row), self.left.indices(), self.inner);
+        let (offsets, cols, [values, stride]) = (self.right.offsets(), self.right.indices(), self.right_values);
+        let fetches_values = self.mask.is_none_or(|&(_, complement)| complement);
         runs.clear();
         let (slots, mut count, mut terms) = (runs.spare(entries.len()), 0, 0);
         for entry in entries {
             if let Some(&far) = middles.get(entry + 2 * AHEAD) {
-                lanes::prefetch(right.offsets().as_ptr().wrapping_add(self.inner.row(far) as usize), 1);
-                let near = self.inner.entries(right, middles[entry + AHEAD]).start;
-                lanes::prefetch(right.indices().as_ptr().wrapping_add(near), 1);
-                lanes::prefetch(right.indices().as_ptr().wrapping_add(near + 8), 1);
+                lanes::prefetch_line(offsets.as_ptr().wrapping_add(inner.row(far) as usize));
+                let near = inner.entries(offsets, middles[entry + AHEAD]);
+                for place in [near.start, near.end.wrapping_sub(1).min(near.start + 16)] {
+                    lanes::prefetch_line(cols.as_ptr().wrapping_add(place));
+                    if fetches_values {
+                        lanes::prefetch_line(std::ptr::without_provenance::<u8>(values + place * stride));
+                    }
+                }
             }
-            let met = self.inner.entries(right, middles[entry]);
+            let met = inner.entries(offsets, middles[entry]);
             slots[count] = Run { left: entry, start: met.start, len: met.end - met.start };
             (count, terms) = (count + usize::from(met.end > met.start), terms + met.end - met.start);
         }
@@ -288,7 +302,7 @@ impl Slotting {
         let reached = self.reached.as_deref_mut().unwrap_or_default();
         self.batch.slots.iter().for_each(|&col| reached[col as usize] = 1);
         parallel::check_cancelled()?;
-        self.batch.add_from(0, width, sums)
+        self.batch.add(width, sums)
     }
 
     #[inline(always)]

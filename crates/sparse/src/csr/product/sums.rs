@@ -1,7 +1,7 @@
 //! The arithmetic of a product: the only part of it that is compiled for each semiring.
 
 use semilink_algebra::{Element, Result, Semiring};
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, lanes};
 
 use crate::csr::Values;
 use crate::csr::list::List;
@@ -33,12 +33,41 @@ impl Batch {
         self.slots.len()
     }
 
-    /// Adds the terms from `first` on, whose slots are below `slots`, and forgets them.
-    pub fn add_from(&mut self, first: usize, slots: usize, sums: &mut dyn Sums) -> Result<()> {
-        sums.add_terms(slots, &self.slots[first..], &self.left[first..], &self.right[first..])?;
-        self.slots.truncate(first);
-        self.left.truncate(first);
-        self.right.truncate(first);
+    /// Appends every term of the runs, with its column for its slot.
+    #[inline(always)]
+    pub fn list(&mut self, runs: &[Run], terms: usize, cols: &[u32]) {
+        let room = terms + 8;
+        let (slots, left, right) = (self.slots.spare(room), self.left.spare(room), self.right.spare(room));
+        let mut count = 0;
+        for run in runs {
+            // Eight at a time, so that a short run takes no unpredictable branch.
+            for done in (0..run.len).step_by(8) {
+                let (place, first) = (count + done, run.start + done);
+                match cols.get(first..first + 8) {
+                    Some(eight) => slots[place..place + 8].copy_from_slice(eight),
+                    None => slots[place..][..cols.len() - first].copy_from_slice(&cols[first..]),
+                }
+                left[place..place + 8].copy_from_slice(&[run.left; 8]);
+                right[place..place + 8].copy_from_slice(&lanes::from_fn::<_, 8>(|lane| first + lane));
+            }
+            count += run.len;
+        }
+        self.slots.advance(count);
+        self.left.advance(count);
+        self.right.advance(count);
+    }
+
+    #[inline(always)]
+    pub fn truncate(&mut self, len: usize) {
+        self.slots.truncate(len);
+        self.left.truncate(len);
+        self.right.truncate(len);
+    }
+
+    /// Adds the terms, whose slots are below `bound`, and forgets them.
+    pub fn add(&mut self, bound: usize, sums: &mut dyn Sums) -> Result<()> {
+        sums.add_terms(bound, &self.slots, &self.left, &self.right)?;
+        self.truncate(0);
         Ok(())
     }
 
@@ -50,10 +79,7 @@ impl Batch {
         self.slots.copy_within(count.., 0);
         self.left.copy_within(count.., 0);
         self.right.copy_within(count.., 0);
-        let rest = self.len() - count;
-        self.slots.truncate(rest);
-        self.left.truncate(rest);
-        self.right.truncate(rest);
+        self.truncate(self.len() - count);
         Ok(())
     }
 }
@@ -72,6 +98,8 @@ pub(super) trait Sums {
 
 pub(super) trait Arithmetic<O>: Sync {
     fn start(&self) -> O;
+    /// The address of the right operand's values, and the bytes from each to the next.
+    fn right_values(&self) -> [usize; 2];
     fn add_terms(&self, sums: &mut [O], slots: &[u32], left: &[usize], right: &[usize]);
     fn add_runs(&self, sums: &mut [O], runs: &[Run], cols: &[u32]);
 }
@@ -87,22 +115,26 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Arithmetic<S::Output> for Operan
         self.semiring.start()
     }
 
+    fn right_values(&self) -> [usize; 2] {
+        let [first, second] = [0, 1].map(|entry| self.right.address(entry).addr());
+        [first, second - first]
+    }
+
     fn add_terms(&self, sums: &mut [S::Output], slots: &[u32], left: &[usize], right: &[usize]) {
         let Self { left: a, right: b, semiring } = *self;
         for (&slot, (&i, &j)) in slots.iter().zip(left.iter().zip(right)) {
             let sum = &mut sums[slot as usize];
-            *sum = semiring.add(sum.clone(), semiring.mul(a[i].clone(), b[j].clone()));
+            *sum = semiring.mul_add(sum.clone(), a[i].clone(), b[j].clone());
         }
     }
 
     fn add_runs(&self, sums: &mut [S::Output], runs: &[Run], cols: &[u32]) {
         let Self { left: a, right: b, semiring } = *self;
-        for (number, run) in runs.iter().enumerate() {
-            semilink_kernel::lanes::prefetch(b.address(runs.get(number + 2).map_or(0, |run| run.start)), 16);
+        for run in runs {
             let factor = a[run.left].clone();
             for (&col, j) in cols[run.start..][..run.len].iter().zip(run.start..) {
                 let sum = &mut sums[col as usize];
-                *sum = semiring.add(sum.clone(), semiring.mul(factor.clone(), b[j].clone()));
+                *sum = semiring.mul_add(sum.clone(), factor.clone(), b[j].clone());
             }
         }
     }
