@@ -59,7 +59,7 @@ def addresses(rng: np.random.Generator, hosts: int, count: int, bits: int, salt:
     """Hosts that are scattered over the address space. The one of rank r is drawn in proportion to 1 / r."""
     ranks = np.exp(rng.random(count) * math.log(hosts)).astype(np.uint64)
     hosts_drawn: NDArray[Any] = (ranks * np.uint64(7919 * salt + 1) + np.uint64(salt * hosts // 2)) % np.uint64(hosts)
-    return ((hosts_drawn * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits)).astype(np.int64)
+    return np.asarray((hosts_drawn * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - bits), np.int64)
 
 
 def traffic(size: float, seed: int) -> Entries:

@@ -31,8 +31,10 @@ def matrix_vector(side: int) -> Row:
 
 
 def min_plus(side: int) -> Row:
-    import graphblas as gb
     import numba
+    from suitesparse_graphblas import lib
+
+    from . import suitesparse as gb
 
     def loops(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
         c = np.full((a.shape[0], b.shape[1]), np.float32(np.inf))
@@ -46,16 +48,18 @@ def min_plus(side: int) -> Row:
 
     a, b = operands(side, side, side)
     left, right = sl.array(a), sl.array(b)
-    full_a, full_b = gb.Matrix.from_dense(a), gb.Matrix.from_dense(b)
+    cells, ring = np.divmod(np.arange(side * side), side), lib.GrB_MIN_PLUS_SEMIRING_FP32
+    empty = partial(gb.Array, side, side, dtype=lib.GrB_FP32)
+    full_a, full_b = (empty().build(*cells, operand.astype(np.float64).ravel()) for operand in (a, b))
     compiled = numba.njit(loops, parallel=True)
     compiled(a[:1], b)
     peers: dict[str, Callable[[], Any]] = {
-        "GraphBLAS": lambda: full_a.mxm(full_b, gb.semiring.min_plus).new(),
+        "GraphBLAS": lambda: empty().set("GrB_mxm", gb.NULL, gb.NULL, ring, full_a, full_b, gb.NULL),
         "Numba loops": lambda: compiled(a, b),
     }
 
     def canonical(answer: Any) -> list[Any]:
-        return [answer.to_dense() if isinstance(answer, gb.Matrix) else np.asarray(answer)]
+        return [answer.triples()[-1] if isinstance(answer, gb.Array) else np.ravel(answer)]
 
     return Row(lambda: sl.matmul(left, right, "min.+"), peers, canonical, flops=2 * side**3)
 

@@ -2,7 +2,6 @@
 
 import platform
 import statistics
-import statistics
 from importlib.metadata import version
 from pathlib import Path
 
@@ -51,9 +50,9 @@ def describe(result: Result) -> str:
 
 
 def _table(results: list[Result]) -> list[str]:
-    has_shown = any(SHOWN in result.seconds for result in results)
+    extra = SHOWN if any(SHOWN in result.seconds for result in results) else "Share"
     lines = [
-        f"| Row | Threads | Semilink | Fastest peer | Speed-up | {SHOWN if has_shown else 'Share'} | Peak MB, ours / peer |",
+        f"| Row | Threads | Semilink | Fastest peer | Speed-up | {extra} | Peak MB, ours / peer |",
         "|---|--:|--:|---|--:|---|--:|",
     ]
     for before, result in zip([None, *results], results, strict=False):

@@ -99,7 +99,8 @@ class Case:
         met = np.unique(a.entries.cols) if self.is_hypersparse else np.arange(self.side)
         dense = 1 + self.rng.random((len(met), *cols))
         places = [np.repeat(met, COLUMNS), np.tile(np.arange(COLUMNS), len(met))] if cols else [met]
-        ours = sl.coo(*places, values=dense.ravel(), shape=shape) if self.is_hypersparse else sl.array(dense)
+        listed = partial(sl.coo, places[0], places[1] if cols else None, dense.ravel(), shape=shape)
+        ours = listed() if self.is_hypersparse else sl.array(dense)
         theirs, name = gb.Array(*shape).build(*places, dense.ravel()), "GrB_mxm" if cols else "GrB_mxv"
         forms = {"": self._into(shape, name, NULL, NULL, gb.PLUS_TIMES, a, theirs, NULL)}
         if not self.is_hypersparse:

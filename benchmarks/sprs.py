@@ -31,7 +31,7 @@ def _library() -> ctypes.CDLL:
     command = ["cargo", "build", "--quiet", "--release", "--locked", "--target-dir", str(built)]
     environment = os.environ | {"RUSTFLAGS": "-C target-cpu=native"}
     subprocess.run(command, cwd=ROOT / "benchmarks" / "native" / "sprs", env=environment, check=True)
-    return ctypes.CDLL(built / "release" / f"libsprs_peer.{'dylib' if sys.platform == 'darwin' else 'so'}")
+    return ctypes.CDLL(f"{built}/release/libsprs_peer.{'dylib' if sys.platform == 'darwin' else 'so'}")
 
 
 def _describe(array: Any) -> Matrix:
@@ -55,7 +55,8 @@ def _copy(matrix: Any) -> Any:
 
 def entrant(operation: str, a: Any, b: Any) -> Callable[[], Any]:
     """Only the first call, whose answer is checked, copies its result out."""
-    library, answers = _library(), []
+    library = _library()
+    answers: list[Any] = []
 
     def receive(result: Any) -> None:
         if not answers:

@@ -30,12 +30,12 @@ def call(name: str, *arguments: Any) -> None:
 
 
 class Array:
-    """A matrix or vector of float64."""
+    """A matrix or vector. Its values go in and come out as float64."""
 
-    def __init__(self, *shape: int) -> None:
+    def __init__(self, *shape: int, dtype: Any = lib.GrB_FP64) -> None:
         self.shape, self.kind = shape, "GrB_Matrix" if len(shape) == 2 else "GrB_Vector"
         self.pointer, self._free = ffi.new(f"{self.kind}*"), getattr(lib, f"{self.kind}_free")
-        call(f"{self.kind}_new", self.pointer, lib.GrB_FP64, *shape)
+        call(f"{self.kind}_new", self.pointer, dtype, *shape)
 
     def __del__(self) -> None:
         self._free(self.pointer)

@@ -110,6 +110,7 @@ impl From<Item> for Value {
 }
 
 /// A value as an array.
+#[allow(clippy::large_enum_variant, reason = "it is only passed, and a box would cost every call an allocation")]
 pub(crate) enum Operand {
     Dense(Formula),
     Sparse(AnySparse),

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use semilink_algebra::op::{First, Last, Max, Min};
@@ -59,7 +59,7 @@ fn positions<'py>(list: &Object<'py>, axis: usize, len: u64) -> PyResult<PyReado
     let numpy = list.py().import("numpy")?;
     if list.is_instance_of::<pyo3::types::PyList>() || list.is_instance_of::<pyo3::types::PyTuple>() {
         // NumPy would make floats of small and huge integers together.
-        return Ok(numpy::PyArray1::from_vec(list.py(), list.extract::<Vec<u64>>()?).extract()?);
+        return Ok(numpy::PyArray1::from_vec(list.py(), list.extract::<Vec<u64>>()?).readonly());
     }
     let array = numpy.call_method1("asarray", (list,))?;
     let kind: char = array.getattr("dtype")?.getattr("kind")?.extract()?;
@@ -72,7 +72,7 @@ fn positions<'py>(list: &Object<'py>, axis: usize, len: u64) -> PyResult<PyReado
     {
         work::run(list.py(), || Err(ArrayError::index(least.into(), axis, len).into()))?
     }
-    Ok(numpy.call_method1("require", (array, "uint64", "CA"))?.extract()?)
+    numpy.call_method1("require", (array, "uint64", "CA"))?.extract().map_err(Into::into)
 }
 
 impl Accumulator {

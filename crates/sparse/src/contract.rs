@@ -18,8 +18,8 @@ impl<R, C> Wanted<'_, R, C> {
     pub const ALL: Self = Self { mask: None, fills: false };
 }
 
-/// Both operands of a product transposed, in the order in which they then multiply.
-type Transposes<R, C, D, M, N> = (Labelled<D, C, N>, Labelled<C, R, M>);
+/// Both operands of a product transposed, in the order in which they then multiply, if that is faster.
+type Transposes<R, C, D, M, N> = Option<(Labelled<D, C, N>, Labelled<C, R, M>)>;
 
 impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     fn check_inner<D: Labels, N: Cells>(&self, other: &Labelled<C, D, N>) -> Result<()> {
@@ -68,7 +68,7 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         &self,
         other: &Labelled<C, D, N>,
         is_masked: bool,
-    ) -> Result<Option<Transposes<R, C, D, M, N>>> {
+    ) -> Result<Transposes<R, C, D, M, N>> {
         let (left, right) = (self.pattern(), other.pattern());
         Ok(if right.cols() == 1 && left.rows() > 1 {
             // A few entries of a vector are better pushed along their columns than sought in every row.

@@ -21,7 +21,8 @@ impl Matrix {
     unsafe fn view(&self) -> CsMatViewI<'_, f64, u32> {
         // SAFETY: the caller gives SciPy's sorted CSR arrays.
         unsafe {
-            let (offsets, indices) = (from_raw_parts(self.offsets, self.rows + 1), from_raw_parts(self.indices, self.nnz));
+            let (offsets, indices) =
+                (from_raw_parts(self.offsets, self.rows + 1), from_raw_parts(self.indices, self.nnz));
             CsMatViewI::new_unchecked(sprs::CSR, (self.rows, self.cols), offsets, indices, self.values())
         }
     }

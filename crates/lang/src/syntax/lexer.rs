@@ -5,6 +5,7 @@ use crate::error::Span;
 use crate::ops::SemiringKind;
 use crate::{Error, Result, Value};
 
+#[allow(clippy::large_enum_variant, reason = "a program has few tokens")]
 pub(super) enum Token<'a> {
     Constant(Value),
     Name(&'a str),

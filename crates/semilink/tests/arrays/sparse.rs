@@ -61,8 +61,10 @@ fn large_matrices_match_the_model_on_any_threads() {
     }
 }
 
+type Places = Box<dyn Fn(u64) -> Vec<u64>>;
+
 /// A selector, how many positions it has, and the places in it of any position.
-fn selector(rng: &mut Rng, side: u64, repeats: bool) -> (Selector, u64, Box<dyn Fn(u64) -> Vec<u64>>) {
+fn selector(rng: &mut Rng, side: u64, repeats: bool) -> (Selector, u64, Places) {
     let first = position(rng, side);
     match rng.u8(..5) {
         0 => ((..).into(), side, Box::new(|i| vec![i])),

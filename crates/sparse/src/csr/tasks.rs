@@ -11,6 +11,8 @@ const COST: usize = 8;
 /// A task's part of a result stays in the second-level cache.
 pub(super) const WORK_PER_TASK: usize = 8 * 1024;
 
+type Write<'a, T> = dyn Fn(Range<usize>, &mut Filler<'_, T>) -> Result<()> + Sync + 'a;
+
 /// Consecutive ranges of rows with about the same work each.
 pub(super) struct Tasks {
     pub ranges: Vec<Range<usize>>,
@@ -38,11 +40,7 @@ impl Tasks {
     }
 
     /// A buffer of which each task writes as many values as `len` says.
-    pub fn fill<T: Send>(
-        &self,
-        len: &dyn Fn(&Range<usize>) -> usize,
-        write: &(dyn Fn(Range<usize>, &mut Filler<'_, T>) -> Result<()> + Sync),
-    ) -> Result<Buffer<T>> {
+    pub fn fill<T: Send>(&self, len: &dyn Fn(&Range<usize>) -> usize, write: &Write<'_, T>) -> Result<Buffer<T>> {
         let lens: Vec<_> = self.ranges.iter().map(len).collect();
         let mut values = Unfilled::new(lens.iter().sum())?;
         parallel::run_parts(self.threads, self.ranges.iter().cloned().zip(values.split(lens)), |parts| {

@@ -106,9 +106,17 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Operands<'_, L, R, S> {
                 sums.get(end - start).cloned().unwrap_or_else(|| rest(sum, start + UNROLLED..end))
             });
         }
+        let Some(values) = values.as_slice().and_then(|values| values.get(..cols.len())) else {
+            return out.extend_with(rows.len(), move |row| {
+                rest(self.start(&(offsets[row]..offsets[row + 1])), offsets[row]..offsets[row + 1])
+            });
+        };
         out.extend_with(rows.len(), move |row| {
             let entries = offsets[row]..offsets[row + 1];
-            if entries.is_empty() { semiring.zero() } else { rest(semiring.start(), entries) }
+            let pairs = cols[entries.clone()].iter().zip(&values[entries.clone()]);
+            pairs.fold(self.start(&entries), |sum, (&col, value)| {
+                semiring.mul_add(sum, value.clone(), dense[col as usize].clone())
+            })
         });
     }
 
