@@ -1,5 +1,6 @@
 //! Filling one buffer from several threads, safely and without zeroing it first.
 
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::slice;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -53,13 +54,15 @@ impl<T> Unfilled<T> {
 pub struct Growing<T> {
     unfilled: Unfilled<T>,
     claimed: AtomicUsize,
+    /// It is written through shared references, so `T` must not be coerced to a shorter lifetime.
+    invariant: PhantomData<fn(T) -> T>,
 }
 
 impl<T: Send> Growing<T> {
     /// Room for up to `bound` values.
     pub fn new(bound: usize) -> Result<Self, ResourceError> {
         let unfilled = Unfilled { buffer: Buffer::with_room(bound)?, written: AtomicUsize::new(0) };
-        Ok(Self { unfilled, claimed: AtomicUsize::new(0) })
+        Ok(Self { unfilled, claimed: AtomicUsize::new(0), invariant: PhantomData })
     }
 
     /// The part that follows all those claimed so far.

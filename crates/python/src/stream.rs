@@ -72,7 +72,7 @@ fn positions<'py>(list: &Object<'py>, axis: usize, len: u64) -> PyResult<PyReado
     {
         work::run(list.py(), || Err(ArrayError::index(least.into(), axis, len).into()))?
     }
-    numpy.call_method1("require", (array, "uint64", "CA"))?.extract().map_err(Into::into)
+    Ok(numpy.call_method1("require", (array, "uint64", "CA"))?.cast_into::<numpy::PyArray1<u64>>()?.try_readonly()?)
 }
 
 impl Accumulator {

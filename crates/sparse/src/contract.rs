@@ -79,7 +79,12 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
             let is_many = left.nnz() > right.rows() / if is_masked { 16 } else { 3 };
             let matrix = is_many.then(|| other.wish_for_transpose()).flatten();
             matrix.map(|matrix| self.transpose().map(|vector| (matrix, vector))).transpose()?
-        } else if left.is_complete() && left.rows() >= 8 && !right.is_complete() && !is_masked {
+        } else if left.is_complete()
+            && left.rows() >= 8
+            && left.cols() >= right.rows() / 2
+            && !right.is_complete()
+            && !is_masked
+        {
             // A dense operand on the right is read a vector register at a time.
             let sparse = other.wish_for_transpose().map_or_else(|| other.transpose(), Ok)?;
             Some((sparse, self.transpose()?))

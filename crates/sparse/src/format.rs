@@ -8,7 +8,7 @@ use semilink_kernel::Buffer;
 use crate::csr::{Form, NONE};
 use crate::{Labels, Pattern, Positions};
 
-/// How the places of a sparse array's entries are stored. It changes no entry and no value.
+/// How the places of a sparse array's entries are stored. It changes no entry, and no value beyond rounding.
 ///
 /// A result takes the format that suits its entries. Between the two thresholds of a format, it
 /// keeps its operand's. In every format the values lie side by side, or are stored once if they

@@ -69,19 +69,31 @@ impl<T: Element, R: Reduction<T>> Accumulator<T, R> {
         if self.waiting.len() >= WAITING {
             self.settle(2)?;
         }
-        let (before, batch) = (self.waiting.len(), batch.into_iter());
-        check_entries(before as u128 + batch.size_hint().0 as u128, size_of::<Record<R::Total>>())?;
-        let rule = &self.rule;
-        self.waiting.extend(batch.map(|(row, col, value)| Record { row, col, total: rule.widen(rule.lift(value)) }));
+        // The batch stays apart until all of it is known to be good, even if its iterator panics.
+        let (mut batch, mut records, rule) = (batch.into_iter().fuse(), Vec::new(), &self.rule);
+        loop {
+            let (before, coming) = (records.len(), batch.size_hint().0.max(PIECE));
+            let record = |(row, col, value)| Record { row, col, total: rule.widen(rule.lift(value)) };
+            check_entries(
+                (self.waiting.len() + before) as u128 + batch.size_hint().0 as u128,
+                size_of::<Record<R::Total>>(),
+            )?;
+            records.extend(batch.by_ref().take(coming).map(record));
+            if records.len() - before < coming {
+                break;
+            }
+        }
         let [height, width] = self.shape;
-        if let Some(&Record { row, col, .. }) =
-            self.waiting[before..].iter().find(|new| new.row >= height || new.col >= width)
-        {
-            self.waiting.truncate(before);
+        if let Some(&Record { row, col, .. }) = records.iter().find(|new| new.row >= height || new.col >= width) {
             let (axis, position) = if row >= height { (0, row) } else { (1, col) };
             return Err(Error::index(position.into(), axis, self.shape[axis]));
         }
-        self.updates += (self.waiting.len() - before) as u64;
+        self.updates += records.len() as u64;
+        if self.waiting.capacity() < records.len() && self.waiting.is_empty() {
+            self.waiting = records;
+        } else {
+            self.waiting.append(&mut records);
+        }
         Ok(())
     }
 

@@ -200,14 +200,38 @@ pub fn product(kind: SemiringKind, left: Value, right: Value, warnings: &mut Vec
     masked_product(kind, [left, right], Update::default(), warnings)
 }
 
+/// Brings a destination and the operands to one type, in which the semiring's zero is one value.
+fn widen_with_destination(kind: SemiringKind, operands: &mut [AnyArray; 2], onto: &mut Option<Value>) -> Result<()> {
+    let Some(onto) = onto.as_mut().filter(|_| !matches!(kind, SemiringKind::PlusTimes | SemiringKind::OrAnd)) else {
+        return Ok(());
+    };
+    let old = onto.clone().into_array()?;
+    let [Some(a), Some(b), Some(c)] = [&operands[0], &operands[1], &old].map(|array| array.value_type().number())
+    else {
+        return Ok(());
+    };
+    let dtype = working_type(kind, a.promote(b), c);
+    let widen = |array: &AnyArray| match Value::from(array.clone()) {
+        _ if array.value_type() == dtype.into() => Ok(array.clone()),
+        Value::Sparse(array) => {
+            let cells = array.cells().map_numbers(kind, |values| widened(kind, &values, dtype))?;
+            Ok(AnyArray::Sparse(array.with_cells(cells)?))
+        }
+        dense => widened(kind, &dense.into_tensor()?, dtype).map(AnyArray::Dense),
+    };
+    (*operands, *onto) = ([widen(&operands[0])?, widen(&operands[1])?], widen(&old)?.into());
+    Ok(())
+}
+
 /// Like [`product`]. Of two tensors under a mask it is sparse.
 pub(crate) fn masked_product(
     kind: SemiringKind,
     operands: [Value; 2],
-    update: Update,
+    mut update: Update,
     warnings: &mut Vec<Error>,
 ) -> Result<Value> {
-    let (kind, operands) = without_pairs(kind, operands)?;
+    let (kind, mut operands) = without_pairs(kind, operands)?;
+    widen_with_destination(kind, &mut operands, &mut update.onto)?;
     if let ([AnyArray::Dense(left), AnyArray::Dense(right)], None) = (&operands, &update.mask) {
         let dtype = working_type(kind, left.dtype(), right.dtype());
         let (left, right) = (widened(kind, left, dtype)?, widened(kind, right, dtype)?);

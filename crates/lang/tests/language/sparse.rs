@@ -34,6 +34,9 @@ fn a_result_is_written_or_accumulated_onto_another() {
         update(S, Z, mask=eye(3), replace=True) => [[0, 0, 0]]
         update(S, Z / 2, mask=eye(3), accumulate="+", replace=True) => [[0, 0, 0.0], [2, 2, 7.0]]
         matmul([0.5, 0.5, 0.5], S, onto=[1, 1, 1], accumulate="+") => [3.5, 2.0, 4.5]
+        matmul(S, S, "min.+", onto=ones((3, 3)))[2] => [12.0, 7.0, 14.0]
+        matmul(S, S, "min.+", onto=ones((3, 3)))[1, 1] => "Infinity"
+        matmul(S, S[2], "min.+", onto=full(3, 2**31 - 1, dtype="int32"), accumulate="min")[1] => 9223372036854775807
         update(S, Z, replace=True) => error: `replace` has no meaning without `mask`
         union(S, Z, accumulate="+") => error: `accumulate` has no meaning without `onto`
         "#,

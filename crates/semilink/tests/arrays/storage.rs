@@ -145,3 +145,16 @@ fn a_stream_keeps_exact_totals_through_an_overflow() {
     sums.add([(0, 0, -6)]).unwrap();
     assert_eq!(sums.snapshot().unwrap()[[0, 0]], i64::MAX - 1);
 }
+
+#[test]
+fn small_input_with_a_huge_result_is_refused_before_the_memory_fills() {
+    Context::default().with_memory_limit(1 << 24).run(|| {
+        let repeats = vec![0; 100_000];
+        assert!(matches!(Sparse::full([1, 1], 1.0).try_slice(&repeats, &repeats), Err(Error::Resource(_))));
+        let row = Sparse::from_triples([1, 1000], (0..1000).map(|col| (0, col, col))).unwrap();
+        assert!(matches!(row.try_kron(&row, Times), Err(Error::Resource(_))));
+        let mut sums = Accumulator::new([1, 1], Sum);
+        assert!(matches!(sums.add((0..1i64 << 40).filter(|i| i % 2 == 0).map(|i| (0, 0, i))), Err(Error::Resource(_))));
+        assert!(sums.snapshot().unwrap().is_empty() && Sparse::full([4_000_000_000, 0], 1.0).is_empty());
+    });
+}

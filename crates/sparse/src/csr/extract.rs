@@ -45,11 +45,20 @@ impl Columns {
         Ok(Self::Table { first, next: next.iter().any(|&place| place != NONE).then_some(next) })
     }
 
-    fn repeats(&self) -> bool {
+    /// The most places that one column has.
+    fn most_places(&self) -> usize {
         match self {
-            Self::All | Self::Between(..) => false,
-            Self::Table { next, .. } => next.is_some(),
-            Self::Sorted(pairs) => pairs.windows(2).any(|pair| pair[0].0 == pair[1].0),
+            Self::All | Self::Between(..) | Self::Table { next: None, .. } => 1,
+            Self::Table { first, next: Some(next) } => {
+                let places = |&first: &u32| {
+                    std::iter::successors(Some(first), |&place| next.get(place as usize).copied()).count() - 1
+                };
+                first.iter().map(places).max().unwrap_or(1)
+            }
+            Self::Sorted(pairs) => {
+                let runs = pairs.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 != NONE);
+                runs.map(<[_]>::len).max().unwrap_or(1)
+            }
         }
     }
 
@@ -161,8 +170,13 @@ impl<'a> Plan<'a> {
         let entries = accumulate(&mut before);
         let columns = Columns::of(cols, source.cols(), entries)?;
         let is_ordered = cols.is_none_or(|cols| cols.iter().filter(|&&col| col != NONE).is_sorted());
-        let bound = (shape[0] * shape[1]).min(if columns.repeats() { usize::MAX } else { entries });
-        let outline = Outline { tasks: Tasks::new(shape[0], &|i| before[i]), bound, extent: Extent::Rows(shape[1]) };
+        let copies = columns.most_places();
+        let bound = (shape[0] * shape[1]).min(entries.saturating_mul(copies));
+        let outline = Outline {
+            tasks: Tasks::new(shape[0], &|i| before[i].saturating_mul(copies)),
+            bound,
+            extent: Extent::Rows(shape[1]),
+        };
         Ok(Self::new(outline, move |range, piece, picks| {
             Isa::current().vectorize(
                 #[inline(always)]

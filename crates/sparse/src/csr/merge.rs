@@ -202,6 +202,9 @@ impl Plan<'_> {
             return Err(Error::too_large(&shape));
         }
         let (a, b) = (left.compressed()?, right.compressed()?);
+        // A whole row is listed at once, in working space that takes several times its own size.
+        let longest = |rows: &Compressed| (0..rows.rows()).map(|row| rows.range(row).len()).max().unwrap_or(0) as u128;
+        check_entries(longest(&a) * longest(&b), 64)?;
         let tasks = Tasks::new(shape[0], &|row| match row.checked_div(b.rows()).filter(|&outer| outer < a.rows()) {
             Some(outer) => a.offsets()[outer] * b.nnz() + a.range(outer).len() * b.offsets()[row % b.rows()],
             None => a.nnz() * b.nnz(),

@@ -193,7 +193,9 @@ impl Pattern {
 
     /// The rows that have entries.
     pub fn used_rows(&self) -> Result<Buffer<u32>> {
-        those_where(self.rows, self.nnz(), |row| self.offset(row) < self.offset(row + 1))
+        those_where(if self.nnz() == 0 { 0 } else { self.rows }, self.nnz(), |row| {
+            self.offset(row) < self.offset(row + 1)
+        })
     }
 
     /// The columns that have entries.
@@ -220,6 +222,9 @@ impl Pattern {
 
     /// Only the given rows, which ascend and include all that have entries.
     pub(crate) fn with_only_rows(&self, kept: &[u32]) -> Result<Self> {
+        if kept.is_empty() {
+            return Ok(Self::full(0, self.cols));
+        }
         let rows = self.compressed()?;
         let offset = |i: usize| kept.get(i).map_or(rows.nnz(), |&row| rows.offsets()[row as usize]);
         Ok(rows.with_offsets(tabulate(kept.len() + 1, offset)?).into())
