@@ -64,7 +64,7 @@ def main() -> None:
                 tables.append([f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads))
                 print(*tables[-1], "", sep="\n", flush=True)
         if group == "growth" and not options.rows:
-            tables.append(run_child("growth", [], counts[-1], options.check))
+            tables += run_child("growth", [], counts[-1], options.check)
             print(*tables[-1], "", sep="\n", flush=True)
         names = [] if group not in GROUPS else [name for name in rows_of(group) if options.rows in name]
         for name, threads in itertools.product(names, counts):
