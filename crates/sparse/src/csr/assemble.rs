@@ -1,13 +1,14 @@
 //! Putting a result together in one pass, without knowing its size.
 //!
 //! Room is reserved for a bound. Each task makes its piece in the cache, and pieces are copied out
-//! in order. One that is ready too early is left for whoever finishes the piece before it, so no
-//! thread waits.
+//! in order. One that is ready too early is left for whoever finds that its turn has come, so a
+//! thread waits only when so many are left that the memory would show it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use semilink_algebra::{Element, Result};
 use semilink_kernel::{Buffer, Context, Growing, check_entries, parallel};
@@ -18,6 +19,9 @@ use super::{Compressed, Csr, Pattern};
 
 /// Past this many operations, a result that is known to be too large is not counted to its end.
 const WORTH_COUNTING: usize = 1 << 33;
+
+/// The entries that each thread may make ahead of their turn, beside an eighth of those in place.
+const AHEAD_PER_THREAD: usize = 1 << 17;
 
 const UNPOISONED: &str = "nothing panics under this lock";
 
@@ -63,8 +67,18 @@ struct Queue<T> {
     next: usize,
     entries: usize,
     early: BTreeMap<usize, (Piece, Vec<T>)>,
+    early_entries: usize,
     spare: Vec<(Piece, Vec<T>)>,
     outcome: Result<()>,
+}
+
+/// Leaves no task to start, or to wait for, once a thread has ended for whatever reason.
+struct Closing<'a>(&'a AtomicUsize, usize);
+
+impl Drop for Closing<'_> {
+    fn drop(&mut self) {
+        self.0.store(self.1, Ordering::Relaxed);
+    }
 }
 
 pub(super) fn entry_bytes<T>() -> usize {
@@ -130,9 +144,11 @@ fn attempt<'a, T: Element>(
     let indices = Growing::new(if matches!(extent, Extent::Known(_) | Extent::Values) { 0 } else { room })?;
     offsets.claim(1).push(0);
     let started = AtomicUsize::new(0);
-    let queue = Mutex::new(Queue { next: 0, entries: 0, early: BTreeMap::new(), spare: Vec::new(), outcome: Ok(()) });
+    let (early, spare) = (BTreeMap::new(), Vec::new());
+    let queue = Mutex::new(Queue { next: 0, entries: 0, early, early_entries: 0, spare, outcome: Ok(()) });
 
     let work = || -> Result<()> {
+        let _closing = Closing(&started, tasks.ranges.len());
         let (mut make, mut own) = (worker(), <(Piece, Vec<T>)>::default());
         loop {
             let task = started.fetch_add(1, Ordering::Relaxed);
@@ -144,12 +160,30 @@ fn attempt<'a, T: Element>(
             make(range.clone(), &mut own.0, &mut own.1)?;
 
             let mut state = queue.lock().expect(UNPOISONED);
-            if state.next != task {
+            let mut is_due = state.next == task;
+            if !is_due {
                 let spare = state.spare.pop().unwrap_or_default();
+                state.early_entries += own.1.len();
                 state.early.insert(task, std::mem::replace(&mut own, spare));
-                continue;
             }
             loop {
+                if !std::mem::take(&mut is_due) {
+                    let next = state.next;
+                    if let Some(early) = state.early.remove(&next) {
+                        state.early_entries -= early.1.len();
+                        state.spare.push(std::mem::replace(&mut own, early));
+                    } else if state.early_entries > tasks.threads * AHEAD_PER_THREAD + state.entries.min(room) / 8
+                        && started.load(Ordering::Relaxed) < tasks.ranges.len()
+                    {
+                        drop(state);
+                        parallel::check_cancelled()?;
+                        std::thread::sleep(Duration::from_micros(50));
+                        state = queue.lock().expect(UNPOISONED);
+                        continue;
+                    } else {
+                        break;
+                    }
+                }
                 let (piece, made) = &mut own;
                 let before = state.entries;
                 (state.next, state.entries) = (state.next + 1, before + made.len());
@@ -164,15 +198,11 @@ fn attempt<'a, T: Element>(
                 } else if tasks.work > WORTH_COUNTING {
                     check_entries(state.entries as u128, entry_bytes::<T>())?;
                 }
-                let next = state.next;
-                let Some(early) = state.early.remove(&next) else { break };
-                state.spare.push(std::mem::replace(&mut own, early));
             }
         }
     };
     parallel::run(tasks.threads, tasks.ranges.len(), &|_| {
         if let Err(error) = work() {
-            started.store(tasks.ranges.len(), Ordering::Relaxed);
             queue.lock().expect(UNPOISONED).outcome = Err(error);
         }
     })?;
@@ -180,4 +210,38 @@ fn attempt<'a, T: Element>(
     let Queue { entries, outcome, .. } = queue.into_inner().expect(UNPOISONED);
     outcome?;
     Ok(if entries > room { Err(entries) } else { Ok((offsets.finish(), indices.finish(), values.finish())) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PIECE: usize = 1 << 14;
+    const PIECES: usize = 200;
+
+    /// Joins pieces on two threads. The first is late, and is told how many others have been made.
+    fn with_late_piece(late: impl Fn(usize) + Sync) -> Buffer<u8> {
+        let made = AtomicUsize::new(0);
+        let make = |task: usize, values: &mut Vec<u8>| {
+            if task == 0 {
+                std::thread::sleep(Duration::from_millis(200));
+                late(made.load(Ordering::Relaxed));
+            }
+            values.resize(PIECE, task as u8);
+            made.fetch_add(1, Ordering::Relaxed);
+        };
+        Context::default().with_threads(2).run(|| concatenated(PIECES, PIECES * PIECE, &make).unwrap())
+    }
+
+    #[test]
+    fn few_pieces_pile_up_behind_a_late_one() {
+        let values = with_late_piece(|others| assert!(others <= 2 * AHEAD_PER_THREAD / PIECE + 1, "{others} piled up"));
+        assert!(values.iter().copied().eq((0..PIECES * PIECE).map(|place| (place / PIECE) as u8)));
+    }
+
+    #[test]
+    #[should_panic(expected = "never came")]
+    fn nobody_waits_for_a_piece_that_panicked() {
+        with_late_piece(|_| panic!("it never came"));
+    }
 }
