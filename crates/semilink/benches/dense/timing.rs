@@ -32,6 +32,10 @@ pub fn race(rivals: &mut [Rival<'_>]) -> Vec<f64> {
     for turn in 0..MOST_TURNS {
         for ((rival, once), samples) in rivals.iter_mut().zip(&warm).zip(&mut samples) {
             if turn < LEAST_TURNS || once * (turn as f64) < BUDGET.as_secs_f64() {
+                if *once < TURN.as_secs_f64() {
+                    // Or whoever follows the probe would pay for refilling the cache.
+                    (rival.call)();
+                }
                 samples.push(time(rival, (TURN.as_secs_f64() / once).ceil() as usize));
             }
         }
