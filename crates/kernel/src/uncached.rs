@@ -25,7 +25,14 @@ pub fn pays_for(isa: Isa, bytes: usize) -> bool {
 #[inline(always)]
 pub unsafe fn copy<C: Cpu, T>(_: C, source: *const T, target: *mut T) {
     #[cfg(target_arch = "x86_64")]
-    if C::VECTOR_BYTES >= 32 {
+    if C::VECTOR_BYTES == LINE {
+        // Reading half of a line that was just staged whole stalls some CPUs until it is written.
+        for line in 0..size_of::<T>() / LINE {
+            // SAFETY: the caller vouches for the bytes, and the token for AVX-512.
+            unsafe { copy_line(source.cast::<u8>().add(LINE * line), target.cast::<u8>().add(LINE * line)) };
+        }
+        return;
+    } else if C::VECTOR_BYTES == 32 {
         for half_line in 0..size_of::<T>() / 32 {
             // SAFETY: the caller vouches for the bytes, and the token for AVX.
             unsafe { copy_half_line(source.cast::<u8>().add(32 * half_line), target.cast::<u8>().add(32 * half_line)) };
@@ -36,20 +43,25 @@ pub unsafe fn copy<C: Cpu, T>(_: C, source: *const T, target: *mut T) {
     unsafe { target.copy_from_nonoverlapping(source, 1) }
 }
 
-/// # Safety
-/// Both point to 32 bytes, and `target` is a multiple of 32.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx")]
-#[inline]
-unsafe fn copy_half_line(source: *const u8, target: *mut u8) {
-    use std::arch::x86_64::__m256;
-    use std::mem::MaybeUninit;
-    // SAFETY: the caller vouches for both. Padding may pass through the register, as `MaybeUninit`.
-    unsafe {
-        let bytes = source.cast::<MaybeUninit<__m256>>().read_unaligned();
-        std::arch::asm!("vmovntps [{}], {}", in(reg) target, in(ymm_reg) bytes, options(nostack, preserves_flags));
-    }
+macro_rules! copy_vector {
+    ($name:ident, $feature:literal, $vector:ident, $register:ident) => {
+        /// # Safety
+        /// Both point to a vector's bytes, and `target` is a multiple of their number.
+        #[cfg(target_arch = "x86_64")]
+        #[target_feature(enable = $feature)]
+        #[inline]
+        unsafe fn $name(source: *const u8, target: *mut u8) {
+            // SAFETY: the caller vouches for both. Padding may pass through the register, as `MaybeUninit`.
+            unsafe {
+                let bytes = source.cast::<std::mem::MaybeUninit<std::arch::x86_64::$vector>>().read_unaligned();
+                std::arch::asm!("vmovntps [{}], {}", in(reg) target, in($register) bytes, options(nostack, preserves_flags));
+            }
+        }
+    };
 }
+
+copy_vector!(copy_half_line, "avx", __m256, ymm_reg);
+copy_vector!(copy_line, "avx512f", __m512, zmm_reg);
 
 /// Orders this thread's copies before whatever it does next.
 pub fn finish() {

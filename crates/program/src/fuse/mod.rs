@@ -156,6 +156,10 @@ pub(crate) unsafe fn write_run<R: Run>(mode: Mode, run: R, len: usize, out: *mut
     ));
 }
 
+/// Lanes within as few cache lines as possible.
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub [T; LANES]);
+
 /// # Safety
 /// As for [`write_run`], inside the CPU's `vectorize`.
 #[inline(always)]
@@ -165,9 +169,9 @@ unsafe fn write_on<C: Cpu, R: Run>(cpu: C, is_uncached: bool, run: R, len: usize
         while i < whole {
             // SAFETY: `i + LANES <= len`, and these lanes start a line, as `out` does.
             unsafe {
-                let mut staged = ManuallyDrop::new(run.lanes(i));
+                let mut staged = ManuallyDrop::new(Aligned(run.lanes(i)));
                 lanes::keep_in_memory(&mut staged);
-                uncached::copy(cpu, &raw const *staged, out.add(i).cast());
+                uncached::copy(cpu, &raw const staged.0, out.add(i).cast());
             }
             i += LANES;
         }

@@ -6,14 +6,11 @@ use std::ops::Range;
 use semilink_algebra::Reduction;
 use semilink_kernel::lanes;
 
+pub(super) use crate::fuse::Aligned;
 use crate::fuse::{LANES, Run};
 
 /// Cells merged as a tree in registers.
 pub(super) const GROUP: usize = 8 * LANES;
-
-/// Lanes within as few cache lines as possible.
-#[repr(align(64))]
-pub(super) struct Aligned<T>(pub [T; LANES]);
 
 impl<T: Clone> Aligned<T> {
     #[inline(always)]

@@ -36,39 +36,28 @@ pub(super) unsafe fn rows_at_once<V: Run, R: Reduction<V::Item>>(
                 },
             );
             let (mut totals, mut done) = ([const { None }; STREAMS], LANES);
-            let (at_once, mut first) = (if isa.prefers_one_stream() { 1 } else { STREAMS }, 0);
-            loop {
-                let streams = first..first + at_once;
-                let end = len.min(done + BETWEEN_WIDENINGS);
-                if at_once == 1 {
-                    let mut alone = lanes::cloned(&merged[first].0);
+            if isa.prefers_one_stream() {
+                for ((merged, totals), start) in merged.iter_mut().zip(&mut totals).zip(starts) {
+                    lanes::keep_loop();
+                    done = merge_alone(run, reduction, start, len, merged, totals);
+                }
+            } else {
+                loop {
+                    let end = next_stop(reduction, done, len);
                     while done + 2 * LANES <= end {
-                        let at = starts[first] + done;
-                        let (low, high) = (lifted(run, reduction, at), lifted(run, reduction, at + LANES));
-                        (alone, done) = (reduction.merge_three(low, high, alone), done + 2 * LANES);
-                        lanes::keep_order();
+                        macro_rules! merge {
+                            ($($stream:literal)*) => {$(
+                                let (merged_here, at) = (&mut merged[$stream], starts[$stream] + done);
+                                let (low, high) = (lifted(run, reduction, at), lifted(run, reduction, at + LANES));
+                                merged_here.0 = reduction.merge_three(low, high, lanes::cloned(&merged_here.0));
+                                lanes::keep_in_memory(merged_here);
+                            )*};
+                        }
+                        merge!(0 1 2 3);
+                        done += 2 * LANES;
                     }
-                    merged[first].0 = alone;
-                    lanes::keep_in_memory(&mut merged[first]);
-                }
-                while done + 2 * LANES <= end {
-                    macro_rules! merge {
-                        ($($stream:literal)*) => {$(
-                            let (merged_here, at) = (&mut merged[$stream], starts[$stream] + done);
-                            let (low, high) = (lifted(run, reduction, at), lifted(run, reduction, at + LANES));
-                            merged_here.0 = reduction.merge_three(low, high, lanes::cloned(&merged_here.0));
-                            lanes::keep_in_memory(merged_here);
-                        )*};
-                    }
-                    merge!(0 1 2 3);
-                    done += 2 * LANES;
-                }
-                if end == len && streams.end == STREAMS {
-                    break;
-                } else if end == len {
-                    (first, done) = (streams.end, LANES);
-                } else if let Some(zero) = reduction.zero_lane() {
-                    for (merged, totals) in merged[streams.clone()].iter_mut().zip(&mut totals[streams]) {
+                    let Some(zero) = reduction.zero_lane().filter(|_| end < len) else { break };
+                    for (merged, totals) in merged.iter_mut().zip(&mut totals) {
                         lanes::keep_loop();
                         widen_into(reduction, merged, totals, zero.clone());
                     }
@@ -88,4 +77,51 @@ pub(super) unsafe fn rows_at_once<V: Run, R: Reduction<V::Item>>(
             )
         },
     )
+}
+
+/// How far a row is merged before its lanes are widened, or it ends.
+#[inline(always)]
+fn next_stop<T, R: Reduction<T>>(reduction: &R, done: usize, len: usize) -> usize {
+    if reduction.zero_lane().is_some() { len.min(done + BETWEEN_WIDENINGS) } else { len }
+}
+
+/// Merges the pairs of lanes that follow a row's first lanes, and returns the cells then merged.
+/// Sharing a loop with the other rows would cost this one a third of its speed.
+///
+/// # Safety
+/// The row is inside the run.
+#[inline(always)]
+unsafe fn merge_alone<V: Run, R: Reduction<V::Item>>(
+    run: V,
+    reduction: &R,
+    start: usize,
+    len: usize,
+    merged: &mut Aligned<R::Lane>,
+    totals: &mut Option<Aligned<R::Total>>,
+) -> usize {
+    let mut done = LANES;
+    loop {
+        let (end, mut alone) = (next_stop(reduction, done, len), lanes::cloned(&merged.0));
+        macro_rules! merge {
+            ($($pair:literal)*) => {$(
+                let at = start + done + $pair * 2 * LANES;
+                // SAFETY: the pair lies before `end`, which is inside the row.
+                let (low, high) = unsafe { (lifted(run, reduction, at), lifted(run, reduction, at + LANES)) };
+                alone = reduction.merge_three(low, high, alone);
+                lanes::keep_order();
+            )*};
+        }
+        while done + 8 * LANES <= end {
+            merge!(0 1 2 3);
+            done += 8 * LANES;
+        }
+        while done + 2 * LANES <= end {
+            merge!(0);
+            done += 2 * LANES;
+        }
+        merged.0 = alone;
+        lanes::keep_in_memory(merged);
+        let Some(zero) = reduction.zero_lane().filter(|_| end < len) else { return done };
+        widen_into(reduction, merged, totals, zero);
+    }
 }
