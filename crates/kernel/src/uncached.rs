@@ -54,7 +54,9 @@ macro_rules! copy_vector {
             // SAFETY: the caller vouches for both. Padding may pass through the register, as `MaybeUninit`.
             unsafe {
                 let bytes = source.cast::<std::mem::MaybeUninit<std::arch::x86_64::$vector>>().read_unaligned();
-                std::arch::asm!("vmovntps [{}], {}", in(reg) target, in($register) bytes, options(nostack, preserves_flags));
+                std::arch::asm!(
+                    "vmovntps [{}], {}", in(reg) target, in($register) bytes, options(nostack, preserves_flags)
+                );
             }
         }
     };

@@ -6,8 +6,7 @@ use std::ops::Range;
 use semilink_algebra::Reduction;
 use semilink_kernel::lanes;
 
-pub(super) use crate::fuse::Aligned;
-use crate::fuse::{LANES, Run};
+use crate::fuse::{Aligned, LANES, Run};
 
 /// Cells merged as a tree in registers.
 pub(super) const GROUP: usize = 8 * LANES;

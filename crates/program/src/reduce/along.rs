@@ -5,11 +5,11 @@ use std::ops::Range;
 use semilink_algebra::Reduction;
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 
-use super::accumulators::{Aligned, GROUP, lifted, merge_group, merge_rest, total_of, widen_into};
+use super::accumulators::{GROUP, lifted, merge_group, merge_rest, total_of, widen_into};
 use super::short::short_rows;
 use super::streams::rows_at_once;
 use super::{STREAMS, Sink, is_time_to_stop};
-use crate::fuse::{BLOCK, Cursor, LANES, Run};
+use crate::fuse::{Aligned, BLOCK, Cursor, LANES, Run};
 
 /// The groups that are merged before lanes are widened, if the reduction does that on the way.
 const GROUPS_TO_WIDEN: usize = 16;

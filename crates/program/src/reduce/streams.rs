@@ -4,8 +4,8 @@ use semilink_algebra::Reduction;
 use semilink_kernel::{Isa, lanes};
 
 use super::STREAMS;
-use super::accumulators::{Aligned, lifted, merge_rest, total_of, widen_into};
-use crate::fuse::{LANES, Run};
+use super::accumulators::{lifted, merge_rest, total_of, widen_into};
+use crate::fuse::{Aligned, LANES, Run};
 
 /// The cells merged before lanes are widened, if the reduction does that on the way.
 const BETWEEN_WIDENINGS: usize = 32 * LANES;
