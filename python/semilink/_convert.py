@@ -44,6 +44,8 @@ def from_ndarray(array: NDArray[Any]) -> Any:
     if widened is None:
         raise TypeError(f"Semilink has no type that holds NumPy's {array.dtype}: convert it with astype first")
     if array.dtype.itemsize == 8 and kind == "u" and array.size and array.max() >= 2**63:
+        if array.ndim <= 1:  # they may be positions
+            return array.tolist()
         raise OverflowError(f"{array.max()} does not fit in int64: to round it, convert with astype(float) first")
     return array.astype(widened)
 

@@ -196,3 +196,18 @@ def test_an_accumulator_counts_what_numpy_does():
     latest = sl.Accumulator((1, 1), "last", float)
     latest.add([0, 0], [0, 0], [2.5, 0.5])
     assert latest.snapshot()[0, 0] == 0.5
+
+
+@pytest.mark.parametrize("listed", [list, lambda positions: np.array(positions, np.uint64)])
+def test_positions_reach_the_end_of_64_bits(listed):
+    far = 2**64 - 2
+    a = sl.coo(listed([0, far]), listed([far, 5]), [2, 3], shape=(far + 1, far + 1))
+    assert (sl.shape(a), sl.rows(a), sl.argmax(a)) == ((far + 1, far + 1), [0, far], (far, 5))
+    assert entries(a[listed([far]), :]) == {(0, 5): 3}
+    a[far, np.uint64(far)] = 7
+    del a[0, far]
+    assert entries(a) == {(far, 5): 3, (far, far): 7}
+    assert sl.all_equal(a, sl.coo(*a.triples(), shape=a.shape))
+    for use_as_number in (sl.array, sl.assoc, lambda numbers: sl.ones(1) * numbers):
+        with pytest.raises(OverflowError, match="does not fit in int64"):
+            use_as_number(listed([far]))

@@ -117,7 +117,7 @@ def test_no_arguments_cause_a_fault_of_our_own():
     keyed = sl.assoc(["a", "b"], ["a", "a"], [1, 2])
     oddities = [
         *(None, -1, 2**63 - 1, 0.5, True, "a", "min.+", {"a"}, {"a": 1}, [], [[]], ["a"], [0, -1], (1, 2), ...),
-        *(slice(1, None, -1), sl.prefix("a"), sl.position(0), np.zeros((0, 2)), np.eye(2), np.eye(2) > 0),
+        *(2**64 - 1, slice(1, None, -1), sl.prefix("a"), sl.position(0), np.zeros((0, 2)), np.eye(2), np.eye(2) > 0),
         *(keyed, keyed[[], []], keyed[:, "a"], keyed[:, "a"][:, None], sl.astype(keyed, "text")),
         *(sl.astype(keyed, "set"), sl.coo([0, 1], [1, 1]), sl.coo([1]), sl.coo([1])[None, :], sl.coo([2**62], [3])),
     ]

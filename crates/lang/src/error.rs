@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Type,
     /// A value is of the right kind, but cannot be used.
     Value,
+    /// An integer is too large for its use.
+    Overflow,
     /// `assert_close` met a difference.
     Assertion,
     /// An operation on arrays failed.

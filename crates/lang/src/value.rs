@@ -9,7 +9,7 @@ use semilink_kernel::{Buffer, check_memory};
 use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
 
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A value of the language. Cloning one never copies an array.
 #[derive(Clone)]
@@ -18,6 +18,8 @@ pub enum Value {
     None,
     /// A number written in the source, which takes the type of the array that it meets.
     Literal(Scalar),
+    /// An integer past `i64::MAX`. No array holds one, so it serves only as a position or a side.
+    Far(u64),
     /// A tensor, or a typed number as one of rank 0. It may not have been computed yet.
     Dense(Formula),
     /// A sparse or keyed array.
@@ -116,11 +118,18 @@ pub(crate) enum Operand {
     Sparse(AnySparse),
 }
 
+pub(crate) fn past_int64(integer: i128) -> Error {
+    Error::new(ErrorKind::Overflow, format!("{integer} does not fit in int64"))
+        .with_help("only a position or a side of a sparse array can pass it; to round a number, make it a float first")
+}
+
 impl Value {
-    /// A count or a position. Fails above `i64::MAX`.
+    /// A count or a position. Fails past 64 bits.
     pub(crate) fn integer(integer: i128) -> Result<Self> {
-        let too_large = |_| Error::bad_value(format!("{integer} does not fit in a 64-bit signed integer"));
-        i64::try_from(integer).map(|integer| Self::Literal(integer.into())).map_err(too_large)
+        i64::try_from(integer)
+            .map(|integer| Self::Literal(integer.into()))
+            .or_else(|_| u64::try_from(integer).map(Self::Far))
+            .map_err(|_| past_int64(integer))
     }
 
     pub(crate) fn label(label: Label<'_>) -> Result<Self> {
@@ -150,7 +159,7 @@ impl Value {
         match self {
             Self::None => "None",
             Self::Literal(Scalar::Bool(_)) => "a truth value",
-            Self::Literal(Scalar::I64(_)) => "an integer",
+            Self::Literal(Scalar::I64(_)) | Self::Far(_) => "an integer",
             Self::Literal(_) => "a number",
             Self::Dense(formula) if formula.shape().is_empty() => {
                 return format!("a number of type {}", formula.dtype());
@@ -170,6 +179,9 @@ impl Value {
     }
 
     pub(crate) fn expected(&self, what: &str) -> Error {
+        if let Self::Far(integer) = self {
+            return past_int64((*integer).into());
+        }
         let error = Error::wrong_type(format!("expected {what}, but got {}", self.describe()));
         let help = "rows(A) lists where it has entries, and dense(A) gives its values in that order";
         error.with_any_help(matches!(self, Self::Sparse(_) | Self::Ranked(_)).then(|| help.to_owned()))
@@ -189,6 +201,11 @@ impl Value {
             .as_scalar()?
             .filter(|number| matches!(number.dtype(), DType::I32 | DType::I64))
             .map(|number| number.cast::<i64>().into()))
+    }
+
+    /// An integer that may be a position or a side of a sparse array.
+    pub(crate) fn as_position(&self) -> Result<Option<i128>> {
+        if let Self::Far(position) = self { Ok(Some((*position).into())) } else { self.as_integer() }
     }
 
     pub(crate) fn to_integer(&self) -> Result<i128> {
@@ -317,6 +334,7 @@ impl Value {
                 }
                 Ok([vec![items.len()], inner.unwrap_or_default()].concat())
             }
+            Self::Far(_) => Err(self.expected("a number")),
             _ => Err(Error::wrong_type(format!("a tensor holds numbers, but this list has {}", self.describe()))),
         }
     }

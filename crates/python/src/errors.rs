@@ -25,6 +25,7 @@ pub fn to_exception(py: Python<'_>, error: &Error, source: Option<&str>) -> PyEr
         // Outside a program, only a parameter can be unknown.
         ErrorKind::Name | ErrorKind::Type => PyTypeError::new_err(message),
         ErrorKind::Value => PyValueError::new_err(message),
+        ErrorKind::Overflow => PyOverflowError::new_err(message),
         ErrorKind::Assertion => PyAssertionError::new_err(message),
         ErrorKind::Array(cause) => of_array(cause, error, message),
         ErrorKind::File(file) => match file.kind() {

@@ -62,8 +62,9 @@ fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
         Value::Literal(number.value().into())
     } else if object.is_exact_instance_of::<PyInt>() {
         let too_large =
-            |_| PyOverflowError::new_err("this integer does not fit in int64: to round it, make it a float first");
-        Value::Literal(object.extract::<i64>().map_err(too_large)?.into())
+            |_| PyOverflowError::new_err("this integer does not fit in 64 bits: to round it, make it a float first");
+        let near = object.extract::<i64>().map(|integer| Value::Literal(integer.into()));
+        near.or_else(|_| object.extract().map(Value::Far)).map_err(too_large)?
     } else if let Some(tensor) = ndarray::borrow(object) {
         tensor.as_scalar().map_or(tensor, Into::into).into()
     } else if let Ok(array) = object.cast::<Base>() {
@@ -119,6 +120,7 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
     match value {
         Value::None => Ok(py.None().into_bound(py)),
         Value::Literal(scalar) => number(py, scalar),
+        Value::Far(integer) => integer.into_bound_py_any(py),
         Value::Dense(ref formula) => match formula.value().and_then(|tensor| tensor.as_scalar()) {
             Some(scalar) => number(py, scalar),
             None => wrap(py, value),

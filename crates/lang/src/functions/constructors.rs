@@ -49,8 +49,9 @@ fn array(call: &mut Call<'_>) -> Result<Value> {
 }
 
 fn coo(call: &mut Call<'_>) -> Result<Value> {
-    let shape = call.optional("shape", |shape| shape.one_or_many(to_count))?;
-    let side = |axis: usize| shape.as_ref().and_then(|shape| shape.get(axis)).map(|&side| side as u64);
+    let to_side = |side: &Value| if let Value::Far(side) = side { Ok(*side) } else { Ok(to_count(side)? as u64) };
+    let shape = call.optional("shape", |shape| shape.one_or_many(to_side))?;
+    let side = |axis: usize| shape.as_ref().and_then(|shape| shape.get(axis)).copied();
     let rows = call.required("rows", |rows| build::positions(0, side(0), &rows))?;
     let cols = call.optional("cols", |cols| build::positions(1, side(1), cols))?;
     if shape.is_some_and(|shape| shape.len() != 1 + usize::from(cols.is_some())) {

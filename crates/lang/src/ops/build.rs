@@ -54,8 +54,15 @@ pub fn keys(list: &Value) -> Result<Axis> {
 /// Axis number `axis`, with the positions in a list. Without a length, it ends at the last of them.
 pub fn positions(axis: usize, len: Option<u64>, list: &Value) -> Result<Axis> {
     fn covering<P: Position + Ord + Sync>(axis: usize, len: Option<u64>, list: &[P]) -> Result<Axis> {
-        let end = || list.iter().max().map_or(0, |last| (last.signed() + 1).max(0) as u64);
+        let end = || list.iter().max().map_or(0, |last| (last.signed() + 1).clamp(0, u64::MAX.into()) as u64);
         at_positions(axis, len.unwrap_or_else(end), list)
+    }
+    if let Value::List(items) | Value::Tuple(items) = list
+        && items.iter().any(|item| matches!(item, Value::Far(_)))
+    {
+        check_entries(items.len() as u128)?;
+        let position = |item: &Value| item.as_position()?.ok_or_else(|| item.expected("a position"));
+        return covering(axis, len, &items.iter().map(position).collect::<Result<Vec<_>>>()?);
     }
     match integers(list, "a list of positions")? {
         AnyTensor::I32(list) => covering(axis, len, list.buffer()),

@@ -7,7 +7,7 @@ use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, C128, DType, Scalar, Strided, with_dtype};
 use semilink_sparse::{Cells, Csr, Labelled, Labels, Pattern, Positions};
 
-use crate::value::Operand;
+use crate::value::{Operand, past_int64};
 use crate::{Error, Result, Value};
 
 /// An array, or only its pattern.
@@ -108,8 +108,9 @@ pub fn labels_as_values(numbers: &Csr<u32>, labels: &AnyLabels) -> Result<AnyCel
         return Ok(AnyCells::Text(numbers.map(|&i| keys[i as usize].clone())?));
     }
     let integer = |i: u32| if let Some(Label::Integer(integer)) = labels.get(i as usize) { integer } else { 0 };
-    if let Some(&last) = numbers.values().iter().max() {
-        Value::integer(integer(last))?;
+    if let Some(last) = numbers.values().iter().max().map(|&last| integer(last)).filter(|&last| last > i64::MAX.into())
+    {
+        return Err(past_int64(last));
     }
     Ok(numbers.map(|&i| integer(i) as i64)?.into())
 }

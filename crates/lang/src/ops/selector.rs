@@ -21,13 +21,14 @@ impl ByPosition {
                 .then(|| "this array has positions, not keys".to_owned());
             value.expected("a position, a slice or a list of positions").with_any_help(help)
         };
-        let position = |value: &Value| value.as_integer()?.ok_or_else(|| wrong(value));
+        let position = |value: &Value| value.as_position()?.ok_or_else(|| wrong(value));
         let bound = |value: &Value| if matches!(value, Value::None) { Ok(None) } else { position(value).map(Some) };
         Ok(match index {
             Value::None => Self::Index(Index::NewAxis),
             Value::Positions(inner) => return Self::of(&inner[0]),
             Value::Slice(parts) => {
-                let step = bound(&parts[2])?.map_or(1, |step| step as i64);
+                let step = bound(&parts[2])?.unwrap_or(1);
+                let step = i64::try_from(step).map_err(|_| wrong(&parts[2]))?;
                 Self::Index(Index::Range { start: bound(&parts[0])?, end: bound(&parts[1])?, inclusive: false, step })
             }
             Value::Dense(list) if list.shape().len() == 1 && matches!(list.dtype(), DType::I32 | DType::I64) => {

@@ -52,6 +52,7 @@ pub fn json(value: &Value) -> Result<String> {
         Value::Text(text) => JsonText(&**text).to_string(),
         Value::Set(set) => JsonText(&Item::Set(set.clone())).to_string(),
         Value::Literal(number) => JsonText(*number).to_string(),
+        Value::Far(integer) => integer.to_string(),
         Value::List(items) | Value::Tuple(items) => format!("[{}]", joined(items.iter().map(json).collect())?),
         Value::Dict(names, items) => {
             let pair = |(name, item): (&semilink_io::Text, _)| Ok(format!("{}: {}", JsonText(&**name), json(item)?));

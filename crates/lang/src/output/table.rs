@@ -51,6 +51,7 @@ fn inline(value: &Value) -> Result<String> {
     };
     Ok(match value {
         Value::None => "None".to_owned(),
+        Value::Far(integer) => integer.to_string(),
         Value::Text(text) => format!("{text:?}"),
         Value::Set(set) => format!("{set:?}"),
         Value::List(items) => format!("[{}]", list(items)?),

@@ -78,7 +78,7 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<(Token<'_>, Span)>> {
         } else if first.is_ascii_digit()
             || rest.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
         {
-            literals::number(rest, start).map(|(number, len)| (Token::Constant(Value::Literal(number)), len))?
+            literals::number(rest, start).map(|(number, len)| (Token::Constant(number), len))?
         } else if let Some(outcome) = literals::text(rest, start) {
             outcome.map(|(text, len)| (Token::Constant(Value::Text(text.into())), len))?
         } else if let len @ 1.. = name_len(rest) {

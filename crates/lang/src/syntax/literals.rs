@@ -2,11 +2,11 @@
 //! gives the value and its length.
 
 use semilink_io::parse_number;
-use semilink_program::{DType, Scalar};
+use semilink_program::DType;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Value};
 
-pub(super) fn number(rest: &str, start: usize) -> Result<(Scalar, usize)> {
+pub(super) fn number(rest: &str, start: usize) -> Result<(Value, usize)> {
     let continues = |&(at, c): &(usize, char)| {
         c.is_alphanumeric() || matches!(c, '_' | '.') || (matches!(c, '+' | '-') && rest[..at].ends_with(['e', 'E']))
     };
@@ -15,13 +15,15 @@ pub(super) fn number(rest: &str, start: usize) -> Result<(Scalar, usize)> {
     let number = if digits.bytes().all(|byte| byte.is_ascii_digit()) {
         let too_large =
             || Error::syntax("this integer does not fit in 64 bits", span).with_help("write it as a float, as in 1e20");
-        digits.parse::<i64>().map(Scalar::from).map_err(|_| too_large())
+        Value::integer(digits.parse::<u64>().map_err(|_| too_large())?.into())
     } else {
         let invalid = || {
             Error::syntax("this is not a valid number", span)
                 .with_help("numbers look like 12, 1.5, 2e-3 or 4j; multiply with *")
         };
-        parse_number(&digits, if digits.ends_with('j') { DType::C128 } else { DType::F64 }).ok_or_else(invalid)
+        parse_number(&digits, if digits.ends_with('j') { DType::C128 } else { DType::F64 })
+            .map(Value::Literal)
+            .ok_or_else(invalid)
     };
     Ok((number?, len))
 }

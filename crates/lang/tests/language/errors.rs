@@ -69,6 +69,8 @@ fn no_call_or_operator_panics_on_any_kind_of_value() {
         "-1",
         "2",
         "9223372036854775807",
+        "18446744073709551615",
+        "[0, 9223372036854775808]",
         "nan",
         "True",
         "None",

@@ -78,3 +78,29 @@ fn positions_select_and_rearrange() {
         "#,
     );
 }
+
+#[test]
+fn positions_and_sides_reach_the_end_of_64_bits() {
+    let far = "N = 18446744073709551615; F = 18446744073709551614; H = coo([0, F], [F, 5], [2, 3], shape=(N, N));";
+    let cases = r#"
+        shape(H) => [18446744073709551615, 18446744073709551615]
+        shape(coo([F])) => [18446744073709551615]
+        rows(H) => [0, 18446744073709551614]
+        H[0, F], get(H, F, F, -1), (H @ H)[0, 5] => [2, -1, 6]
+        H[[F, 0], [5]] => [[0, 0, 3]]
+        H[F:, :9] => [[0, 5, 3]]
+        H[argmax(H)] => 3
+        H[F, F] = 7; H[F, F] => 7
+        H[N, 0] => error: `[]`: index 18446744073709551615 is out of range for axis 0 of length 18446744073709551615
+        coo([N]) => error: `coo`: index 18446744073709551615 is out of range for axis 0 of length 18446744073709551615
+        coo([F, 0.5]) => error: expected a position, but got a number
+        H[::F, :] => error: 18446744073709551614 does not fit in int64
+        F + 1 => error: 18446744073709551614 does not fit in int64
+        sum(H, axis=N) => error: 18446744073709551615 does not fit in int64
+        tril(H, N) => error: 18446744073709551615 does not fit in int64
+        zeros(N) => error: 18446744073709551615 does not fit in int64
+        assoc([F]) => error: 18446744073709551614 does not fit in int64
+        row_index(H) => error: 18446744073709551614 does not fit in int64
+    "#;
+    check(&cases.trim().lines().map(|case| format!("{far} {}\n", case.trim())).collect::<String>());
+}
