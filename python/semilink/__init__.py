@@ -7,12 +7,12 @@
 """
 
 from . import _core
-from ._arrays import Array, Assoc, Sparse, Tensor
+from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
+from ._functions import FUNCTIONS as _FUNCTIONS
 from ._networkx import from_networkx
-from ._table import FUNCTIONS as _FUNCTIONS
 
 __version__: str = _core.VERSION
 
@@ -21,7 +21,9 @@ __all__ = [
     "Array",
     "Assoc",
     "Sparse",
+    "Table",
     "Tensor",
+    "Unbounded",
     "array",
     "assoc",
     "eval",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, Self
@@ -10,11 +11,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _core, _networkx, _parts, _scipy, _to_frames
-from ._table import FUNCTIONS
+from ._functions import FUNCTIONS
 
 
 class Array(_core.Base):
-    """A `Tensor`, a `Sparse` or an `Assoc`.
+    """A `Tensor`, `Sparse`, `Assoc`, `Table` or `Unbounded`.
 
     Operators and `[]` mean what they do in the language. Assigning to part of an array changes that
     object alone: never a slice taken from it, an expression built on it, or a NumPy array.
@@ -252,4 +253,70 @@ class Assoc(Entries):
     __module__ = "semilink"
 
 
-_core.register(Tensor, Sparse, Assoc)
+class Table(Array):
+    """Named columns of mixed types, indexed like an `Assoc`. `semilink.table` and `semilink.read` make one.
+
+    Where an array is expected, it is the keyed matrix of its cells.
+    """
+
+    __slots__ = ()
+    __module__ = "semilink"
+    __pandas_priority__ = 5000
+
+    @property
+    def nnz(self) -> int:
+        """The number of cells that are not blank."""
+        return FUNCTIONS["nnz"](self)  # type: ignore[no-any-return]
+
+    def triples(self) -> tuple[NDArray[Any], ...]:
+        """The key, column name and value of each cell that is not blank, by row and then by name."""
+        return _parts.TableParts.of(self).triples()
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        """The cells of each column, with `None` for a blank. Keys that came from a column are the first."""
+        return {name: column.tolist() for name, column in _parts.TableParts.of(self).with_key_column()}
+
+    def to_pandas(self) -> Any:
+        """A pandas `DataFrame`, whose index is the keys."""
+        return _to_frames.table_to_pandas(_parts.TableParts.of(self))
+
+    def to_polars(self) -> Any:
+        """A Polars `DataFrame`. Keys that came from a column are the first."""
+        return _to_frames.table_to_polars(_parts.TableParts.of(self))
+
+    def _summary(self) -> str:
+        return f"shape={self.shape}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _parts.restore, (_parts.PICKLE_VERSION, "table", *_core.table_parts(self))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn:
+        raise TypeError("a Table is not made dense unasked: use semilink.dense(T, fill=...)")
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("a Table is not iterable: use to_dict() or triples()")
+
+
+class Unbounded(Array):
+    """An array of a semilink, with a value for every pair of keys. `semilink.one` and `semilink.identity` make one."""
+
+    __slots__ = ()
+    __module__ = "semilink"
+
+    def _summary(self) -> str:
+        return f"dtype={self.dtype}"
+
+    def _repr_html_(self) -> str:
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(repr(self))}</pre>'
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("an Unbounded array cannot be pickled: pickle the arrays that it was made from")
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("an Unbounded array has no end: select some of its keys first")
+
+
+_core.register((Tensor, Sparse, Assoc, Table, Unbounded))

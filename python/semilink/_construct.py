@@ -1,22 +1,23 @@
 """Making arrays."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from . import _arrays, _core, _frames, _scipy
 from ._convert import as_ndarray, is_scipy_sparse
-from ._table import FUNCTIONS
+from ._functions import FUNCTIONS
 
 
 def array(values: Any, dtype: Any = None, *, copy: bool | None = True) -> Any:
-    """A `Tensor`, `Sparse` or `Assoc` with these values.
+    """A `Tensor`, `Sparse`, `Assoc` or `Table` with these values.
 
     | From | Result |
     |---|---|
     | nested lists, NumPy, DLPack or a buffer | `Tensor` |
     | any SciPy sparse format | `Sparse`, with duplicates summed |
-    | a pandas or Polars frame, or a NetworkX graph | `Assoc`: see `from_frame` and `from_networkx` |
+    | a pandas or Polars frame | `Table`: see `from_frame` |
+    | a NetworkX graph | `Assoc`: see `from_networkx` |
 
     Types that Semilink lacks are widened, and a number that `dtype` cannot hold is an error.
     `copy=False` borrows the memory of the values, and so sees later changes to them, or fails if it
@@ -60,15 +61,18 @@ def from_dlpack(values: Any, /, *, copy: bool | None = True) -> _arrays.Tensor:
 
 
 def assoc(rows: Any, cols: Any = None, values: Any = None, *, duplicates: str | None = None) -> _arrays.Assoc:
-    columns = None if cols is None else (_plain(cols), None)
-    keyed: _arrays.Assoc = _core.keyed((_plain(rows), None), columns, _plain(values), duplicates)
-    return keyed
+    if isinstance(rows, _arrays.Table):
+        keyed = FUNCTIONS["assoc"](rows, cols, values, duplicates=duplicates)
+    else:
+        columns = None if cols is None else (plain_column(cols), None)
+        keyed = _core.keyed((plain_column(rows), None), columns, plain_column(values), duplicates)
+    return cast(_arrays.Assoc, keyed)
 
 
 assoc.__doc__ = FUNCTIONS["assoc"].__doc__
 
 
-def _plain(column: Any) -> Any:
+def plain_column(column: Any) -> Any:
     """A column as a list or a tensor. That of a frame goes by its order here, not by its index."""
     if hasattr(column, "__array__") and not isinstance(column, _arrays.Array):
         column = as_ndarray(column)

@@ -1,6 +1,7 @@
 """Objects that the compiled part cannot take as they are, turned into ones that it can."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from typing import Any
@@ -52,7 +53,7 @@ def from_ndarray(array: NDArray[Any]) -> Any:
 
 def prepare(value: Any) -> Any:
     """What `value` stands for, in plainer types. If that is unknown, the value itself."""
-    from . import _frames, _networkx, _scipy
+    from . import _core, _frames, _networkx, _scipy
 
     if isinstance(value, np.ndarray | np.generic):
         return from_ndarray(np.asanyarray(value))
@@ -71,7 +72,11 @@ def prepare(value: Any) -> Any:
     if isinstance(value, range):
         return np.arange(value.start, value.stop, value.step, dtype=np.int64)
     if isinstance(value, Mapping):
-        return dict(value)
+        if all(isinstance(key, str) for key in value):
+            return dict(value)
+        return _core.keyed((list(value), None), None, list(value.values()), None)
+    if isinstance(value, re.Pattern):
+        return value.search
     if isinstance(value, int):
         return int(value)
     if isinstance(value, float):

@@ -1,6 +1,5 @@
-"""Arrays from pandas and Polars frames."""
+"""Arrays and tables from pandas and Polars frames."""
 
-import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +7,10 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._convert import is_instance
-from ._parts import as_column
+from ._parts import Column, Joined, as_column
 
 Keys = tuple[Any, NDArray[Any]]
-"""Distinct keys, and for each record the number of its key, or -1 if that is missing."""
+"""Keys, and for each record the place of its key, or -1 if that is missing."""
 
 
 class _Values(NamedTuple):
@@ -25,6 +24,14 @@ class _Pandas:
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame
+
+    def index_name(self) -> str | None:
+        """`None` for one that only numbers the records."""
+        index = self.frame.index
+        return None if index.name is None and index.dtype.kind in "iu" else str(index.name or "")
+
+    def column(self, column: int) -> Column:
+        return _column(self.values(column))
 
     def index(self) -> Keys:
         if self.frame.index.nlevels > 1:
@@ -51,6 +58,17 @@ class _Polars:
     def __init__(self, frame: Any) -> None:
         self.frame = frame
 
+    def index_name(self) -> str | None:
+        return None
+
+    def column(self, column: int) -> Column:
+        return Column("text", *self.keys(column)) if self._is_text(column) else _column(self.values(column))
+
+    def _is_text(self, column: int) -> bool:
+        import polars
+
+        return isinstance(self.frame.dtypes[column], polars.String | polars.Categorical | polars.Enum)
+
     def index(self) -> Keys:
         return np.arange(len(self.frame)), np.arange(len(self.frame))
 
@@ -58,14 +76,11 @@ class _Polars:
         import polars
 
         series = self.frame.to_series(column)
-        if isinstance(series.dtype, polars.Categorical | polars.Enum):
-            series = series.cast(polars.String)
-        if series.dtype == polars.String:
-            distinct = series.drop_nulls().unique()
-            codes = series.replace_strict(distinct, np.arange(len(distinct)), default=-1, return_dtype=polars.Int64)
-            return distinct.to_list(), codes.to_numpy()
-        present = series.is_not_null().to_numpy()
-        return _key_list(series.drop_nulls().to_numpy()), np.where(present, np.cumsum(present) - 1, -1)
+        given, places = series.drop_nulls(), _places(series.is_not_null().to_numpy())
+        if not self._is_text(column):
+            return _key_list(given.to_numpy()), places
+        given = given.cast(polars.String)
+        return Joined(given.str.join().item(), np.cumsum(given.str.len_bytes().to_numpy(), dtype=np.uintp)), places
 
     def values(self, column: int) -> _Values:
         import polars
@@ -89,8 +104,8 @@ def _key_list(keys: NDArray[Any]) -> Any:
     # pandas turns a column of integers into floats as soon as one is missing.
     if keys.dtype.kind == "f" and np.all((keys == np.round(keys)) & (np.abs(keys) < 2**53)):
         return keys.astype(np.int64)
-    if keys.dtype.kind not in "iuOTU":
-        raise TypeError(f"keys are text or integers, not {keys.dtype}: convert the column first")
+    if keys.dtype.kind not in "iufOTU":
+        raise TypeError(f"keys are text or numbers, not {keys.dtype}: convert the column first")
     return keys.tolist() if keys.dtype.kind in "OTU" else keys
 
 
@@ -106,18 +121,19 @@ def from_frame(
     *,
     duplicates: str | None = None,
 ) -> Any:
-    """An `Assoc` from a pandas or Polars frame, as `read` makes one from a file.
+    """An `Assoc` or a `Table` from a pandas or Polars frame, as `read` makes one from a file.
 
     | Given | Result |
     |---|---|
     | `row`, `col` and `value` | a matrix with an entry for each record |
     | `row` and `col` | a matrix that counts each pair |
     | `value`, without `col` | a vector |
-    | neither `col` nor `value` | a table, whose column keys are the frame's names |
+    | neither `col` nor `value` | a `Table` |
 
     A column is a name, or else a position from 0. Without `row`, records are keyed by the index, or
-    in Polars by their number. A record whose key or value is missing gives no entry. A table that
-    has both text and numbers holds text. A pandas `Series` is a vector, keyed by its index.
+    in Polars by their number. A record whose key or value is missing gives no entry. With `duplicates`,
+    or if the names are numbers, a table of one kind of value is an `Assoc`. A pandas `Series` is a vector,
+    keyed by its index.
     """
     if not is_frame(frame):
         raise TypeError(f"expected a pandas or Polars frame, but got `{type(frame).__name__}`")
@@ -129,7 +145,12 @@ def from_frame(
     rows = columns.index() if row_at is None else columns.keys(row_at)
     if col_at is None and value_at is None:
         kept = [position for position in range(len(names)) if position != row_at]
-        return _table(rows, [names[at] for at in kept], [columns.values(at) for at in kept], duplicates)
+        if duplicates is not None or not all(isinstance(names[at], str) for at in kept):
+            values = [columns.values(at) for at in kept]
+            if duplicates is not None or len({_kind(column.items) for column in values if len(column.items)}) < 2:
+                return _cells(rows, [names[at] for at in kept], values, duplicates)
+        key_name = columns.index_name() if row_at is None else str(names[row_at])
+        return _table(key_name, rows, [(str(names[at]), columns.column(at)) for at in kept])
     cols = None if col_at is None else columns.keys(col_at)
     return _entries(rows, cols, None if value_at is None else columns.values(value_at), duplicates)
 
@@ -154,16 +175,39 @@ def _entries(rows: Keys, cols: Keys | None, values: _Values | None, duplicates: 
     return _core.keyed(rows, cols, items, duplicates)
 
 
-def _table(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str | None) -> Any:
+def _places(present: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """For each record, its place among those that are present, or -1."""
+    return np.arange(len(present)) if present.all() else np.where(present, np.cumsum(present) - 1, -1)
+
+
+def _kind(items: NDArray[Any]) -> str:
+    if items.dtype.kind != "O" or not len(items):
+        return "number"
+    return "set" if isinstance(items[0], set | frozenset) else "text" if isinstance(items[0], str) else "number"
+
+
+def _column(values: _Values) -> Column:
+    items = values.items.tolist() if values.items.dtype.kind in "OTU" else values.items
+    return Column(_kind(values.items), items, None if values.present.all() else _places(values.present))
+
+
+def _table(key_name: str | None, rows: Keys, columns: list[tuple[str, Column]]) -> Any:
+    keyed = rows[1] >= 0
+    if not keyed.all():
+        everywhere = np.arange(len(keyed))
+        places = ((everywhere if column.places is None else column.places)[keyed] for _, column in columns)
+        columns = [(name, column._replace(places=at)) for (name, column), at in zip(columns, places, strict=True)]
+    if key_name == "":
+        key_name = "row"
+        while key_name in dict(columns):
+            key_name += "_"
+    return _core.table(key_name, Column("", rows[0], rows[1][keyed].astype(np.int64)), columns, False)
+
+
+def _cells(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str | None) -> Any:
     filled = [column.items for column in columns if len(column.items)] or [np.zeros(0)]
-    sets = [isinstance(items[0], set | frozenset) for items in filled if items.dtype.kind == "O"]
-    if any(sets) and sets != [True] * len(filled):
-        raise TypeError("sets cannot be in one array with other values: choose a column with value=")
-    if sets and not any(sets):
-        if len(sets) < len(filled):
-            message = "the frame has text and numbers, so all are held as text: choose a column with value= for numbers"
-            warnings.warn(message, stacklevel=3)
-        filled = [as_column([str(item) for item in items.tolist()]) for items in filled]
+    if len(set(map(_kind, filled))) > 1:
+        raise TypeError("an array holds one kind of value: choose a column with value=, or leave out duplicates=")
     joined = np.concatenate(filled)
     if joined.dtype.kind in "fc" and any(each.dtype.kind in "iu" and np.abs(each).max() > 2**53 for each in filled):
         raise ValueError("integers this large would be rounded in one array with floats: choose a column with value=")

@@ -1,4 +1,4 @@
-"""The parts of a sparse or keyed array, and the pickles that hold them."""
+"""The parts of a sparse or keyed array or a table, and the pickles that hold them."""
 
 from __future__ import annotations
 
@@ -17,13 +17,20 @@ def as_column(items: NDArray[Any] | list[Any]) -> NDArray[Any]:
     return np.fromiter(items, object, len(items)) if isinstance(items, list) else items
 
 
+class Joined(NamedTuple):
+    """Texts one after another, and the byte of its UTF-8 form at which each ends."""
+
+    text: str
+    ends: NDArray[np.uintp]
+
+
 class Axis(NamedTuple):
     """What the rows, or the columns, stand for."""
 
     kind: str
-    """"positions", "integers", "text", "stretchable", or "absent" for the rows of a vector."""
+    """"positions", "integers", "floats", "text", "tuples", "stretchable", or "absent" for the rows of a vector."""
     length: int
-    listed: NDArray[Any] | list[str] | None
+    listed: NDArray[Any] | list[Any] | None
     """The key or position of each, unless they are all the positions."""
 
     def labels(self, numbers: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -70,10 +77,54 @@ class Parts(NamedTuple):
         return tuple(self.rows), tuple(self.cols), self.offsets, self.indices, self.values
 
 
+class Column(NamedTuple):
+    """One column of a table."""
+
+    dtype: str
+    values: Any
+    places: NDArray[np.int64] | None
+    """For each cell the place of its value, or -1 for a blank, unless the values are the cells."""
+
+    def cells(self) -> NDArray[Any]:
+        """The cells, as objects with `None` for a blank unless they are all numbers."""
+        if self.places is None:
+            return as_column(self.values)
+        return np.concatenate([as_column(self.values).astype(object), as_column([None])])[self.places]
+
+    def tolist(self) -> list[Any]:
+        return list(self.cells().tolist())
+
+
+class TableParts(NamedTuple):
+    key_name: str | None
+    keys: Column
+    columns: list[tuple[str, Column]]
+
+    @classmethod
+    def of(cls, table: _core.Base) -> TableParts:
+        key_name, keys, columns = _core.table_parts(table)
+        return cls(key_name, Column(*keys), [(name, Column(*column)) for name, column in columns])
+
+    def with_key_column(self) -> list[tuple[str, Column]]:
+        return self.columns if self.key_name is None else [(self.key_name, self.keys), *self.columns]
+
+    def triples(self) -> tuple[NDArray[Any], ...]:
+        columns, keys = dict(sorted(self.columns, key=lambda pair: pair[0])), self.keys.cells()
+        cells = np.empty((len(keys), len(columns)), object)
+        for i, column in enumerate(columns.values()):
+            cells[:, i] = column.cells()
+        rows, cols = np.nonzero(np.not_equal(cells, np.array(None)))
+        types = {column.dtype for column in columns.values()}
+        dtype = types.pop() if len(types) == 1 and not types & {"text", "set"} else object
+        return keys[rows], as_column(list(columns))[cols], cells[rows, cols].astype(dtype)
+
+
 def restore(version: int, kind: str, *state: Any) -> Any:
     """The array that was pickled. Every pickle names this function, so it must stay here."""
     if version > PICKLE_VERSION:
         raise ValueError(f"this pickle is in format {version}, which needs a newer Semilink")
+    if kind == "table":
+        return _core.table(state[0], state[1], state[2], True)
     array = state[0] if kind == "tensor" else _core.from_parts(*state)
     if array is None:
         raise ValueError("this pickle is damaged: its parts do not make an array")

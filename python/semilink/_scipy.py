@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._functions import FUNCTIONS
 from ._parts import Parts
-from ._table import FUNCTIONS
 
 # Past this many rows, the offsets of CSR alone would take gigabytes.
 _MOST_COMPRESSED_ROWS = 2**28

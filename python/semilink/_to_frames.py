@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._parts import Parts, as_column
+from ._parts import Column, Parts, TableParts, as_column
 
 
 def _lines(parts: Parts) -> dict[str, NDArray[Any]]:
@@ -47,6 +47,8 @@ def _polars_series(name: str, column: NDArray[Any]) -> Any:
         raise TypeError("Polars has no complex numbers")
     if column.dtype.kind != "O":
         return polars.Series(name, column)
+    if len(column) and isinstance(column[0], tuple):
+        return polars.DataFrame(list(column), orient="row").to_struct(name)
     items = [sorted(item) if isinstance(item, frozenset) else item for item in column]
     return polars.Series(
         name, items, dtype=polars.List(polars.String) if items and isinstance(items[0], list) else polars.String
@@ -67,6 +69,30 @@ def to_polars(parts: Parts, wide: bool) -> Any:
         values.gather(polars.Series(at).replace(-1, None)).alias(name) for name, at in zip(names, entries, strict=True)
     )
     return polars.DataFrame([_polars_series(row_name, rows), *columns])
+
+
+def table_to_pandas(parts: TableParts) -> Any:
+    import pandas
+
+    def cells(column: Column) -> Any:
+        values = as_column(column.values)
+        if column.places is None:
+            return values
+        source = pandas.array(values) if values.dtype.kind in "bi" else values
+        return pandas.api.extensions.take(source, column.places, allow_fill=True)
+
+    index = pandas.Index(parts.keys.cells(), name=parts.key_name, copy=True)
+    return pandas.DataFrame({name: cells(column) for name, column in parts.columns}, index=index, copy=True)
+
+
+def table_to_polars(parts: TableParts) -> Any:
+    import polars
+
+    def cells(name: str, column: Column) -> Any:
+        values = _polars_series(name, as_column(column.values).copy())
+        return values if column.places is None else values.gather(polars.Series(column.places).replace(-1, None))
+
+    return polars.DataFrame([cells(name, column) for name, column in parts.with_key_column()])
 
 
 def _check_rank(cells: NDArray[Any]) -> None:

@@ -72,9 +72,19 @@ pub enum Error {
     Duplicate { place: String, first: usize, second: usize },
 
     /// A sparse or keyed array has no entry at the place asked for.
-    #[error("there is no entry at {place}")]
+    #[error("there is no entry at {place}{}", Hint(hint))]
     #[non_exhaustive]
-    Absent { place: String },
+    Absent { place: String, hint: Option<String> },
+
+    /// A table has no column of that name.
+    #[error("there is no column {name:?}{}", Hint(hint))]
+    #[non_exhaustive]
+    UnknownColumn { name: String, hint: Option<String> },
+
+    /// A graph has no such vertex.
+    #[error("there is no vertex {vertex}{}", Hint(hint))]
+    #[non_exhaustive]
+    UnknownVertex { vertex: String, hint: Option<String> },
 
     /// The exact result of an integer reduction does not fit in 64 bits.
     #[error("the exact {operation} does not fit in a 64-bit integer")]
@@ -213,7 +223,19 @@ impl Error {
     }
 
     pub fn absent(place: String) -> Self {
-        Self::Absent { place }
+        Self::absent_with(place, None)
+    }
+
+    pub fn absent_with(place: String, hint: Option<String>) -> Self {
+        Self::Absent { place, hint }
+    }
+
+    pub fn unknown_column(name: &str, hint: Option<String>) -> Self {
+        Self::UnknownColumn { name: name.to_owned(), hint }
+    }
+
+    pub fn unknown_vertex(vertex: String, hint: Option<String>) -> Self {
+        Self::UnknownVertex { vertex, hint }
     }
 
     pub fn overflow(operation: &'static str) -> Self {
@@ -235,6 +257,15 @@ struct In<'a>(&'a str);
 impl fmt::Display for In<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.0.is_empty() { Ok(()) } else { write!(f, "`{}`: ", self.0) }
+    }
+}
+
+/// Ends a message with a hint, if there is one.
+struct Hint<'a>(&'a Option<String>);
+
+impl fmt::Display for Hint<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|hint| write!(f, "; {hint}"))
     }
 }
 

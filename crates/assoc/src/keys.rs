@@ -1,14 +1,15 @@
 //! A sorted, shared set of keys.
 
+use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
-use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, sort};
-use semilink_sparse::csr::NONE;
-use semilink_sparse::{Labels, Merge, Side};
+use semilink_algebra::Result;
+use semilink_kernel::Buffer;
+use semilink_sparse::csr::{NONE, in_pieces};
+use semilink_sparse::{Addressed, Labels, Merge, Side};
 
-use crate::{Collector, Key};
+use crate::Key;
 
 /// The keys of an array's rows or columns, distinct and in ascending order.
 ///
@@ -57,30 +58,22 @@ impl<K: Key + ?Sized> Keys<K> {
         low
     }
 
-    /// The keys that were collected, and for each entry the position of its key.
+    /// The distinct keys of a list, and for each item the position of its own.
     #[doc(hidden)]
-    pub fn from_collector(collector: K::Collector) -> Result<(Self, Buffer<u32>)> {
-        let (met, count, numbers) = collector.into_parts();
-        if count > NONE as usize {
-            return Err(Error::too_large(&[count]));
-        }
-        let mut order: Vec<_> = (0..count as u32).map(|number| (K::stored(&met, number as usize), number)).collect();
-        sort::unstable_by(&mut order, &|a, b| a.0.cmp(b.0))?;
-        let mut positions = vec![0; count];
-        let keys = Self::from_sorted(order.chunk_by(|a, b| a.0 == b.0).zip(0..).map(|(same, position)| {
-            same.iter().for_each(|&(_, number)| positions[number as usize] = position);
-            same[0].0
-        }));
-        Ok(match numbers {
-            Some(numbers) => (keys, Buffer::from_fn(numbers.len(), |entry| positions[numbers[entry] as usize])?),
-            None => (keys, positions.into()),
-        })
+    pub fn numbering(keys: impl IntoIterator<Item = impl Borrow<K>>) -> Result<(Self, Buffer<u32>)> {
+        let mut listing = Listing::default();
+        keys.into_iter().for_each(|key| listing.push(key.borrow()));
+        listing.numbered()
     }
 
-    fn from_sorted<'a>(keys: impl Iterator<Item = &'a K>) -> Self {
+    pub(crate) fn from_store(store: K::Store, len: usize) -> Self {
+        Self { store: Arc::new(store), len }
+    }
+
+    pub(crate) fn from_sorted<'a>(keys: impl Iterator<Item = &'a K>) -> Self {
         let mut store = K::Store::default();
         let len = keys.inspect(|key| K::store(key, &mut store)).count();
-        Self { store: Arc::new(store), len }
+        Self::from_store(store, len)
     }
 }
 
@@ -91,6 +84,12 @@ impl<K: Key + ?Sized> std::ops::Index<usize> for Keys<K> {
     #[inline]
     fn index(&self, position: usize) -> &K {
         K::stored(&self.store, position)
+    }
+}
+
+impl<K: Key + ?Sized> Default for Keys<K> {
+    fn default() -> Self {
+        Self::from_store(K::Store::default(), 0)
     }
 }
 
@@ -116,17 +115,78 @@ impl<K: Key + ?Sized> Labels for Keys<K> {
 
     fn merge(&self, other: &Self) -> Result<Option<Merge>> {
         let shared = Arc::ptr_eq(&self.store, &other.store);
-        (!shared).then(|| Merge::by([self.len, other.len], |i, j| self[i].cmp(&other[j]))).transpose()
+        (!shared)
+            .then(|| Merge::by([self.len, other.len], |i, j| K::compare(&self.store, i, &other.store, j)))
+            .transpose()
+    }
+
+    fn numbers_in(&self, other: &Self) -> Result<Option<Buffer<u32>>> {
+        if self.len >= other.len / 16 {
+            return self.merge(other)?.map(|merge| merge.matches()).transpose();
+        }
+        let number = |i: usize| other.position(&self[i]).map_or(NONE, |position| position as u32);
+        in_pieces(self.len, 256, &|keys, out| out.extend_with(keys.len(), |i| number(keys.start + i))).map(Some)
     }
 
     fn merged(&self, other: &Self, merge: &Merge) -> Result<Self> {
-        Ok(Self::from_sorted(merge.sources().map(|source| match source {
-            Side::Left(i) => &self[i],
-            Side::Right(j) => &other[j],
-        })))
+        let mut store = K::Store::default();
+        for run in merge.runs() {
+            match run {
+                Side::Left(numbers) => K::copy(&self.store, numbers, &mut store),
+                Side::Right(numbers) => K::copy(&other.store, numbers, &mut store),
+            }
+        }
+        Ok(Self::from_store(store, merge.count()))
     }
 
     fn take(&self, kept: &[u32]) -> Result<Self> {
-        Ok(Self::from_sorted(kept.iter().map(|&i| &self[i as usize])))
+        if kept.len() == self.len {
+            return Ok(self.clone());
+        }
+        let mut store = K::Store::default();
+        for run in kept.chunk_by(|a, b| a + 1 == *b) {
+            K::copy(&self.store, run[0] as usize..run[0] as usize + run.len(), &mut store);
+        }
+        Ok(Self::from_store(store, kept.len()))
+    }
+}
+
+#[doc(hidden)]
+impl<K: Key + ?Sized> Addressed for Keys<K> {
+    type Address = K::Value;
+
+    fn number_of(&self, key: &K::Value) -> Option<usize> {
+        self.position(key.borrow())
+    }
+
+    fn with_only(&self, keys: Vec<K::Value>) -> Result<(Self, Buffer<u32>)> {
+        Self::numbering(keys)
+    }
+}
+
+/// The key of each of some entries, in their order.
+pub struct Listing<K: Key + ?Sized>(K::Store);
+
+impl<K: Key + ?Sized> Default for Listing<K> {
+    fn default() -> Self {
+        Self(K::Store::default())
+    }
+}
+
+impl<K: Key + ?Sized> Listing<K> {
+    /// Notes the key of the next entry.
+    #[inline]
+    pub fn push(&mut self, key: &K) {
+        key.store(&mut self.0);
+    }
+
+    /// The `len` keys, which are distinct and were pushed in ascending order.
+    pub(crate) fn already_sorted(self, len: usize) -> Keys<K> {
+        Keys::from_store(self.0, len)
+    }
+
+    /// The distinct keys, and for each entry the position of its own.
+    pub fn numbered(self) -> Result<(Keys<K>, Buffer<u32>)> {
+        K::numbered(&self.0)
     }
 }

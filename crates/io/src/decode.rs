@@ -30,6 +30,11 @@ pub(crate) fn text(mut input: impl Read, size: Option<u64>, options: &ReadOption
     Ok(text)
 }
 
+#[cfg(feature = "csv")]
+pub(crate) fn names_utf8(label: &str) -> bool {
+    Encoding::for_label(label.as_bytes()) == Some(UTF_8)
+}
+
 fn not_text() -> Error {
     Error::unsupported("this is not a text file").with_help(
         "the formats that can be read are CSV, TSV, edge lists, Matrix Market and .npy; unpack or export it first",

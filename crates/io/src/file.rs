@@ -27,9 +27,7 @@ fn read_file(path: &Path, options: &ReadOptions) -> Result<AnyArray> {
     }
     match format {
         #[cfg(feature = "csv")]
-        Format::Csv | Format::Tsv | Format::Edges => {
-            crate::delimited::read(&crate::decode::text(input, size, options)?, format, options)
-        }
+        Format::Csv | Format::Tsv | Format::Edges => crate::delimited::read(input, size, format, options),
         #[cfg(feature = "matrix-market")]
         Format::MatrixMarket => crate::matrix_market::read(&crate::decode::text(input, size, options)?, options),
         #[cfg(feature = "npy")]

@@ -3,6 +3,7 @@
 use std::fmt::{self, Write as _};
 use std::io::Write;
 
+use semilink_assoc::table::Table;
 use semilink_program::{AnyTensor, Scalar};
 
 use crate::error::Result;
@@ -56,10 +57,24 @@ impl fmt::Display for JsonText<&Item> {
     }
 }
 
+impl fmt::Display for JsonText<Label<'_>> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Label::Integer(integer) => integer.fmt(f),
+            Label::Float(float) => JsonText(Scalar::F64(float.get())).fmt(f),
+            Label::Text(text) => JsonText(text).fmt(f),
+            Label::Tuple(tuple) => {
+                write!(f, "[{}]", Vec::from_iter(tuple.0.iter().map(|part| Self(part.label()).to_string())).join(", "))
+            }
+        }
+    }
+}
+
 pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
     match array {
         AnyArray::Dense(tensor) => write_dense(out, tensor)?,
         AnyArray::Sparse(array) => write_sparse(out, array)?,
+        AnyArray::Table(table) => write_table(out, table)?,
     }
     Ok(writeln!(out)?)
 }
@@ -84,12 +99,23 @@ fn write_sparse(out: &mut impl Write, array: &AnySparse) -> Result<()> {
     for (entry, (row, col)) in array.pattern().cells().enumerate() {
         out.write_all(if entry == 0 { b"[" } else { b", [" })?;
         for label in array.rows().get(row).into_iter().chain(array.cols().get(col)) {
-            match label {
-                Label::Integer(integer) => write!(out, "{integer}, ")?,
-                Label::Text(text) => write!(out, "{}, ", JsonText(text))?,
-            }
+            write!(out, "{}, ", JsonText(label))?;
         }
         write!(out, "{}]", JsonText(&array.cells().item(entry)))?;
+    }
+    Ok(out.write_all(b"]}")?)
+}
+
+/// As a keyed matrix, but with the rows in the table's order.
+fn write_table(out: &mut impl Write, table: &Table) -> Result<()> {
+    write!(out, r#"{{"shape": {:?}, "entries": ["#, table.shape())?;
+    let (mut columns, mut separator) = (Vec::from_iter(table.columns()), "");
+    columns.sort_by_key(|(name, _)| *name);
+    for (row, key) in table.keys().iter().flatten().map(Item::from).enumerate() {
+        for (name, value) in columns.iter().filter_map(|(name, column)| Some((*name, Item::from(column.get(row)?)))) {
+            write!(out, "{separator}[{}, {}, {}]", JsonText(&key), JsonText(name), JsonText(&value))?;
+            separator = ", ";
+        }
     }
     Ok(out.write_all(b"]}")?)
 }

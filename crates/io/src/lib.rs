@@ -20,9 +20,10 @@ mod matrix_market;
 mod npy;
 mod number;
 mod options;
-mod suggest;
 
-pub use any::{AnyArray, AnyCells, AnyLabels, AnySparse, FileKey, FileValue, Item, Label, Text, ValueType};
+pub use any::{
+    AnyArray, AnyCells, AnyLabels, AnySparse, FileKey, FileValue, Item, KeyPart, Label, Tuple, ValueType, tabular,
+};
 pub use error::{Error, ErrorKind};
 #[cfg(any(feature = "csv", feature = "matrix-market"))]
 pub use file::read_text;
@@ -31,4 +32,4 @@ pub use format::Format;
 pub use json::JsonText;
 pub use number::{NumberText, parse_number};
 pub use options::{Column, Comments, Duplicates, ReadOptions, WriteOptions};
-pub use suggest::closest;
+pub use semilink_assoc::{Text, closest};

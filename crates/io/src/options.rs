@@ -72,6 +72,7 @@ pub struct ReadOptions {
     pub(crate) decimal_comma: Option<bool>,
     pub(crate) skip: usize,
     pub(crate) missing: Vec<String>,
+    pub(crate) plainly: bool,
 }
 
 macro_rules! setters {
@@ -122,6 +123,9 @@ impl ReadOptions {
         skip: usize => skip;
         /// Values that count as absent, as an empty cell does. Keys are never affected.
         missing: impl IntoIterator<Item = impl Into<String>> => missing.into_iter().map(Into::into).collect();
+        /// Whether to leave out the quick scan of text in columns, so that a test can compare the two.
+        #[doc(hidden)]
+        plainly: bool => plainly;
     }
 
     /// The type asked for, for a file that holds only numbers.

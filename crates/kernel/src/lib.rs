@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+pub mod bytes;
 mod context;
 pub mod extreme;
 mod filler;

@@ -103,6 +103,27 @@ pub fn run_parts<P: Send, E: Send + From<ResourceError>>(
     outcome.into_inner().expect(UNPOISONED)
 }
 
+/// Runs two jobs, at once if the lesser is `work` enough to pay for a thread.
+pub fn both<A: Send, B: Send>(
+    work: usize,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> Result<(A, B), ResourceError> {
+    if threads_for(2 * work) == 1 {
+        return Ok((first(), second()));
+    }
+    let (mut a, mut b) = (None, None);
+    run_jobs([Box::new(|| a = Some(first())), Box::new(|| b = Some(second()))])?;
+    Ok(a.zip(b).expect("both have run"))
+}
+
+fn run_jobs(jobs: [Box<dyn FnOnce() + Send + '_>; 2]) -> Result<(), ResourceError> {
+    run_parts(2, jobs, |jobs| {
+        jobs.for_each(|job| job());
+        Ok(())
+    })
+}
+
 /// A pointer that the tasks of one loop share. Each unsafe use must show that they stay apart.
 pub struct Shared<T>(pub *mut T);
 

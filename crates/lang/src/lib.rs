@@ -15,4 +15,4 @@ mod value;
 pub use error::{Error, ErrorKind, Result, Source};
 pub use interpreter::{Interpreter, Program};
 pub use syntax::is_name;
-pub use value::{Items, Value};
+pub use value::{Callback, Items, Value};

@@ -4,11 +4,14 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use semilink_algebra::Set;
-use semilink_io::{AnyArray, AnyCells, AnySparse, Item, Label, Text};
+use semilink_assoc::Regex;
+use semilink_assoc::table::Table;
+use semilink_io::{AnyArray, AnyCells, AnySparse, Item, Label, Text, tabular};
 use semilink_kernel::{Buffer, check_memory};
 use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
 
+use crate::ops::link::Unbounded;
 use crate::{Error, ErrorKind, Result};
 
 /// A value of the language. Cloning one never copies an array.
@@ -26,6 +29,10 @@ pub enum Value {
     Sparse(AnySparse),
     /// The same, but shown from its greatest value down.
     Ranked(AnySparse),
+    /// Columns of mixed types. Where an array is expected, it is the keyed matrix of its cells.
+    Table(Table),
+    /// An array of a semilink that has a value for every key there could be.
+    Unbounded(Unbounded),
     /// Text.
     Text(Text),
     /// A set of text.
@@ -42,9 +49,16 @@ pub enum Value {
     Ellipsis,
     /// What `prefix` gives.
     Prefix(Text),
+    /// What `regex` gives.
+    Regex(Arc<Regex>),
+    /// A function of the calling program's, since the language defines none.
+    Function(Callback),
     /// What `position` gives: one item that selects by position.
     Positions(Items),
 }
+
+/// A function from the calling program. It is called on the thread that runs the program.
+pub type Callback = Arc<dyn Fn(&[Value]) -> Result<Value> + Send + Sync>;
 
 /// The values inside another.
 #[derive(Clone)]
@@ -96,6 +110,7 @@ impl From<AnyArray> for Value {
         match array {
             AnyArray::Dense(tensor) => tensor.into(),
             AnyArray::Sparse(array) => Self::Sparse(array),
+            AnyArray::Table(table) => Self::Table(table),
             _ => unreachable!("there are no other kinds"),
         }
     }
@@ -132,11 +147,25 @@ impl Value {
             .map_err(|_| past_int64(integer))
     }
 
-    pub(crate) fn label(label: Label<'_>) -> Result<Self> {
+    /// A position or a key.
+    pub fn label(label: Label<'_>) -> Result<Self> {
         match label {
             Label::Integer(integer) => Self::integer(integer),
+            Label::Float(float) => Ok(Self::Literal(float.get().into())),
             Label::Text(text) => Ok(Self::Text(text.into())),
+            Label::Tuple(tuple) => Self::tuple(tuple.0.iter().map(|part| Self::label(part.label()))),
         }
+    }
+
+    /// A list, unless an item is an error.
+    pub fn list(items: impl IntoIterator<Item = Result<Self>>) -> Result<Self> {
+        Items::new(items.into_iter().collect::<Result<_>>()?).map(Self::List)
+    }
+
+    pub(crate) fn dict<'a>(pairs: impl IntoIterator<Item = (&'a str, Self)>) -> Result<Self> {
+        let (names, values): (Vec<_>, Vec<_>) =
+            pairs.into_iter().map(|(name, value)| (Text::from(name), value)).unzip();
+        Ok(Self::Dict(names.into(), Items::new(values)?))
     }
 
     pub(crate) fn tuple(items: impl IntoIterator<Item = Result<Self>>) -> Result<Self> {
@@ -168,12 +197,15 @@ impl Value {
             Self::Sparse(array) | Self::Ranked(array) => {
                 return format!("a {}", AnyArray::Sparse(array.clone()).kind());
             }
+            Self::Table(_) => "a table",
+            Self::Unbounded(_) => "an unbounded array",
+            Self::Function(_) => "a function",
             Self::Text(_) => "text",
             Self::Set(_) => "a set",
             Self::List(_) => "a list",
             Self::Tuple(_) => "a tuple",
             Self::Dict(..) => "a dict",
-            Self::Slice(_) | Self::Ellipsis | Self::Prefix(_) | Self::Positions(_) => "a selector",
+            Self::Slice(_) | Self::Ellipsis | Self::Prefix(_) | Self::Regex(_) | Self::Positions(_) => "a selector",
         }
         .to_owned()
     }
@@ -183,8 +215,13 @@ impl Value {
             return past_int64((*integer).into());
         }
         let error = Error::wrong_type(format!("expected {what}, but got {}", self.describe()));
-        let help = "rows(A) lists where it has entries, and dense(A) gives its values in that order";
-        error.with_any_help(matches!(self, Self::Sparse(_) | Self::Ranked(_)).then(|| help.to_owned()))
+        match self {
+            Self::Sparse(_) | Self::Ranked(_) => {
+                error.with_help("rows(A) lists where it has entries, and dense(A) gives its values in that order")
+            }
+            Self::Unbounded(_) => error.with_help(r#"select some of its keys first, as in X[:, "a"] or X[keys, keys]"#),
+            _ => error,
+        }
     }
 
     /// The number, if this is one.
@@ -243,9 +280,15 @@ impl Value {
             Self::Literal(number) => Ok(Operand::Dense(number.into())),
             Self::Dense(formula) => Ok(Operand::Dense(formula)),
             Self::Sparse(array) | Self::Ranked(array) => Ok(Operand::Sparse(array)),
+            Self::Table(table) => Ok(Operand::Sparse(tabular::to_array(&table)?)),
             Self::List(_) | Self::Tuple(_) => Ok(Operand::Dense(self.stack()?.into())),
             _ => Err(self.expected("an array or a number")),
         }
+    }
+
+    /// A table as a keyed matrix, and any other value as it is.
+    pub(crate) fn untabled(self) -> Result<Self> {
+        if let Self::Table(table) = self { Ok(Self::Sparse(tabular::to_array(&table)?)) } else { Ok(self) }
     }
 
     /// The value with every tensor in it computed, and with nothing in it borrowed.

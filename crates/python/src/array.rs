@@ -20,20 +20,23 @@ use crate::{errors, ndarray, work};
 #[pyclass(frozen, subclass, mapping, weakref, module = "semilink._core")]
 pub struct Base(Mutex<Value>);
 
-/// `Tensor`, `Sparse` and `Assoc`, which are written in Python.
-static CLASSES: PyOnceLock<[Py<PyType>; 3]> = PyOnceLock::new();
+/// `Tensor`, `Sparse`, `Assoc`, `Table` and `Unbounded`, which are written in Python.
+static CLASSES: PyOnceLock<[Py<PyType>; 5]> = PyOnceLock::new();
 
 #[pyfunction]
-pub fn register(py: Python<'_>, tensor: Py<PyType>, sparse: Py<PyType>, assoc: Py<PyType>) {
-    CLASSES.get_or_init(py, || [tensor, sparse, assoc]);
+pub fn register(py: Python<'_>, classes: [Py<PyType>; 5]) {
+    CLASSES.get_or_init(py, || classes);
 }
 
 /// An array as an object of its class.
 pub fn wrap(py: Python<'_>, value: Value) -> PyResult<Object<'_>> {
-    let [tensor, sparse, assoc] = CLASSES.get(py).ok_or_else(|| PyRuntimeError::new_err("import semilink first"))?;
+    let [tensor, sparse, assoc, table, unbounded] =
+        CLASSES.get(py).ok_or_else(|| PyRuntimeError::new_err("import semilink first"))?;
     let class = match &value {
         Value::Sparse(array) | Value::Ranked(array) if array.rows().has_keys() || array.cols().has_keys() => assoc,
         Value::Sparse(_) | Value::Ranked(_) => sparse,
+        Value::Table(_) => table,
+        Value::Unbounded(_) => unbounded,
         _ => tensor,
     };
     class.bind(py).call1((Opaque(value),))
@@ -45,7 +48,7 @@ pub fn adopt<'py>(object: &Object<'py>, borrow: bool) -> PyResult<Object<'py>> {
     let (py, value) = (object.py(), to_value(object)?);
     let adopt = || match value {
         Value::Sparse(_) | Value::Ranked(_) if borrow => Ok(value),
-        Value::Sparse(_) | Value::Ranked(_) => value.finished(),
+        Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => value.finished(),
         dense => match dense.into_tensor()? {
             tensor if borrow => Ok(tensor.into()),
             // A small part must not keep the whole alive.
@@ -90,7 +93,18 @@ impl Base {
     }
 
     /// Changes the array, with other threads kept out so that none loses its own change.
-    fn change(&self, py: Python<'_>, change: impl FnOnce(&mut Value) -> Result<()> + Send) -> PyResult<()> {
+    fn change(
+        &self,
+        py: Python<'_>,
+        indices: &[Value],
+        change: impl FnOnce(&mut Value) -> Result<()> + Send,
+    ) -> PyResult<()> {
+        if indices.iter().any(|index| matches!(index, Value::Function(_))) {
+            // The function may look at this array, so that cannot be locked meanwhile.
+            let changed = self.with_value(py, |mut array| change(&mut array).map(|()| array))?;
+            *self.lock(py) = changed;
+            return Ok(());
+        }
         if matches!(self.value(py), Value::Dense(formula) if formula.value().is_none()) {
             self.with_value(py, Value::into_tensor)?;
         }
@@ -108,26 +122,31 @@ impl Base {
     #[pyo3(signature = (*given))]
     fn new(given: &Bound<'_, PyTuple>) -> PyResult<Self> {
         match given.extract::<(Bound<'_, Opaque>,)>().map(|(opaque,)| opaque.get().0.clone()) {
-            Ok(value @ (Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_))) => Ok(Self(Mutex::new(value))),
+            Ok(
+                value @ (Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_)),
+            ) => Ok(Self(Mutex::new(value))),
             _ => Err(PyTypeError::new_err("make an array with semilink.array, semilink.assoc or semilink.coo")),
         }
     }
 
-    /// The length of each axis. For a keyed array it counts the keys that have entries.
+    /// The length of each axis. For a keyed array it counts the keys that have entries, and an unbounded one has `None`.
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         match self.value(py) {
             Value::Dense(formula) => PyTuple::new(py, formula.shape()),
             Value::Sparse(array) | Value::Ranked(array) => PyTuple::new(py, array.shape()),
-            _ => Ok(PyTuple::empty(py)),
+            Value::Table(table) => PyTuple::new(py, table.shape()),
+            _ => PyTuple::new(py, [None::<u64>; 2]),
         }
     }
 
-    /// NumPy's type for the values, or else "text" or "set".
+    /// NumPy's type for the values, or else "text" or "set". For a table, a dict with the name of each column's.
     #[getter]
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let value_type: ValueType = match self.value(py) {
             Value::Dense(formula) => formula.dtype().into(),
+            Value::Table(table) => return to_object(py, work::run(py, || ops::table::types(&table))?),
+            Value::Unbounded(array) => array.value_type(),
             other => work::run(py, || other.into_array())?.value_type(),
         };
         match value_type.number() {
@@ -149,12 +168,12 @@ impl Base {
 
     fn __setitem__(&self, index: &Object<'_>, value: &Object<'_>) -> PyResult<()> {
         let (py, indices, value) = (index.py(), indices(index)?, to_value(value)?);
-        self.change(py, move |array| ops::assign(array, &indices, value))
+        self.change(py, &indices, |array| ops::assign(array, &indices, value))
     }
 
     fn __delitem__(&self, index: &Object<'_>) -> PyResult<()> {
         let indices = indices(index)?;
-        self.change(index.py(), |array| ops::remove(array, &indices))
+        self.change(index.py(), &indices, |array| ops::remove(array, &indices))
     }
 
     fn __add__<'py>(&self, other: &Object<'py>) -> PyResult<Object<'py>> {

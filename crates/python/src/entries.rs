@@ -6,7 +6,8 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
-use semilink_io::{AnyCells, AnyLabels};
+use semilink_assoc::{Keys, text};
+use semilink_io::{AnyCells, AnyLabels, Label};
 use semilink_kernel::Buffer;
 use semilink_lang::ops::build::{self, Axis, Values};
 use semilink_lang::{Error, Result, Value};
@@ -15,28 +16,44 @@ use semilink_sparse::csr::{Compressed, NONE};
 use semilink_sparse::{Labelled, Labels, Pattern, Positions};
 
 use crate::array::{Base, wrap};
-use crate::values::{Object, frozen_set, to_value};
+use crate::values::{Object, frozen_set, to_object, to_value};
 use crate::{ndarray, work};
 
 /// A list of keys. Text is read where it lies.
-enum KeyList {
+pub enum KeyList {
     Text(Vec<PyBackedStr>),
+    /// Texts one after another, and where each ends.
+    Joined(PyBackedStr, Vec<usize>),
     Other(Value),
 }
 
 impl KeyList {
-    fn of(keys: &Object<'_>) -> PyResult<Self> {
+    pub fn of(keys: &Object<'_>) -> PyResult<Self> {
+        if keys.is_instance(&keys.py().import("semilink._parts")?.getattr("Joined")?)? {
+            let (text, ends): (PyBackedStr, PyReadonlyArray1<'_, usize>) = keys.extract()?;
+            let ends = ends.as_array().to_vec();
+            let are_bounds = ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end));
+            return are_bounds
+                .then_some(Self::Joined(text, ends))
+                .ok_or_else(|| PyValueError::new_err("these do not end texts"));
+        }
         match keys.cast::<PyList>() {
-            Ok(list) if list.iter().all(|key| key.is_instance_of::<PyString>()) => list.extract().map(Self::Text),
+            Ok(list) if !list.is_empty() && list.iter().all(|key| key.is_instance_of::<PyString>()) => {
+                list.extract().map(Self::Text)
+            }
             _ => to_value(keys).map(Self::Other),
         }
     }
 
-    fn axis(&self) -> Result<Axis> {
-        match self {
-            Self::Text(keys) => build::text_keys(keys.iter().map(|key| &**key)),
-            Self::Other(list) => build::keys(list),
-        }
+    pub fn axis(&self) -> Result<Axis> {
+        let (keys, numbers) = match self {
+            Self::Text(keys) => Keys::<str>::numbering(keys.iter().map(|key| &**key))?,
+            Self::Joined(text, ends) => {
+                text::numbered(text, ends.len(), &|i| if i == 0 { 0 } else { ends[i - 1] }..ends[i])?
+            }
+            Self::Other(list) => return build::keys(list),
+        };
+        Ok((AnyLabels::Text(keys), numbers))
     }
 }
 
@@ -99,7 +116,14 @@ fn describe<'py>(py: Python<'py>, labels: &AnyLabels) -> PyResult<AxisParts<'py>
             ("positions", Some(PyArray1::from_iter(py, (0..some.count()).map(|i| some.at(i))).into_any()))
         }
         AnyLabels::Integers(keys) => ("integers", Some(PyArray1::from_iter(py, keys.iter().copied()).into_any())),
+        AnyLabels::Floats(keys) => {
+            ("floats", Some(PyArray1::from_iter(py, keys.iter().map(|key| key.get())).into_any()))
+        }
         AnyLabels::Text(keys) => ("text", Some(PyList::new(py, keys.iter())?.into_any())),
+        AnyLabels::Tuples(keys) => {
+            let tuples = work::run(py, || Value::list(keys.iter().map(|key| Value::label(Label::Tuple(key)))))?;
+            ("tuples", Some(to_object(py, tuples)?))
+        }
     };
     Ok((kind.to_owned(), labels.side().unwrap_or(1), listed))
 }
@@ -141,7 +165,7 @@ impl Described {
             ("positions", Some(listed)) => {
                 Self::Listed(len, listed.extract::<PyReadonlyArray1<u64>>()?.as_array().to_vec())
             }
-            ("integers" | "text", Some(keys)) => Self::Keys(KeyList::of(&keys)?),
+            ("integers" | "floats" | "text" | "tuples", Some(keys)) => Self::Keys(KeyList::of(&keys)?),
             _ => return Err(PyValueError::new_err(format!("there is no axis of the kind {kind:?}"))),
         })
     }

@@ -42,6 +42,7 @@ fn of_array(cause: &ArrayError, error: &Error, message: String) -> PyErr {
         ArrayError::Axis { .. } => AxisError::new_err(message),
         // Python shows this one's message in quotes, so it is kept to a line.
         ArrayError::Absent { .. } => PyKeyError::new_err(format!("{error}; {}", error.help().unwrap_or_default())),
+        ArrayError::UnknownColumn { .. } | ArrayError::UnknownVertex { .. } => PyKeyError::new_err(error.to_string()),
         ArrayError::Overflow { .. } => PyOverflowError::new_err(message),
         ArrayError::Type { .. } => PyTypeError::new_err(message),
         ArrayError::MatrixShape { .. }

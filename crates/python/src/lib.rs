@@ -8,6 +8,7 @@ mod machine;
 mod ndarray;
 mod operators;
 mod stream;
+mod tables;
 mod values;
 mod work;
 
@@ -21,6 +22,7 @@ mod _core {
         entries::{from_parts, keyed, parts},
         machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream},
         stream::Accumulator,
+        tables::{table, table_parts},
         values::Opaque,
     };
 

@@ -1,5 +1,7 @@
 //! Python objects as values of the language, and back.
 
+use std::sync::Arc;
+
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -11,7 +13,7 @@ use semilink_lang::{Items, Value};
 use semilink_program::{C128, Scalar};
 
 use crate::array::{Base, wrap};
-use crate::{errors, ndarray};
+use crate::{errors, ndarray, work};
 
 /// Any Python object.
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -25,7 +27,9 @@ impl Opaque {
     fn __repr__(&self) -> String {
         match &self.0 {
             Value::Prefix(text) => format!("prefix({text:?})"),
+            Value::Regex(regex) => format!("regex({:?})", regex.as_str()),
             Value::Positions(_) => "position(...)".to_owned(),
+            Value::Function(_) => "<a function>".to_owned(),
             _ => "<the memory of a tensor>".to_owned(),
         }
     }
@@ -42,10 +46,26 @@ pub fn to_value(object: &Bound<'_, PyAny>) -> PyResult<Value> {
 /// Like [`to_value`], but `None` for an object of an unknown type.
 pub fn known(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
     static PREPARE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    match native(object, depth)? {
-        Some(value) => Ok(Some(value)),
-        None => native(&PREPARE.import(object.py(), "semilink._convert", "prepare")?.call1((object,))?, depth),
+    if let Some(value) = native(object, depth)? {
+        return Ok(Some(value));
     }
+    let prepared = PREPARE.import(object.py(), "semilink._convert", "prepare")?.call1((object,))?;
+    Ok(native(&prepared, depth)?.or_else(|| prepared.is_callable().then(|| function(prepared.unbind()))))
+}
+
+fn function(callable: Py<PyAny>) -> Value {
+    let call = move |py: Python<'_>, arguments: &[Value]| {
+        let arguments =
+            arguments.iter().map(|argument| to_object(py, argument.clone())).collect::<PyResult<Vec<_>>>()?;
+        let result = callable.bind(py).call1(PyTuple::new(py, arguments)?)?;
+        // What `re.search` finds counts as true.
+        let is_match = result.is_instance(MATCH.import(py, "re", "Match")?)?;
+        if is_match { Ok(Value::Literal(true.into())) } else { to_value(&result) }
+    };
+    static MATCH: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    Value::Function(Arc::new(move |arguments| {
+        Python::attach(|py| call(py, arguments).map_err(work::defer))?.finished()
+    }))
 }
 
 fn required(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
@@ -88,7 +108,9 @@ fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
         Value::Literal(C128::new(number.real(), number.imag()).into())
     } else if let Ok(opaque) = object.cast::<Opaque>() {
         opaque.get().0.clone()
-    } else if let Ok(dict) = object.cast_exact::<PyDict>() {
+    } else if let Ok(dict) = object.cast_exact::<PyDict>()
+        && dict.keys().iter().all(|name| name.is_instance_of::<PyString>())
+    {
         Value::Dict(texts(dict, "the names in a dict")?.into(), items(py, dict.values().iter(), depth)?)
     } else if object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>() {
         Value::Set(texts(object, "the members of a set")?.into_iter().collect())
@@ -125,7 +147,7 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
             Some(scalar) => number(py, scalar),
             None => wrap(py, value),
         },
-        Value::Sparse(_) | Value::Ranked(_) => wrap(py, value),
+        Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => wrap(py, value),
         Value::Text(text) => (*text).into_bound_py_any(py),
         Value::Set(set) => frozen_set(py, &set),
         Value::List(items) => objects(&items)?.into_bound_py_any(py),
@@ -135,7 +157,9 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
         }
         Value::Slice(parts) => py.get_type::<PySlice>().call1(PyTuple::new(py, objects(&parts)?)?),
         Value::Ellipsis => Ok(py.Ellipsis().into_bound(py)),
-        Value::Prefix(_) | Value::Positions(_) => Opaque(value).into_bound_py_any(py),
+        Value::Prefix(_) | Value::Regex(_) | Value::Function(_) | Value::Positions(_) => {
+            Opaque(value).into_bound_py_any(py)
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use semilink_lang::{Error, Result};
 use crate::{errors, machine};
 
 thread_local! {
-    /// What a signal handler raised during this thread's work.
+    /// What a signal handler, or a function of the user's, raised during this thread's work.
     static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
 }
 
@@ -26,9 +26,17 @@ pub fn attempt<R: Send>(py: Python<'_>, work: impl FnOnce() -> Result<R> + Send)
     RAISED.take().map_or(outcome, Err)
 }
 
+/// Keeps an exception to raise when this thread's work ends, and gives an error that ends it.
+pub fn defer(exception: PyErr) -> Error {
+    let error = Error::bad_value(exception.to_string());
+    RAISED.set(Some(exception));
+    error
+}
+
 /// Like [`run`], for work that must not be left half done. Signals wait for it.
 pub fn run_whole(py: Python<'_>, work: impl FnOnce() -> Result<()> + Send) -> PyResult<Result<()>> {
-    detached(py, || machine::context().run(work))
+    let outcome = detached(py, || machine::context().run(work));
+    RAISED.take().map_or(outcome, Err)
 }
 
 /// Runs an operation that may warn.

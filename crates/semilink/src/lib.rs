@@ -5,6 +5,7 @@
 //! | [`Tensor`] | a value in every cell, at any rank | position; negative counts from the end |
 //! | [`Sparse`], [`SparseVector`] | entries only, with sides up to `u64::MAX` | `u64` positions |
 //! | [`Assoc`], [`AssocVector`] | entries only | any ordered [`Key`], such as text |
+//! | [`Table`] | named columns of mixed types | row keys and column names |
 //!
 //! Maps, element-wise operators, the product, reductions and the transpose have the same name and
 //! meaning on all of them.
@@ -102,7 +103,11 @@ pub use semilink_algebra::{
     Bounded, Complex, CustomMonoid, Element, Error, Extended, Float, Inexact, Monoid, Number, Real, Reducer, Reduction,
     Result, Semiring, Set,
 };
-pub use semilink_assoc::{Assoc, AssocVector, Key, KeyedDirection, Keys};
+pub use semilink_assoc::hypergraph::Hypergraph;
+pub use semilink_assoc::link::{Counterexample, Semilink, Unbounded};
+pub use semilink_assoc::stream::AssocAccumulator;
+pub use semilink_assoc::table::Table;
+pub use semilink_assoc::{Assoc, AssocVector, FloatKey, Key, KeySelector, KeyedDirection, Keys};
 pub use semilink_dense::{
     Axes, Columnwise, Expr, Factor, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut,
     Vector,
@@ -151,6 +156,26 @@ pub mod semiring {
     pub use semilink_algebra::semiring::{
         AnyPair, CustomSemiring, MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes, OrAnd, PlusPair, PlusTimes,
         Selective, UnionIntersect, Unital,
+    };
+}
+
+/// The columns of a [`Table`], and the options of its operations.
+///
+/// ```
+/// use semilink::Table;
+/// use semilink::table::{Aggregate, Column, Summary};
+///
+/// let trees = Table::new([
+///     ("kind", Column::from(["oak", "elm", "oak"])),
+///     ("height", Column::from([Some(21.5), None, Some(30.5)])),
+/// ])?;
+/// let means = trees.group(&["kind"], &[Summary::of("height", Aggregate::Mean)])?.keyed_by("kind")?;
+/// assert_eq!((means.get("oak", "height")?, means.get("elm", "height")?), (Some(26.into()), None));
+/// # Ok::<(), semilink::Error>(())
+/// ```
+pub mod table {
+    pub use semilink_assoc::table::{
+        Aggregate, Cell, Column, ColumnType, Join, Sorting, Summary, TableKey, TableValue,
     };
 }
 

@@ -1,6 +1,6 @@
 //! Lining two arrays up for a product, and choosing the direction in which to take it.
 
-use semilink_algebra::{Element, Error, Result, Semiring};
+use semilink_algebra::{Element, Error, Result, Semiring, Set};
 
 use crate::csr::{Flipped, Inner, Meeting};
 use crate::{Cells, Csr, Labelled, Labels, Mask};
@@ -62,6 +62,18 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         }
         let mask = wanted.mask.map(Mask::transpose).transpose()?;
         Ok(left.contract(&right, Wanted { mask: mask.as_ref(), fills: wanted.fills }, flipped)?.transpose()?)
+    }
+
+    /// For each entry of the product, the set of the inner labels that give it a term. `label` names one by its number.
+    pub fn contributors<D: Labels, N: Cells, K: Element + Ord>(
+        &self,
+        other: &Labelled<C, D, N>,
+        label: &(dyn Fn(usize) -> K + Sync),
+    ) -> Result<Labelled<R, D, Csr<Set<K>>>> {
+        let gather = |numbers: &[u32]| numbers.iter().map(|&number| label(number as usize)).collect();
+        self.contract(other, Wanted::ALL, |a, b, meeting| {
+            a.pattern().contributors(b.pattern(), meeting, size_of::<K>(), &gather)
+        })
     }
 
     fn transposes<D: Labels, N: Cells>(

@@ -6,79 +6,114 @@ use std::sync::{Arc, OnceLock};
 
 use semilink_algebra::op::Last;
 use semilink_algebra::{Element, Error, OrPanic, Result};
-use semilink_kernel::{Context, check_entries};
+use semilink_kernel::{Buffer, Context, check_entries};
 
-use crate::{Csr, Labelled, Labels, Mask, Matrix, Positions};
+use crate::{Cells, Csr, Labelled, Labels, Mask, Positions, Unit};
 
-type Array<R, T> = Labelled<R, Positions, Csr<T>>;
+/// Labels of which one can be named, whether or not an array has it.
+pub trait Addressed: Labels {
+    /// A position or a key.
+    type Address: Element + Ord;
+
+    /// The number of the label, if it is one of these.
+    fn number_of(&self, address: &Self::Address) -> Option<usize>;
+
+    /// An axis that conforms to this one and has those labels, and the number of each.
+    fn with_only(&self, addresses: Vec<Self::Address>) -> Result<(Self, Buffer<u32>)>;
+}
+
+impl Addressed for Positions {
+    type Address = u64;
+
+    fn number_of(&self, &position: &u64) -> Option<usize> {
+        self.find(position)
+    }
+
+    fn with_only(&self, positions: Vec<u64>) -> Result<(Self, Buffer<u32>)> {
+        Self::covering(0, self.length(), &positions)
+    }
+}
+
+impl Addressed for Unit {
+    type Address = ();
+
+    fn number_of(&self, (): &()) -> Option<usize> {
+        Some(0)
+    }
+
+    fn with_only(&self, addresses: Vec<()>) -> Result<(Self, Buffer<u32>)> {
+        Ok((Self, Buffer::filled(addresses.len(), 0)?))
+    }
+}
+
+type Array<R, C, T> = Labelled<R, C, Csr<T>>;
+type Cell<R, C> = (<R as Addressed>::Address, <C as Addressed>::Address);
 
 /// An array and the changes that wait to be merged into it. Anything but `get` sees them merged.
-pub(crate) struct Edited<R, T> {
-    base: Array<R, T>,
-    edits: Option<Arc<Edits<R, T>>>,
+pub struct Edited<R: Addressed, C: Addressed, T> {
+    base: Array<R, C, T>,
+    edits: Option<Arc<Edits<R, C, T>>>,
 }
 
 #[derive(Clone)]
-struct Edits<R, T> {
+struct Edits<R: Addressed, C: Addressed, T> {
     /// `None` removes an entry.
-    changes: BTreeMap<[u64; 2], Option<T>>,
-    merged: OnceLock<Array<R, T>>,
+    changes: BTreeMap<Cell<R, C>, Option<T>>,
+    merged: OnceLock<Array<R, C, T>>,
 }
 
-impl<R: Labels, T> Clone for Edited<R, T> {
+impl<R: Addressed, C: Addressed, T> Clone for Edited<R, C, T> {
     fn clone(&self) -> Self {
         Self { base: self.base.clone(), edits: self.edits.clone() }
     }
 }
 
-impl<R, T> From<Array<R, T>> for Edited<R, T> {
-    fn from(base: Array<R, T>) -> Self {
+impl<R: Addressed, C: Addressed, T> From<Array<R, C, T>> for Edited<R, C, T> {
+    fn from(base: Array<R, C, T>) -> Self {
         Self { base, edits: None }
     }
 }
 
-impl<R: Labels, T: Element> Deref for Edited<R, T> {
-    type Target = Array<R, T>;
+impl<R: Addressed, C: Addressed, T: Element> Deref for Edited<R, C, T> {
+    type Target = Array<R, C, T>;
 
-    fn deref(&self) -> &Array<R, T> {
+    fn deref(&self) -> &Array<R, C, T> {
         let Some(edits) = &self.edits else { return &self.base };
         // The limit was checked as each change was made.
-        edits.merged.get_or_init(|| Context::run_unlimited(|| merged(&self.base, &edits.changes)).or_panic())
+        edits.merged.get_or_init(|| Context::run_unlimited(|| edits.applied_to(&self.base)).or_panic())
     }
 }
 
-fn merged<R: Labels, T: Element>(base: &Array<R, T>, changes: &BTreeMap<[u64; 2], Option<T>>) -> Result<Array<R, T>> {
-    let shape = base.to_matrix().sides();
-    let cells = changes.iter().map(|(&[row, col], change)| (row, col, change.clone()));
-    let changed = Matrix::from_triples(shape, cells, false, crate::csr::Grouping::first)?;
-    let values = changed.cells().values();
-    let set = crate::Cells::filter(changed.cells(), |entry| values[entry].is_some())?;
-    let set = changed.with_cells(set.map(|value| value.clone().expect("removals were left out"))?)?;
-    base.updated(base.like(&set), Some(&Mask::new(&base.like(&changed), false)), [false; 2], |a, b| a.union(b, &Last))
+impl<R: Addressed, C: Addressed, T: Element> Edits<R, C, T> {
+    fn applied_to(&self, base: &Array<R, C, T>) -> Result<Array<R, C, T>> {
+        let (rows, cols) = self.changes.keys().cloned().unzip();
+        let (rows, cols) = (base.rows().with_only(rows)?, base.cols().with_only(cols)?);
+        let values: Vec<_> = self.changes.values().cloned().collect();
+        let changed = Labelled::build(rows, cols, false, |grouping| grouping.first(&values))?;
+        let values = changed.cells().values();
+        let set = changed.cells().filter(|entry| values[entry].is_some())?;
+        let set = changed.with_cells(set.map(|value| value.clone().expect("removals were left out"))?)?;
+        base.updated(set, Some(&Mask::new(&changed, false)), [false; 2], |a, b| a.union(b, &Last))
+    }
 }
 
-impl<R: Labels, T: Element> Edited<R, T> {
-    pub fn sides(&self) -> [u64; 2] {
-        [self.base.rows().side().unwrap_or(1), self.base.cols().length()]
+impl<R: Addressed, C: Addressed, T: Element> Edited<R, C, T> {
+    /// The array, if no change waits.
+    pub fn unedited(&self) -> Option<&Array<R, C, T>> {
+        self.edits.is_none().then_some(&self.base)
     }
 
-    pub fn get(&self, [row, col]: [u64; 2]) -> Option<&T> {
-        match self.edits.as_ref().and_then(|edits| edits.changes.get(&[row, col])) {
+    /// The value at a cell.
+    pub fn get(&self, cell: &Cell<R, C>) -> Option<&T> {
+        match self.edits.as_ref().and_then(|edits| edits.changes.get(cell)) {
             Some(change) => change.as_ref(),
-            None => {
-                let row = self.base.rows().positions().map_or(Some(0), |rows| rows.find(row));
-                self.base.value_at(row, self.base.cols().find(col))
-            }
+            None => self.base.value_at(self.base.rows().number_of(&cell.0), self.base.cols().number_of(&cell.1)),
         }
     }
 
-    /// Returns the value that was there.
-    pub fn change(&mut self, cell: [u64; 2], value: Option<T>) -> Result<Option<T>> {
-        let (sides, skipped) = (self.sides(), usize::from(self.base.rows().side().is_none()));
-        if let Some(axis) = (0..2).find(|&axis| cell[axis] >= sides[axis]) {
-            return Err(Error::index(cell[axis].into(), axis - skipped, sides[axis]));
-        }
-        let old = self.get(cell).cloned();
+    /// Sets or removes an entry, and returns the value that was there.
+    pub fn change(&mut self, cell: Cell<R, C>, value: Option<T>) -> Result<Option<T>> {
+        let old = self.get(&cell).cloned();
         if old.is_none() && value.is_none() {
             return Ok(None);
         }
@@ -97,5 +132,18 @@ impl<R: Labels, T: Element> Edited<R, T> {
         edits.merged.take();
         edits.changes.insert(cell, value);
         Ok(old)
+    }
+}
+
+impl<R: Addressed, T: Element> Edited<R, Positions, T> {
+    pub(crate) fn sides(&self) -> [u64; 2] {
+        [self.base.rows().side().unwrap_or(1), self.base.cols().length()]
+    }
+
+    /// Fails unless the cell, in which a vector's row is 0, lies inside the shape.
+    pub(crate) fn check(&self, cell: [u64; 2]) -> Result<()> {
+        let (sides, skipped) = (self.sides(), usize::from(self.base.rows().side().is_none()));
+        let outside = (0..2).find(|&axis| cell[axis] >= sides[axis]);
+        outside.map_or(Ok(()), |axis| Err(Error::index(cell[axis].into(), axis - skipped, sides[axis])))
     }
 }

@@ -4,11 +4,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use semilink_algebra::{Element, Error, Result};
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, parallel};
 
 use crate::csr::{Form, Grouping};
 use crate::format::{Axis, COLS, ROWS, is_bitmap, settle_form};
-use crate::{Cells, Csr, Format, Labels, Pattern};
+use crate::{Cells, Csr, Format, Labels, Merge, Pattern};
 
 /// A transpose takes about as long as this many products that would have been better off with one.
 const WISHES_PER_TRANSPOSE: usize = 4;
@@ -28,21 +28,43 @@ struct Cache<M> {
     wishes: AtomicUsize,
 }
 
-/// Brings two patterns onto the union of their labels for one axis.
-fn align_axis<L: Labels>(labels: [&L; 2], patterns: &mut [Pattern; 2], axis: &Axis) -> Result<L> {
+/// The union of two operands' labels for one axis, and where each one's lie in it if both list theirs.
+fn union_of<L: Labels>(labels: [&L; 2]) -> Result<(L, Option<Merge>)> {
     if labels[0].is_listed() != labels[1].is_listed() {
-        let listed = usize::from(labels[1].is_listed());
-        axis.widen(labels[listed], labels[1 - listed], &mut patterns[listed])?;
-        return Ok(labels[1 - listed].clone());
+        return Ok((labels[usize::from(labels[0].is_listed())].clone(), None));
     }
-    let Some(merge) = labels[0].merge(labels[1])? else { return Ok(labels[0].clone()) };
-    for (pattern, places) in patterns.iter_mut().zip([&merge.left, &merge.right]) {
-        if places.len() < merge.len {
-            *pattern = (axis.moved)(pattern, places, merge.len)?;
+    let Some(merge) = labels[0].merge(labels[1])? else { return Ok((labels[0].clone(), None)) };
+    let whole = labels.into_iter().rev().find(|labels| labels.count() == merge.len);
+    let union = whole.map_or_else(|| labels[0].merged(labels[1], &merge), |labels| Ok(labels.clone()))?;
+    Ok((union, Some(merge)))
+}
+
+/// What [`union_of`] may take, in streamed elements.
+fn merge_work<L: Labels>(labels: [&L; 2]) -> usize {
+    labels
+        .iter()
+        .filter(|labels| labels.positions().is_none() || labels.is_listed())
+        .map(|labels| 8 * labels.count())
+        .sum()
+}
+
+/// Brings two patterns onto that union.
+fn align_axis<L: Labels>(
+    labels: [&L; 2],
+    (union, merge): (L, Option<Merge>),
+    patterns: &mut [Pattern; 2],
+    axis: &Axis,
+) -> Result<L> {
+    for (side, pattern) in patterns.iter_mut().enumerate() {
+        match &merge {
+            Some(merge) if labels[side].count() < merge.len => {
+                *pattern = (axis.moved)(pattern, merge.places()[side], merge.len)?
+            }
+            None if labels[side].is_listed() && !union.is_listed() => axis.widen(labels[side], &union, pattern)?,
+            _ => {}
         }
     }
-    let whole = labels.into_iter().rev().find(|labels| labels.count() == merge.len);
-    whole.map_or_else(|| labels[0].merged(labels[1], &merge), |labels| Ok(labels.clone()))
+    Ok(union)
 }
 
 impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
@@ -75,8 +97,7 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         may_repeat: bool,
         cells: impl FnOnce(&Grouping) -> Result<M>,
     ) -> Result<Self> {
-        let grouping = Grouping::new([rows.count(), cols.count()], &row_numbers, col_numbers)?;
-        drop(row_numbers);
+        let grouping = Grouping::new([rows.count(), cols.count()], row_numbers, col_numbers)?;
         let cells = cells(&grouping)?;
         if !may_repeat
             && cells.pattern().nnz() < grouping.len()
@@ -215,8 +236,11 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     ) -> Result<Labelled<R, C, O>, E> {
         self.check_shape(&other.rows, &other.cols)?;
         let mut patterns = [self.pattern().clone(), other.pattern().clone()];
-        let rows = align_axis([&self.rows, &other.rows], &mut patterns, &ROWS)?;
-        let cols = align_axis([&self.cols, &other.cols], &mut patterns, &COLS)?;
+        let (rows, cols) = ([&self.rows, &other.rows], [&self.cols, &other.cols]);
+        let work = merge_work(rows).min(merge_work(cols));
+        let (row_union, col_union) = parallel::both(work, || union_of(rows), || union_of(cols)).map_err(Error::from)?;
+        let rows = align_axis(rows, row_union?, &mut patterns, &ROWS)?;
+        let cols = align_axis(cols, col_union?, &mut patterns, &COLS)?;
         let [left, right] = patterns;
         let cells = kernel(&self.cells.with_pattern(left), &other.cells.with_pattern(right))?;
         Ok(Labelled::settled(rows, cols, cells, None, is_bitmap(self.pattern()))?)

@@ -1,6 +1,7 @@
 //! What the rows or columns of a compressed matrix stand for.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use semilink_algebra::{Error, Result};
 use semilink_kernel::Buffer;
@@ -67,12 +68,12 @@ pub struct Merge {
     pub(crate) len: usize,
 }
 
-/// The number of a label on one of two merged axes.
+/// The numbers of some neighbouring labels on one of two merged axes.
 pub enum Side {
     /// On the left one, and perhaps on the other too.
-    Left(usize),
+    Left(Range<usize>),
     /// On the right one only.
-    Right(usize),
+    Right(Range<usize>),
 }
 
 impl Merge {
@@ -92,15 +93,32 @@ impl Merge {
         if len > NONE as usize { Err(Error::too_large(&lens)) } else { Ok(Self { left, right, len }) }
     }
 
-    /// Where each label of the union comes from.
-    pub fn sources(&self) -> impl ExactSizeIterator<Item = Side> {
-        let (mut i, mut j) = (0, 0);
-        (0..self.len as u32).map(move |place| {
-            let (on_left, on_right) = (self.left.get(i) == Some(&place), self.right.get(j) == Some(&place));
-            let source = if on_left { Side::Left(i) } else { Side::Right(j) };
-            (i, j) = (i + usize::from(on_left), j + usize::from(on_right));
-            source
+    /// How many labels the union has.
+    pub fn count(&self) -> usize {
+        self.len
+    }
+
+    /// Where the labels of the union come from, in order.
+    pub fn runs(&self) -> impl Iterator<Item = Side> {
+        let (mut i, mut place) = (0, 0);
+        let mut on_right = self.right.iter().enumerate();
+        std::iter::from_fn(move || {
+            let start = i;
+            while self.left.get(i) == Some(&place) {
+                (i, place) = (i + 1, place + 1);
+            }
+            if i > start {
+                return Some(Side::Left(start..i));
+            }
+            let (first, _) = on_right.find(|&(_, &other)| other == place)?;
+            let end = self.left.get(i).map_or(self.len, |&next| next as usize);
+            Some(Side::Right(first..first + (end - std::mem::replace(&mut place, end as u32) as usize)))
         })
+    }
+
+    /// The number in the union of each label of the left axis, and of the right one.
+    pub fn places(&self) -> [&[u32]; 2] {
+        [&self.left, &self.right]
     }
 
     /// For each label on the left, its number on the right, or [`NONE`].

@@ -3,7 +3,7 @@
 use std::ops;
 
 use semilink_algebra::op::Last;
-use semilink_algebra::{BinaryOp, Element, Error, OrPanic, Reduction, Result, Selective, Semiring};
+use semilink_algebra::{BinaryOp, Element, Error, OrPanic, Reduction, Result, Selective, Semiring, Set};
 use semilink_dense::{Columnwise, Rowwise, Tensor, reduction_methods, twins};
 use semilink_program::{Position, Triangle, resolve_axis, resolve_position};
 
@@ -21,7 +21,7 @@ use crate::{
 /// A stored 0 is an entry like any other. Maps and reductions see entries only, and along an axis
 /// an empty row or column gives no entry. `+` and `-` on references take the union of the entries,
 /// `*` and `/` their intersection. Clones share their entries, and a change to one shows in no other.
-pub struct Sparse<T>(Edited<Positions, T>);
+pub struct Sparse<T>(Edited<Positions, Positions, T>);
 
 entry_methods!(Sparse[Positions, Positions]);
 
@@ -163,7 +163,7 @@ impl<T: Element> Sparse<T> {
 
     /// The value of an entry, if there is one. `matrix[[row, col]]` panics if there is not.
     pub fn get(&self, row: u64, col: u64) -> Option<&T> {
-        self.0.get([row, col])
+        self.0.get(&(row, col))
     }
 
     /// The row, column and value of each entry, in row-major order.
@@ -179,13 +179,13 @@ impl<T: Element> Sparse<T> {
         /// pass by the next operation on the whole matrix, so make them in batches.
         try try_set, "Fails outside the shape, or past the memory limit.";
         fn set(&mut self, row: u64, col: u64, value: T) -> Option<T> {
-            self.0.change([row, col], Some(value))
+            self.0.check([row, col]).and_then(|()| self.0.change((row, col), Some(value)))
         }
 
         /// Removes a cell's entry, if it has one, and returns its value. It costs what [`set`](Self::set) does.
         try try_remove, "Fails outside the shape.";
         fn remove(&mut self, row: u64, col: u64) -> Option<T> {
-            self.0.change([row, col], None)
+            self.0.check([row, col]).and_then(|()| self.0.change((row, col), None))
         }
 
         /// `f` of each entry's row, column and value.
@@ -307,6 +307,13 @@ impl<T: Element> Sparse<T> {
             self.0
                 .contract(&other.0, Wanted::ALL, |a, b, meeting| a.via(b, meeting, &semiring)?.map(|&k| inner.at(k as usize)))
                 .map(Sparse::from_labelled)
+        }
+
+        /// For each entry of the product under any semiring, the set of every `k` that gives it a term.
+        try try_via_all, "Fails as [`try_matmul`](Self::try_matmul) does.";
+        fn via_all[U: Element](&self, other: &Sparse<U>) -> Sparse<Set<u64>> {
+            let inner = self.0.cols();
+            self.0.contributors(&other.0, &|k| inner.at(k)).map(Sparse::from_labelled)
         }
     }
 }

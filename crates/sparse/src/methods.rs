@@ -38,6 +38,18 @@ macro_rules! entry_methods {
                 $crate::dense::Tensor::from_strided(self.0.cells().value_vector())
             }
 
+            /// Whether the two have their entries in the same cells, whatever the values: `|A|₀ = |B|₀`,
+            /// once stored zeros have been pruned.
+            pub fn same_pattern<U: $crate::algebra::Element>(&self, other: &$array<$($key,)* U>) -> bool {
+                self.pattern() == other.pattern()
+            }
+
+            /// `true`, stored once, at every entry. Of a pruned array it is the zero-norm `|A|₀`.
+            pub fn pattern(&self) -> $array<$($key,)* bool> {
+                let cells = $crate::Csr::uniform(self.0.pattern().clone(), true);
+                $crate::Entries::from_labelled(self.0.converted(self.0.rows().clone(), self.0.cols().clone(), cells))
+            }
+
             /// How the entries are stored.
             pub fn format(&self) -> $crate::Format {
                 self.0.format()

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, parallel};
-use semilink_program::{Position, Span, Word};
+use semilink_kernel::Buffer;
+use semilink_program::{Position, Span};
 
 use crate::csr::{NONE, in_pieces, tabulate};
-use crate::{Labels, Merge};
+use crate::{Labels, Merge, number_words};
 
 /// Positions below a length: all of them, or those listed.
 #[derive(Clone)]
@@ -66,11 +66,7 @@ impl Positions {
         count: usize,
         position: impl Fn(usize) -> u64 + Sync,
     ) -> Result<(Self, Buffer<u32>)> {
-        let load = |entries: std::ops::Range<usize>, words: &mut Buffer<u128>| {
-            let word = |entry| u128::from(position(entry)) << 64 | entry as u128;
-            words.extend_with(entries.len(), |i| word(entries.start + i));
-        };
-        let (listed, numbers) = number_by_sorting(count, &load)?;
+        let (listed, numbers) = number_words(count, position)?;
         Ok((Self::listing(len, listed)?, numbers))
     }
 
@@ -164,32 +160,6 @@ fn search_all(listed: &[u64], wanted: &[u64]) -> Result<Vec<u32>> {
         }
     })?;
     Ok(found.to_vec())
-}
-
-/// The distinct positions, and each entry's place among them. A word is a position and then its entry.
-fn number_by_sorting(
-    count: usize,
-    load: &(dyn Fn(std::ops::Range<usize>, &mut Buffer<u128>) + Sync),
-) -> Result<(Buffer<u64>, Buffer<u32>)> {
-    let words = if count >= 1 << 16 {
-        Word::sorted(count, load)?
-    } else {
-        let mut words = Buffer::with_capacity(count)?;
-        load(0..count, &mut words);
-        Word::sort(&mut words, &mut Buffer::scratch(0))?;
-        words
-    };
-    parallel::check_cancelled()?;
-    let words = &words[..];
-    let is_new = |place: usize| place == 0 || words[place - 1].key() != words[place].key();
-    let mut listed = Buffer::filled((0..count).filter(|&place| is_new(place)).count(), 0)?;
-    let (mut numbers, mut distinct) = (Buffer::filled(count, 0)?, 0);
-    let (positions, of_entry) = (&mut listed[..], &mut numbers[..]);
-    for (place, word) in words.iter().enumerate() {
-        distinct += usize::from(is_new(place));
-        (positions[distinct - 1], of_entry[*word as usize]) = (word.key(), (distinct - 1) as u32);
-    }
-    Ok((listed, numbers))
 }
 
 impl Labels for Positions {

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToIncl
 use semilink_algebra::{Error, Result};
 use semilink_program::{Index, Position, Span, resolve_position};
 
-use crate::Positions;
+use crate::{Chosen, Positions};
 
 /// Rows or columns of a sparse array: a range, an [`Index::step`], or a list in any order.
 ///
@@ -44,6 +44,13 @@ pub(crate) enum Places {
 }
 
 impl Selector {
+    /// The places that it selects among `count` keys.
+    #[doc(hidden)]
+    pub fn among_keys(&self, axis: usize, count: usize) -> Result<Chosen> {
+        let places = self.on(axis, count as u64)?;
+        Ok(Chosen::listing((0..places.len()).map(|i| places.at(i) as u32).collect()))
+    }
+
     pub(crate) fn on(&self, axis: usize, len: u64) -> Result<Places> {
         match &self.0 {
             Kind::Range(index) => index.span(axis, len).map(Places::Span),

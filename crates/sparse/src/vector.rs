@@ -13,7 +13,7 @@ use crate::selector::Places;
 use crate::{Cells, Csr, Entries, Labelled, Matrix, Positions, Selector, Sparse, Unit, entry_methods};
 
 /// A vector that stores only its entries, by the rules of [`Sparse`].
-pub struct SparseVector<T>(Edited<Unit, T>);
+pub struct SparseVector<T>(Edited<Unit, Positions, T>);
 
 entry_methods!(SparseVector[Unit, Positions]);
 
@@ -88,7 +88,7 @@ impl<T: Element> SparseVector<T> {
 
     /// The value of an entry, if there is one. `vector[position]` panics if there is not.
     pub fn get(&self, position: u64) -> Option<&T> {
-        self.0.get([0, position])
+        self.0.get(&((), position))
     }
 
     /// The position and value of each entry, in order.
@@ -121,13 +121,13 @@ impl<T: Element> SparseVector<T> {
         /// Gives a position an entry, and returns the value that it had. See [`Sparse::set`].
         try try_set, "Fails from the length up, or past the memory limit.";
         fn set(&mut self, position: u64, value: T) -> Option<T> {
-            self.0.change([0, position], Some(value))
+            self.0.check([0, position]).and_then(|()| self.0.change(((), position), Some(value)))
         }
 
         /// Removes a position's entry, if it has one, and returns its value.
         try try_remove, "Fails from the length up.";
         fn remove(&mut self, position: u64) -> Option<T> {
-            self.0.change([0, position], None)
+            self.0.check([0, position]).and_then(|()| self.0.change(((), position), None))
         }
 
         /// `f` of each entry's position and value.

@@ -1,7 +1,6 @@
 //! The entries of a sparse or keyed array, of any value type.
 
 use std::fmt;
-use std::sync::Arc;
 
 use semilink_algebra::op::{First, Last, Max, Min};
 use semilink_algebra::reduction::Sum;
@@ -10,10 +9,7 @@ use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, Typed, with_dty
 use semilink_sparse::csr::{Grouping, Operand, Plan};
 use semilink_sparse::{Cells, Csr, Pattern};
 
-use crate::Duplicates;
-
-/// Text as a value.
-pub type Text = Arc<str>;
+use crate::{Duplicates, Text};
 
 /// The type of an array's values, where it is known only at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -248,6 +244,18 @@ impl AnyCells {
             Some(rule @ (Duplicates::Min | Duplicates::Max)) => merge_ordered(grouping, values, rule).map(Self::Text),
             _ => merge_by_place(grouping, values, rule).map(Self::Text),
         }
+    }
+
+    /// Like [`merge_numbers`](Self::merge_numbers), for sets. Their sum is their union.
+    pub fn merge_sets(grouping: &Grouping, values: &[Set<Text>], rule: Option<Duplicates>) -> Result<Self> {
+        match rule {
+            Some(Duplicates::Sum) => grouping.merge(|i| values[i].clone(), &|a: Set<Text>, b| a.union(&b)),
+            Some(Duplicates::Min | Duplicates::Max) => {
+                Err(Error::undefined("the least or greatest of duplicates", ValueType::Set))
+            }
+            _ => merge_by_place(grouping, values, rule),
+        }
+        .map(Self::Sets)
     }
 }
 

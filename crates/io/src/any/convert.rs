@@ -3,19 +3,21 @@
 use std::any::type_name;
 
 use semilink_algebra::{Element, Error, Result, Set};
-use semilink_assoc::{Assoc, AssocVector, Key, Keys};
+use semilink_assoc::table::Table;
+use semilink_assoc::{Assoc, AssocVector, FloatKey, Key, Keys};
 use semilink_dense::Tensor;
 use semilink_program::{AnyTensor, C128, DType, Strided, Typed};
 use semilink_sparse::{Csr, Entries, Labels, Positions, Sparse, SparseVector, Unit};
 
-use super::{AnyArray, AnyCells, AnyLabels, Text};
+use super::{AnyArray, AnyCells, AnyLabels, tabular};
+use crate::Text;
 
 /// A type of values that files hold: one of the [`ValueType`](crate::ValueType)s.
 ///
 /// A conversion from [`AnyArray`] widens numbers as arithmetic does, and never narrows them.
 pub trait FileValue: Element + Value {}
 
-/// A type of keys that files hold: `str` or `i64`.
+/// A type of keys that files hold: `str`, `i64` or [`FloatKey`].
 pub trait FileKey: Key + Axis {}
 
 mod sealed {
@@ -80,10 +82,12 @@ macro_rules! axes {
 axes! {
     Positions => Positions, Positions;
     i64 => Keys<i64>, Integers;
+    FloatKey => Keys<FloatKey>, Floats;
     str => Keys<str>, Text;
 }
 
 impl FileKey for i64 {}
+impl FileKey for FloatKey {}
 impl FileKey for str {}
 
 impl Axis for Unit {
@@ -131,6 +135,24 @@ impl<T: FileValue + Typed> TryFrom<AnyArray> for Tensor<T> {
     }
 }
 
+impl From<&Table> for AnyArray {
+    fn from(table: &Table) -> Self {
+        Self::Table(table.clone())
+    }
+}
+
+impl TryFrom<AnyArray> for Table {
+    type Error = Error;
+
+    fn try_from(array: AnyArray) -> Result<Self> {
+        match array {
+            AnyArray::Table(table) => Ok(table),
+            AnyArray::Sparse(array) if array.cols().has_keys() => tabular::from_array(&array),
+            _ => Err(mismatch::<Self>(&array)),
+        }
+    }
+}
+
 macro_rules! conversions {
     ($($array:ident [$($key:ident),*]: $rows:ty, $cols:ty;)*) => {$(
         impl<$($key: FileKey<Labels = Keys<$key>> + ?Sized,)* T: FileValue> From<&$array<$($key,)* T>> for AnyArray {
@@ -145,7 +167,10 @@ macro_rules! conversions {
         impl<$($key: FileKey<Labels = Keys<$key>> + ?Sized,)* T: FileValue> TryFrom<AnyArray> for $array<$($key,)* T> {
             type Error = Error;
 
-            fn try_from(array: AnyArray) -> Result<Self> {
+            fn try_from(mut array: AnyArray) -> Result<Self> {
+                if let AnyArray::Table(table) = &array {
+                    array = AnyArray::Sparse(tabular::to_array(table)?);
+                }
                 if let AnyArray::Sparse(any) = &array
                     && let Some(rows) = <$rows as Axis>::restore(any.rows())
                     && let Some(cols) = <$cols as Axis>::restore(any.cols())

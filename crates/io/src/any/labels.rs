@@ -1,11 +1,14 @@
 //! The rows or columns of a sparse or keyed array, of any key type.
 
 use std::fmt;
+use std::sync::Arc;
 
 use semilink_algebra::{Error, Result};
-use semilink_assoc::Keys;
+use semilink_assoc::{FloatKey, Keys};
 use semilink_kernel::Buffer;
 use semilink_sparse::{Labels, Merge, Positions};
+
+use crate::{NumberText, Text};
 
 /// What the rows, or the columns, stand for.
 #[derive(Clone)]
@@ -18,8 +21,49 @@ pub enum AnyLabels {
     Positions(Positions),
     /// Integer keys.
     Integers(Keys<i64>),
+    /// Float keys.
+    Floats(Keys<FloatKey>),
     /// Text keys.
     Text(Keys<str>),
+    /// Keys that are tuples, whose parts are of the same types in all.
+    Tuples(Keys<Tuple>),
+}
+
+/// One part of a [`Tuple`].
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "one variant per type")]
+pub enum KeyPart {
+    Integer(i64),
+    Float(FloatKey),
+    Text(Text),
+}
+
+impl KeyPart {
+    /// The part as a key of its own.
+    pub fn label(&self) -> Label<'_> {
+        match self {
+            Self::Integer(integer) => Label::Integer((*integer).into()),
+            Self::Float(float) => Label::Float(*float),
+            Self::Text(text) => Label::Text(text),
+        }
+    }
+}
+
+/// A key of several parts.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tuple(pub Arc<[KeyPart]>);
+
+impl Tuple {
+    /// Whether the parts of the two are as many, and of the same types.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.0.iter().map(std::mem::discriminant).eq(other.0.iter().map(std::mem::discriminant))
+    }
+}
+
+impl fmt::Debug for Tuple {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", semilink_algebra::ShapeText(&Vec::from_iter(self.0.iter().map(KeyPart::label))))
+    }
 }
 
 /// One position or key.
@@ -27,26 +71,52 @@ pub enum AnyLabels {
 pub enum Label<'a> {
     /// A position or an integer key.
     Integer(i128),
+    /// A float key.
+    Float(FloatKey),
     /// A text key.
     Text(&'a str),
+    /// A key of several parts.
+    Tuple(&'a Tuple),
 }
 
 impl fmt::Display for Label<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Integer(integer) => integer.fmt(f),
+            Self::Float(float) => NumberText(float.get().into()).fmt(f),
             Self::Text(text) => write!(f, "{text:?}"),
+            Self::Tuple(tuple) => write!(f, "{tuple:?}"),
         }
     }
 }
 
 macro_rules! each {
-    ($labels:expr, $inner:ident => $body:expr, single => $single:expr) => {
+    ($labels:expr, |$inner:ident, $wrap:pat_param| $body:expr, single => $single:expr) => {
+        each!(@ $labels, $inner, $wrap, $body, $single, Positions Integers Floats Text Tuples)
+    };
+    (@ $labels:expr, $inner:ident, $wrap:pat_param, $body:expr, $single:expr, $($variant:ident)*) => {
         match $labels {
             AnyLabels::Absent | AnyLabels::Stretchable => $single,
-            AnyLabels::Positions($inner) => $body,
-            AnyLabels::Integers($inner) => $body,
-            AnyLabels::Text($inner) => $body,
+            $(AnyLabels::$variant($inner) => {
+                let $wrap = AnyLabels::$variant;
+                $body
+            })*
+        }
+    };
+}
+
+/// Like `each`, on two that conform. Unless they are of one kind, each has a single label.
+macro_rules! both {
+    ($pair:expr, |$left:ident, $right:ident, $wrap:pat_param| $body:expr, single => $single:expr) => {
+        both!(@ $pair, $left, $right, $wrap, $body, $single, Positions Integers Floats Text Tuples)
+    };
+    (@ $pair:expr, $left:ident, $right:ident, $wrap:pat_param, $body:expr, $single:expr, $($variant:ident)*) => {
+        match $pair {
+            $((AnyLabels::$variant($left), AnyLabels::$variant($right)) => {
+                let $wrap = AnyLabels::$variant;
+                $body
+            })*
+            _ => $single,
         }
     };
 }
@@ -59,13 +129,15 @@ impl AnyLabels {
             Self::Stretchable => Label::Integer(0),
             Self::Positions(positions) => Label::Integer(positions.at(i).into()),
             Self::Integers(keys) => Label::Integer(keys[i].into()),
+            Self::Floats(keys) => Label::Float(keys[i]),
             Self::Text(keys) => Label::Text(&keys[i]),
+            Self::Tuples(keys) => Label::Tuple(&keys[i]),
         })
     }
 
     /// Whether these are keys rather than positions.
     pub fn has_keys(&self) -> bool {
-        matches!(self, Self::Integers(_) | Self::Text(_))
+        !matches!(self, Self::Absent | Self::Stretchable | Self::Positions(_))
     }
 
     /// What kind of labels these are, for a message.
@@ -73,18 +145,20 @@ impl AnyLabels {
         match self {
             Self::Absent | Self::Stretchable | Self::Positions(_) => "positions",
             Self::Integers(_) => "integer keys",
+            Self::Floats(_) => "float keys",
             Self::Text(_) => "text keys",
+            Self::Tuples(_) => "tuple keys",
         }
     }
 }
 
 impl Labels for AnyLabels {
     fn count(&self) -> usize {
-        each!(self, labels => labels.count(), single => 1)
+        each!(self, |labels, _| labels.count(), single => 1)
     }
 
     fn side(&self) -> Option<u64> {
-        each!(self, labels => labels.side(), single => matches!(self, Self::Stretchable).then_some(1))
+        each!(self, |labels, _| labels.side(), single => matches!(self, Self::Stretchable).then_some(1))
     }
 
     fn describe(&self, i: usize) -> Option<String> {
@@ -97,47 +171,34 @@ impl Labels for AnyLabels {
             _ if self.kind() != other.kind() => {
                 Err(Error::undefined("alignment", format_args!("{} with {}", self.kind(), other.kind())))
             }
+            (Self::Tuples(left), Self::Tuples(right)) => match left.iter().zip(right.iter()).next() {
+                Some((a, b)) if !a.is_like(b) => {
+                    Err(Error::undefined("alignment", format_args!("keys such as {a:?} with keys such as {b:?}")))
+                }
+                _ => Ok(true),
+            },
             _ => Ok(self.has_keys() || self.side() == other.side()),
         }
     }
 
     fn merge(&self, other: &Self) -> Result<Option<Merge>> {
-        match (self, other) {
-            (Self::Positions(left), Self::Positions(right)) => left.merge(right),
-            (Self::Integers(left), Self::Integers(right)) => left.merge(right),
-            (Self::Text(left), Self::Text(right)) => left.merge(right),
-            // They conform, so each has a single label.
-            _ => Ok(None),
-        }
+        both!((self, other), |left, right, _| left.merge(right), single => Ok(None))
     }
 
     fn numbers_in(&self, other: &Self) -> Result<Option<Buffer<u32>>> {
-        match (self, other) {
-            (Self::Positions(left), Self::Positions(right)) => left.numbers_in(right),
-            _ => self.merge(other)?.map(|merge| merge.matches()).transpose(),
-        }
+        both!((self, other), |left, right, _| left.numbers_in(right), single => Ok(None))
     }
 
     fn merged(&self, other: &Self, merge: &Merge) -> Result<Self> {
-        match (self, other) {
-            (Self::Positions(left), Self::Positions(right)) => left.merged(right, merge).map(Self::Positions),
-            (Self::Integers(left), Self::Integers(right)) => left.merged(right, merge).map(Self::Integers),
-            (Self::Text(left), Self::Text(right)) => left.merged(right, merge).map(Self::Text),
-            _ => Ok(self.clone()),
-        }
+        both!((self, other), |left, right, wrap| left.merged(right, merge).map(wrap), single => Ok(self.clone()))
     }
 
     fn take(&self, kept: &[u32]) -> Result<Self> {
-        match self {
-            Self::Positions(positions) => positions.take(kept).map(Self::Positions),
-            Self::Integers(keys) => keys.take(kept).map(Self::Integers),
-            Self::Text(keys) => keys.take(kept).map(Self::Text),
-            single => Ok(single.clone()),
-        }
+        each!(self, |labels, wrap| labels.take(kept).map(wrap), single => Ok(self.clone()))
     }
 
     fn keeps_unused(&self, nnz: usize) -> bool {
-        each!(self, labels => labels.keeps_unused(nnz), single => true)
+        each!(self, |labels, _| labels.keeps_unused(nnz), single => true)
     }
 
     fn positions(&self) -> Option<&Positions> {

@@ -3,19 +3,22 @@
 mod cells;
 mod convert;
 mod labels;
+pub mod tabular;
 
-pub use cells::{AnyCells, Item, Text, ValueType};
+pub use cells::{AnyCells, Item, ValueType};
 pub use convert::{FileKey, FileValue};
-pub use labels::{AnyLabels, Label};
+pub use labels::{AnyLabels, KeyPart, Label, Tuple};
+use semilink_assoc::table::Table;
 use semilink_program::AnyTensor;
 use semilink_sparse::Labelled;
 
 /// A sparse or keyed matrix or vector. A vector's rows are [`AnyLabels::Absent`].
 pub type AnySparse = Labelled<AnyLabels, AnyLabels, AnyCells>;
 
-/// An array as a file holds it: dense, sparse or keyed, of a type that is known only at run time.
+/// An array as a file holds it: dense, sparse, keyed or a table, of a type that is known only at run time.
 ///
-/// `try_into` makes it a typed array, and `from` makes one of a typed array, without a copy.
+/// `try_into` makes it a typed array or a table, and `from` makes one of those. Only a table that becomes an
+/// array is copied.
 #[derive(Clone)]
 #[non_exhaustive]
 pub enum AnyArray {
@@ -23,6 +26,8 @@ pub enum AnyArray {
     Dense(AnyTensor),
     #[doc(hidden)]
     Sparse(AnySparse),
+    #[doc(hidden)]
+    Table(Table),
 }
 
 impl AnyArray {
@@ -31,14 +36,18 @@ impl AnyArray {
         match self {
             Self::Dense(tensor) => tensor.shape().iter().map(|&side| side as u64).collect(),
             Self::Sparse(array) => array.shape(),
+            Self::Table(table) => table.shape().into(),
         }
     }
 
-    /// The type of the values.
+    /// The type of the values. For a table it is that of its widest column, where text is wider than any number.
     pub fn value_type(&self) -> ValueType {
         match self {
             Self::Dense(tensor) => tensor.dtype().into(),
             Self::Sparse(array) => array.cells().value_type(),
+            Self::Table(table) => {
+                table.columns().map(|(_, column)| column.column_type()).max().map_or(ValueType::F64, Into::into)
+            }
         }
     }
 
@@ -47,6 +56,7 @@ impl AnyArray {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Dense(_) => "tensor",
+            Self::Table(_) => "table",
             Self::Sparse(array) => match (array.rows().has_keys() || array.cols().has_keys(), array.shape().len()) {
                 (true, 1) => "keyed vector",
                 (true, _) => "keyed matrix",
@@ -59,6 +69,10 @@ impl AnyArray {
 
 impl std::fmt::Debug for AnyArray {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} of {}, shape {}", self.kind(), self.value_type(), semilink_algebra::ShapeText(&self.shape()))
+        let shape = self.shape();
+        match self {
+            Self::Table(_) => write!(f, "table, shape {}", semilink_algebra::ShapeText(&shape)),
+            _ => write!(f, "{} of {}, shape {}", self.kind(), self.value_type(), semilink_algebra::ShapeText(&shape)),
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! Finding the header, and the columns that were asked for.
 
+use semilink_assoc::suggest_name;
+
 use super::dialect::Top;
 use super::records::{Dialect, Records};
 use super::values::looks_numeric;
-use crate::error::{ErrorKind, Excerpt, Result};
-use crate::{Column, Error, ReadOptions, closest};
+use crate::error::{ErrorKind, Result};
+use crate::{Column, Error, ReadOptions};
 
 /// How many records a title above the header may take.
 const LONGEST_TITLE: usize = 20;
@@ -14,7 +16,7 @@ pub(super) struct Columns {
     pub names: Option<Vec<String>>,
     /// The number of fields in the first record, and that without the empty ones at its end.
     pub width: usize,
-    least_width: usize,
+    pub least_width: usize,
     /// The byte at which the data starts.
     pub data_start: usize,
 }
@@ -86,7 +88,7 @@ impl Columns {
                     [position] => Ok(position),
                     [a, b, ..] => Err(Error::malformed(format!("columns {a} and {b} are both named {name:?}"))
                         .with_help("give the column by position, with header=True")),
-                    [] => Err(unknown(format!("{name:?}"), suggest(name, names))),
+                    [] => Err(unknown(format!("{name:?}"), suggest_name(name, names.iter().map(String::as_str)))),
                 }
             }
         }
@@ -111,13 +113,4 @@ impl Columns {
             .at_line(records.line())
             .with_help(help))
     }
-}
-
-fn suggest(name: &str, names: &[String]) -> String {
-    const SHOWN: usize = 12;
-    if let Some(near) = closest(name, names.iter().map(String::as_str)) {
-        return format!("did you mean {near:?}?");
-    }
-    let listed: Vec<_> = names.iter().take(SHOWN).map(|name| Excerpt(name).to_string()).collect();
-    format!("the columns are {}{}", listed.join(", "), if names.len() > SHOWN { ", ..." } else { "" })
 }

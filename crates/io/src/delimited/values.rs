@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
-use semilink_assoc::Arena;
+use semilink_assoc::table::{Column, Data};
+use semilink_assoc::text::Arena;
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, C128, DType, Strided, with_dtype};
+use semilink_sparse::csr::NONE;
 
+use super::assemble::Assembly;
 use crate::error::{Excerpt, Result};
 use crate::number::{Parse, is_integer, not_a, truth};
-use crate::{Error, ReadOptions};
+use crate::{Error, tabular};
 
 /// `cell` as a plain number, if it is one written with the given decimal mark and perhaps with its
 /// thousands set apart.
@@ -19,6 +22,9 @@ fn normalise(cell: &str, comma: bool) -> Option<Cow<'_, str>> {
     let (mark, separator) = if comma { (',', '.') } else { ('.', ',') };
     let (sign, rest) =
         cell.strip_prefix(['-', '−']).map_or(("", cell.strip_prefix('+').unwrap_or(cell)), |rest| ("-", rest));
+    if !rest.starts_with(|c: char| c.is_ascii_digit() || c == mark || c == '+' || c == '-') {
+        return None;
+    }
     let (whole, fraction) =
         rest.split_once(mark).map_or((rest, String::new()), |(whole, fraction)| (whole, format!(".{fraction}")));
     let groups: Vec<_> = whole.split([separator, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
@@ -34,82 +40,143 @@ pub(super) fn looks_numeric(cell: &str) -> bool {
     [false, true].into_iter().any(|comma| normalise(cell.trim(), comma).is_some())
 }
 
-/// Whether cells are meant as numbers or truth values: at least half are, units aside.
-pub(super) fn are_mostly_numbers<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
-    let is_number = |cell: &str| {
-        truth(cell.trim()).is_some()
-            || looks_numeric(cell.trim_matches(['$', '€', '£', '¥', '%', '(', ')', ' ', '\u{a0}']))
-    };
-    cells.map(|cell| if is_number(cell) { 1 } else { -1 }).sum::<i64>() >= 0
-}
-
 /// Whether a number would lose how it is written, as the code `007` would.
 pub(super) fn has_leading_zero(cell: &str) -> bool {
     cell.len() > 1 && cell.starts_with('0') && is_integer(cell)
 }
 
-/// Cells that are to be read as numbers.
-pub(super) struct NumberCells<'a> {
-    pub cells: &'a Arena,
-    pub options: &'a ReadOptions,
-    /// Semicolons come from spreadsheets that write a thousand as `1.000`.
-    pub suspect_points: bool,
-    /// The line of a cell, by its number.
-    pub line_of: &'a dyn Fn(usize) -> usize,
+/// Which decimal mark a column has.
+#[derive(Clone, Copy)]
+pub(super) enum Convention {
+    Point,
+    Comma,
+    /// It has no mark that could be either.
+    Neither,
+    /// This cell can be read in both ways, and none in only one.
+    Ambiguous(usize),
 }
 
-impl NumberCells<'_> {
-    pub fn read(&self, dtype: Option<DType>) -> Result<AnyTensor> {
-        let trimmed = || self.cells.iter().map(str::trim);
+impl Convention {
+    /// Whether it is the comma, if the column shows which it is.
+    pub fn known(self) -> Option<bool> {
+        matches!(self, Self::Point | Self::Comma).then_some(matches!(self, Self::Comma))
+    }
+}
+
+/// The distinct cells of a column of text, in the order in which the file first has them.
+pub(super) struct Distinct<'a> {
+    cells: Vec<&'a str>,
+    /// For each, its first record and how many have it.
+    uses: Vec<(usize, i64)>,
+    /// For each record, the number of its cell.
+    numbers: Buffer<u32>,
+    assembly: &'a Assembly<'a>,
+}
+
+impl<'a> Distinct<'a> {
+    /// `None` unless they are wanted, and the column is text.
+    pub fn of(column: &'a Column, assembly: &'a Assembly<'a>, are_wanted: bool) -> Result<Option<Self>> {
+        let (Data::Text(keys, codes), true) = (column.data(), are_wanted) else { return Ok(None) };
+        let (mut cells, mut uses, mut known) = (Vec::new(), Vec::new(), vec![NONE; keys.len()]);
+        let numbers = Buffer::from_fn(codes.len(), |record| {
+            let Some(number) = known.get_mut(codes[record] as usize) else { return NONE };
+            if *number == NONE {
+                *number = cells.len() as u32;
+                cells.push(&keys[codes[record] as usize]);
+                uses.push((record, 0));
+            }
+            uses[*number as usize].1 += 1;
+            *number
+        })?;
+        Ok(Some(Self { cells, uses, numbers, assembly }))
+    }
+
+    fn line_of(&self, cell: usize) -> usize {
+        (self.assembly.line_of)(self.uses[cell].0)
+    }
+
+    fn trimmed(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
+        self.cells.iter().map(|cell| cell.trim())
+    }
+
+    /// Whether the cells are meant as numbers or truth values: at least half are, units aside. If they
+    /// `may_be_codes`, all must be, and none may have a leading zero.
+    pub fn are_numbers(&self, may_be_codes: bool) -> bool {
+        if may_be_codes {
+            return self
+                .trimmed()
+                .all(|cell| (truth(cell).is_some() || looks_numeric(cell)) && !has_leading_zero(cell));
+        }
+        let is_number = |cell: &str| {
+            truth(cell).is_some()
+                || looks_numeric(cell.trim_matches(['$', '€', '£', '¥', '%', '(', ')', ' ', '\u{a0}']))
+        };
+        self.trimmed()
+            .zip(&self.uses)
+            .map(|(cell, (_, count))| if is_number(cell) { *count } else { -count })
+            .sum::<i64>()
+            >= 0
+    }
+
+    pub fn integer_keys(&self) -> Result<Column> {
+        let help = r#"leave out keys="int" to keep keys as text, or pass header=True if this row is the header"#;
+        let fault =
+            |i: usize| Error::bad_value(self.cells[i], "a 64-bit integer key").at_line(self.line_of(i)).with_help(help);
+        let keys = self.trimmed().enumerate().map(|(i, key)| key.parse::<i64>().map_err(|_| fault(i)));
+        Ok(keys.collect::<Result<Column>>()?.take(&self.numbers)?)
+    }
+
+    /// The column as numbers, with a decimal `comma` or else a point.
+    pub fn numbers(&self, dtype: Option<DType>, comma: bool) -> Result<Column> {
+        Ok(tabular::column_of_numbers(&self.read(dtype, comma)?)?.take(&self.numbers)?)
+    }
+
+    fn read(&self, dtype: Option<DType>, comma: bool) -> Result<AnyTensor> {
         if dtype.is_none_or(|dtype| dtype == DType::Bool)
-            && trimmed().len() > 0
-            && trimmed().all(|cell| truth(cell).is_some())
+            && !self.cells.is_empty()
+            && self.trimmed().all(|cell| truth(cell).is_some())
         {
-            return self.parse(trimmed(), DType::Bool);
+            return self.parse(self.trimmed(), DType::Bool);
         }
-        let plain = self.options.decimal_comma != Some(true)
-            && !self.suspect_points
-            && trimmed().all(|cell| is_integer(cell) || cell.parse::<f64>().is_ok());
-        if plain {
-            return self.parse(trimmed(), dtype.map_or_else(|| self.infer(trimmed()), Ok)?);
-        }
-        let (comma, mut normalised) = (self.decimal_is_comma()?, Arena::default());
-        for (i, cell) in trimmed().enumerate() {
+        let mut normalised = Arena::default();
+        for (i, cell) in self.trimmed().enumerate() {
             normalised.push(&normalise(cell, comma).ok_or_else(|| self.not_a_number(i))?);
         }
         self.parse(normalised.iter(), dtype.map_or_else(|| self.infer(normalised.iter()), Ok)?)
     }
 
-    /// The convention of the first cell that can be read in only one.
-    fn decimal_is_comma(&self) -> Result<bool> {
-        if let Some(comma) = self.options.decimal_comma {
-            return Ok(comma);
+    /// That of the first cell that can be read in only one way.
+    pub fn convention(&self) -> Convention {
+        let (layout, mut found) = (self.assembly.layout, Convention::Neither);
+        let known = |comma: bool| if comma { Convention::Comma } else { Convention::Point };
+        if let Some(comma) = layout.options.decimal_comma {
+            return known(comma);
         }
-        let mut ambiguous = None;
-        for (i, cell) in self.cells.iter().enumerate().filter(|(_, cell)| cell.contains([',', '.'])) {
-            match [false, true].map(|comma| normalise(cell.trim(), comma).is_some()) {
-                [true, true] if self.suspect_points || cell.contains(',') => ambiguous = ambiguous.or(Some(i)),
-                [point, comma] if point != comma => return Ok(comma),
+        for (i, cell) in self.trimmed().enumerate().filter(|(_, cell)| cell.contains([',', '.'])) {
+            match ([false, true].map(|comma| normalise(cell, comma).is_some()), found) {
+                ([true, true], Convention::Neither) if layout.suspects_points() || cell.contains(',') => {
+                    found = Convention::Ambiguous(i);
+                }
+                ([point, comma], _) if point != comma => return known(comma),
                 _ => {}
             }
         }
-        let Some(i) = ambiguous else { return Ok(false) };
-        let error = Error::malformed(format!(
-            "{} could have a decimal mark or a thousands separator",
-            Excerpt(self.cells.get(i))
-        ));
-        Err(error
-            .at_line((self.line_of)(i))
-            .with_help(r#"say which mark is the decimal one, with decimal="." or decimal=",""#))
+        found
+    }
+
+    pub fn ambiguity(&self, cell: usize) -> Error {
+        Error::malformed(format!("{} could have a decimal mark or a thousands separator", Excerpt(self.cells[cell])))
+            .at_line(self.line_of(cell))
+            .with_help(r#"say which mark is the decimal one, with decimal="." or decimal=",""#)
     }
 
     fn not_a_number(&self, i: usize) -> Error {
-        let cell = self.cells.get(i);
+        let cell = self.cells[i];
         let help = if looks_numeric(cell) {
             "the column mixes decimal points and commas; use one of them throughout".to_owned()
-        } else if i == 0
-            && self.options.header.is_none()
-            && matches!(self.options.value, Some(crate::Column::Position(_)))
+        } else if self.uses[i].0 == 0
+            && self.assembly.layout.options.header.is_none()
+            && matches!(self.assembly.layout.options.value, Some(crate::Column::Position(_)))
         {
             "if this row is the header, pass header=True".to_owned()
         } else {
@@ -118,11 +185,11 @@ impl NumberCells<'_> {
                 Excerpt(cell.trim())
             )
         };
-        Error::bad_value(cell, "a number").at_line((self.line_of)(i)).with_help(help)
+        Error::bad_value(cell, "a number").at_line(self.line_of(i)).with_help(help)
     }
 
     /// The narrowest of `i64`, `f64` and complex that suits every cell.
-    fn infer<'a>(&self, mut cells: impl Iterator<Item = &'a str> + Clone) -> Result<DType> {
+    fn infer<'b>(&self, mut cells: impl Iterator<Item = &'b str> + Clone) -> Result<DType> {
         if cells.clone().all(is_integer) {
             return Ok(DType::I64);
         }
@@ -130,18 +197,18 @@ impl NumberCells<'_> {
             cell.len() > 15 && cell.parse::<i64>().is_ok_and(|integer| integer as f64 as i128 != integer.into())
         };
         if let Some(i) = cells.clone().position(rounds) {
-            let error = Error::bad_value(self.cells.get(i), "exact as a float64, which other cells need")
-                .at_line((self.line_of)(i));
+            let error =
+                Error::bad_value(self.cells[i], "exact as a float64, which other cells need").at_line(self.line_of(i));
             return Err(error.with_help(r#"accept rounding with dtype="float64""#));
         }
         Ok(if cells.any(|cell| cell.ends_with(['j', ')'])) { DType::C128 } else { DType::F64 })
     }
 
-    fn parse<'a>(&self, cells: impl ExactSizeIterator<Item = &'a str>, dtype: DType) -> Result<AnyTensor> {
+    fn parse<'b>(&self, cells: impl ExactSizeIterator<Item = &'b str>, dtype: DType) -> Result<AnyTensor> {
         with_dtype!(dtype, T => {
             let mut values = Buffer::with_capacity(cells.len())?;
             for (i, cell) in cells.enumerate() {
-                values.push(T::parse(cell).ok_or_else(|| not_a(cell, dtype).at_line((self.line_of)(i)))?);
+                values.push(T::parse(cell).ok_or_else(|| not_a(cell, dtype).at_line(self.line_of(i)))?);
             }
             Ok(Strided::vector(values.into()).into())
         })

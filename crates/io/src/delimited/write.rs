@@ -1,7 +1,8 @@
-//! Writing: a tensor as a grid of numbers, and any other array as one entry a line.
+//! Writing: a tensor as a grid of numbers, a table as its rows, and any other array as one entry a line.
 
 use std::io::Write;
 
+use semilink_assoc::table::{Cell, Table};
 use semilink_program::AnyTensor;
 
 use super::guard;
@@ -12,6 +13,7 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray, format: Format, verb
     let delimiter = if format == Format::Csv { "," } else { "\t" };
     match array {
         AnyArray::Dense(tensor) => write_grid(out, tensor, delimiter),
+        AnyArray::Table(table) => write_table(out, table, delimiter, verbatim),
         AnyArray::Sparse(array) => {
             let names: &[&str] = match array.shape().len() {
                 2 => &["row", "col", "value"],
@@ -39,6 +41,25 @@ fn write_grid(out: &mut impl Write, tensor: &AnyTensor, delimiter: &str) -> Resu
     Ok(())
 }
 
+/// Keys are written if they came from a column.
+fn write_table(out: &mut impl Write, table: &Table, delimiter: &str, verbatim: bool) -> Result<()> {
+    let columns = table.all_columns();
+    for line in 0..=table.len() {
+        for (i, (name, column)) in columns.iter().enumerate() {
+            match line.checked_sub(1).map_or(Some(Cell::Text(name)), |row| column.get(row)) {
+                None => {}
+                Some(Cell::Text(text)) => write_text(out, text, verbatim)?,
+                Some(cell) => match Item::from(cell) {
+                    Item::Number(number) => write!(out, "{}", NumberText(number))?,
+                    _ => write_text(out, &cell.to_string(), verbatim)?,
+                },
+            }
+            out.write_all(if i + 1 == columns.len() { b"\n" } else { delimiter.as_bytes() })?;
+        }
+    }
+    Ok(())
+}
+
 /// A set takes one line for each member.
 fn write_entries(out: &mut impl Write, array: &AnySparse, delimiter: &str, verbatim: bool) -> Result<()> {
     let mut keys = Vec::new();
@@ -46,7 +67,8 @@ fn write_entries(out: &mut impl Write, array: &AnySparse, delimiter: &str, verba
         keys.clear();
         for label in array.rows().get(row).into_iter().chain(array.cols().get(col)) {
             match label {
-                Label::Integer(integer) => write!(keys, "{integer}")?,
+                Label::Integer(_) | Label::Float(_) => write!(keys, "{label}")?,
+                Label::Tuple(_) => write_text(&mut keys, &label.to_string(), verbatim)?,
                 Label::Text(text) => write_text(&mut keys, text, verbatim)?,
             }
             keys.extend(delimiter.bytes());

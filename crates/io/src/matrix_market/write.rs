@@ -23,11 +23,7 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
             writeln!(out, "{sides}")?;
             tensor.view(tensor.layout().transposed()).iter().try_for_each(|value| write_value(out, value))
         }
-        AnyArray::Sparse(array) if array.rows().has_keys() || array.cols().has_keys() => {
-            Err(Error::unsupported("Matrix Market cannot hold keys")
-                .with_help("use .csv to keep them, or write sparse(A) to number them in order"))
-        }
-        AnyArray::Sparse(array) => {
+        AnyArray::Sparse(array) if !array.rows().has_keys() && !array.cols().has_keys() => {
             write_banner(out, shape.len(), "coordinate", dtype)?;
             writeln!(out, "{sides} {}", array.pattern().nnz())?;
             for ((row, col), value) in array.pattern().cells().zip(array.cells().number_vector("Matrix Market")?.iter())
@@ -41,6 +37,8 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
             }
             Ok(())
         }
+        _ => Err(Error::unsupported("Matrix Market cannot hold keys")
+            .with_help("use .csv to keep them, or write sparse(A) to number them in order")),
     }
 }
 

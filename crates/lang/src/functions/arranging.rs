@@ -1,6 +1,7 @@
 //! Joining, selecting, sorting and running totals, on tensors.
 
 use semilink_algebra::Error as ArrayError;
+use semilink_assoc::table::Table;
 use semilink_program::{AnyTensor, DType, Order, Scalar, resolve_axis};
 
 use super::{Call, functions};
@@ -8,7 +9,7 @@ use crate::{Error, Result, Value};
 
 functions! {
     /// A list of tensors, or of sparse arrays, one after another along `axis`, in the type that they promote to. With
-    /// `axis=None`, each tensor is first made a vector.
+    /// `axis=None`, each tensor is first made a vector. Tables go one below another, with their rows numbered from 0.
     concat(arrays; axis = "0")
     "concat([[1, 2], [3]])" => "[1, 2, 3]",
     |call| join(call, false);
@@ -42,9 +43,16 @@ functions! {
 
     /// A tensor with each line along `axis` in order. The sort is stable, and in either direction NaNs come
     /// last. `axis=None` sorts all cells into a vector. Complex numbers have no order.
-    sort(a; axis = "-1", descending = "False")
+    ///
+    /// A table's rows are put in the order of the column or list of columns `by`, or else of all, and keep their keys.
+    /// `descending` may be a list with an item for each. Blanks come last.
+    sort(a, by = "None"; axis = "-1", descending = "False")
     "sort([3, nan, 1], descending=True)" => r#"[3.0, 1.0, "NaN"]"#,
-    |call| sort(call, AnyTensor::sort);
+    |call| match call.peek("a") {
+        Some(Value::Table(_)) => super::tables::sort(call),
+        _ if call.has("by") => super::tables::sort(call),
+        _ => sort(call, AnyTensor::sort),
+    };
 
     /// The positions along `axis` from which `sort` takes its values.
     argsort(a; axis = "-1", descending = "False")
@@ -98,6 +106,12 @@ fn join(call: &mut Call<'_>, new_axis: bool) -> Result<Value> {
         other => Err(other.expected("a list of arrays")),
     })?;
     let axis = axis_or(call, 0)?;
+    let table = |item: &'_ Value| if let Value::Table(table) = item { Some(table.clone()) } else { None };
+    if let (Some(tables), Some(0), false) = (items.iter().map(table).collect::<Option<Vec<_>>>(), axis, new_axis)
+        && !tables.is_empty()
+    {
+        return Ok(Value::Table(Table::concat(&Vec::from_iter(&tables))?));
+    }
     let entries =
         |item: &Value| if let Value::Sparse(array) | Value::Ranked(array) = item { Some(array.clone()) } else { None };
     if let (Some(parts), Some(axis), false) = (items.iter().map(entries).collect::<Option<Vec<_>>>(), axis, new_axis)

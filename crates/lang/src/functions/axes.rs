@@ -5,7 +5,7 @@ use semilink_kernel::check_memory;
 use semilink_program::{AnyTensor, Layout, Triangle, resolve_axis, with_dtype, with_tensor};
 
 use super::arguments::to_axis;
-use super::structure::shape;
+use super::structure::sides;
 use super::{Call, functions};
 use crate::ops::positional;
 use crate::{Result, Value};
@@ -14,7 +14,7 @@ functions! {
     /// The number of axes.
     ndim(a)
     "ndim([[1, 2, 3]])" => "2",
-    |call| Value::integer(shape(&call.required("a", Value::into_operand)?).len() as i128);
+    |call| Value::integer(call.required("a", sides)?.len() as i128);
 
     /// The number of cells of a tensor, or the length of one axis. `nnz` counts the entries of any array.
     size(a; axis = "None")
@@ -87,7 +87,7 @@ functions! {
     };
 
     /// The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two, or those
-    /// entries of a sparse matrix.
+    /// entries of a sparse matrix. Of a keyed one, those whose row key is their column key.
     diagonal(a; offset = "0")
     "diagonal([[1, 2, 3], [4, 5, 6]], offset=1)" => "[2, 6]",
     |call| {
@@ -99,7 +99,7 @@ functions! {
     };
 
     /// Of a vector, the square matrix that has it at `[i, i + k]`, and elsewhere zeros or no entries. Of a
-    /// matrix, that diagonal.
+    /// matrix, that diagonal. A keyed vector's values go to `[key, key]`.
     diag(a, k = "0")
     "diag([1, 2])" => "[[1, 0], [0, 2]]",
     |call| {

@@ -74,6 +74,17 @@ impl Call<'_> {
         self.function.parameters.iter().zip(&self.values).any(|(known, value)| known.name == name && value.is_some())
     }
 
+    /// An argument that has not been taken, unless it is missing or `None`.
+    pub(super) fn peek(&self, name: &str) -> Option<&Value> {
+        let slot = self.function.parameters.iter().position(|known| known.name == name)?;
+        self.values[slot].as_ref().filter(|value| !matches!(value, Value::None))
+    }
+
+    /// Whether there is such an argument.
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.peek(name).is_some()
+    }
+
     /// Takes an argument. One that was not given is `None`.
     pub(super) fn value(&mut self, name: &'static str) -> Value {
         let slot = self

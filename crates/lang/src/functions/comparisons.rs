@@ -12,7 +12,18 @@ functions! {
     /// NaN matches NaN. [The language](language.md#comparing-arrays) gives the rules.
     all_equal(a, b)
     "all_equal([1, 0, nan], sparse([1.0, 0.0, nan]))" => "true",
-    |call| Ok(Value::Literal(pair(call)?.all_match(Tolerance::EXACT.into())?.into()));
+    |call| Ok(Value::Literal(match ["a", "b"].map(|name| matches!(call.peek(name), Some(Value::Unbounded(_)))) {
+        [false, false] => pair(call)?.all_match(Tolerance::EXACT.into())?,
+        _ => crate::ops::link::are_equal([call.value("a"), call.value("b")])?,
+    }.into()));
+
+    /// Whether two arrays have their entries in the same cells, whatever the values.
+    same_pattern(a, b)
+    "same_pattern(sparse([1, 0]), sparse([7, 0]))" => "true",
+    |call| {
+        let [a, b] = ["a", "b"].map(|name| call.required(name, crate::ops::reduce::pattern));
+        Ok(Value::Literal(Pair::new(a?, b?)?.all_match(Tolerance::EXACT.into())?.into()))
+    };
 
     /// `None` if two arrays match, which is exactly unless a tolerance is given. Otherwise a dict: the
     /// first `index` that differs; the values there of `a`, `b` and `input` as `found`, `expected` and

@@ -17,14 +17,17 @@ functions! {
     array;
 
     /// A keyed matrix from lists with one item for each entry, or a keyed vector if `cols` is `None`.
-    /// Keys are text or integers. `values` may be one value for all, and without it the entries are
+    /// Keys are text, numbers, or tuples of those. `values` may be one value for all, and without it the entries are
     /// counted. An entry that has two values is an error, until `duplicates` is `"sum"`, `"min"`,
-    /// `"max"`, `"first"` or `"last"`.
+    /// `"max"`, `"first"` or `"last"`. The sum of sets is their union. `assoc(T)` is the keyed matrix of a table's cells.
     assoc(rows, cols = "None", values = "None"; duplicates = "None")
     r#"assoc(["b", "a"], ["x", "y"], [1, 2])"# => r#"{"shape": [2, 2], "entries": [["a", "y", 2], ["b", "x", 1]]}"#,
-    |call| {
-        let (rows, cols) = (call.required("rows", |rows| build::keys(&rows))?, call.optional("cols", build::keys)?);
-        entries(call, rows, cols)
+    |call| match call.value("rows") {
+        table @ Value::Table(_) if !call.has("cols") && !call.has("values") => table.untabled(),
+        rows => {
+            let (rows, cols) = (build::keys(&rows).map_err(|error| error.in_parameter("rows"))?, call.optional("cols", build::keys)?);
+            entries(call, rows, cols)
+        }
     };
 
     /// A sparse matrix or vector from lists of positions, as for `assoc`. Without a `shape`, each axis

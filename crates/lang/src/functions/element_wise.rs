@@ -4,7 +4,8 @@ use semilink_program::Scalar;
 use semilink_program::formula::{BinaryKind, Formula, UnaryKind};
 
 use super::{Call, functions};
-use crate::ops::{self, Coverage, Operator};
+use crate::ops::convert::to_entries;
+use crate::ops::{self, Coverage, Operator, Update};
 use crate::{Result, Value};
 
 functions! {
@@ -161,27 +162,45 @@ functions! {
     /// Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one
     /// has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
     /// With `fill`, a value or one for each array, `op` gets that for a missing entry. The other options are
-    /// for [masks and accumulators](language.md#masks-and-accumulators).
+    /// for [masks and accumulators](language.md#masks-and-accumulators). Of two tables and nothing else, it is
+    /// their distinct rows, numbered from 0. With an [unbounded array](keyed.md#the-semilink), `op` is by default its semiring's.
     union(a, b, op = "\"+\""; fill = "None", mask = "None", complement = "False", onto = "None", accumulate = "None", replace = "False")
     r#"union(sparse([2, 3, 0]), sparse([0, 4, 5]), "*")"# => r#"{"shape": [3], "entries": [[0, 2], [1, 12], [2, 5]]}"#,
-    |call| match call.optional("fill", to_fills)? {
-        Some(fills) => combine(call, BinaryKind::Add, |op, a, b| ops::union_filled(op, [a, b], fills)),
-        None => combine(call, BinaryKind::Add, |op, a, b| ops::combine(op, Coverage::Union, a, b)),
-    };
+    |call| combine(call, Coverage::Union);
 
-    /// Element-wise ⊗: `op`, as for `union`, where both arrays have an entry.
+    /// Element-wise ⊗: `op`, as for `union`, where both arrays have an entry. Of two tables and nothing else, it is
+    /// the distinct rows of `a` that `b` has too.
     intersect(a, b, op = "\"*\""; mask = "None", complement = "False", onto = "None", accumulate = "None", replace = "False")
     r#"intersect(sparse([2, 3, 0]), sparse([0, 4, 5]), "+")"# => r#"{"shape": [3], "entries": [[1, 7]]}"#,
-    |call| combine(call, BinaryKind::Multiply, |op, a, b| ops::combine(op, Coverage::Intersection, a, b));
+    |call| combine(call, Coverage::Intersection);
+
+    /// The entries of `a` where `b` has none. Of two tables, the distinct rows of `a` that `b` does not have.
+    difference(a, b)
+    r#"difference(assoc(["x", "y"], values=[1, 2]), assoc(["y", "z"]))"# => r#"{"shape": [1], "entries": [["x", 1]]}"#,
+    |call| match [call.value("a"), call.value("b")] {
+        [Value::Table(a), Value::Table(b)] => Ok(Value::Table(a.difference(&b)?)),
+        [a, b] => {
+            let mask = Some(ops::to_mask(ops::reduce::pattern(b)?, true)?);
+            Update { mask, ..Update::default() }.restrict(to_entries(a)?).map(Value::Sparse)
+        }
+    };
 }
 
-fn combine(
-    call: &mut Call<'_>,
-    default: BinaryKind,
-    operation: impl FnOnce(Operator, Value, Value) -> Result<Value>,
-) -> Result<Value> {
-    let op = call.operator("op")?.unwrap_or(Operator::Kind(default));
-    call.update()?.element_wise([call.value("a"), call.value("b")], |a, b| operation(op, a, b))
+fn combine(call: &mut Call<'_>, coverage: Coverage) -> Result<Value> {
+    let is_union = coverage == Coverage::Union;
+    let fills = if is_union { call.optional("fill", to_fills)? } else { None };
+    let (given, update) = (call.operator("op")?, call.update()?);
+    let op = given.unwrap_or(Operator::Kind(if is_union { BinaryKind::Add } else { BinaryKind::Multiply }));
+    match ([call.value("a"), call.value("b")], fills) {
+        ([Value::Table(a), Value::Table(b)], None) if given.is_none() && update.is_plain() => {
+            Ok(Value::Table(if is_union { a.union(&b) } else { a.intersect(&b) }?))
+        }
+        (operands, Some(fills)) => update.element_wise(operands, |a, b| ops::union_filled(op, [a, b], fills)),
+        (operands, None) => update.element_wise(operands, |a, b| match (&a, &b) {
+            (Value::Unbounded(_), _) | (_, Value::Unbounded(_)) => ops::link::element_wise(given, coverage, [a, b]),
+            _ => ops::combine(op, coverage, a, b),
+        }),
+    }
 }
 
 fn to_fills(fill: &Value) -> Result<[Value; 2]> {

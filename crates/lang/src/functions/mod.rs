@@ -12,13 +12,17 @@ mod files;
 #[cfg(feature = "linalg")]
 mod fourier;
 mod generators;
+mod graphs;
+mod keyed;
 #[cfg(feature = "linalg")]
 mod linear_algebra;
 mod products;
 mod reductions;
+mod semilink;
 mod sparse;
 mod statistics;
 mod structure;
+mod tables;
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -91,6 +95,10 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Statistics", statistics::FUNCTIONS),
     ("Products", products::FUNCTIONS),
     ("Sparse and keyed arrays", sparse::FUNCTIONS),
+    ("Keys", keyed::FUNCTIONS),
+    ("Tables", tables::FUNCTIONS),
+    ("Graphs", graphs::FUNCTIONS),
+    ("The semilink", semilink::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
     #[cfg(feature = "linalg")]
     ("Linear algebra", linear_algebra::FUNCTIONS),

@@ -25,6 +25,11 @@ functions! {
     r#"via([[0, 2], [inf, 0]], [5, 1], "min.+")"# => "[1, 1]",
     |call| ops::via(semiring(call)?, call.value("a"), call.value("b"), &mut call.warnings);
 
+    /// For each entry of the product under any semiring, the set of every inner key or position that gives it a term, as text.
+    via_all(a, b)
+    r#"a = assoc(["ann", "ann", "bob", "bob"], ["tea", "jam", "tea", "jam"]); via_all(a, a.T)["ann", "bob"]"# => r#"["jam", "tea"]"#,
+    |call| ops::via_all(call.value("a"), call.value("b"), &mut call.warnings);
+
     /// The Kronecker product: a copy of `b` for each entry of `a`, multiplied by that entry. It is sparse if
     /// either is, or if there is an `op`, as for `union`, to take the place of ×.
     kron(a, b, op = "None")
@@ -32,8 +37,12 @@ functions! {
     kron;
 }
 
-fn semiring(call: &mut Call<'_>) -> Result<SemiringKind> {
-    Ok(call.optional("semiring", |name| SemiringKind::named(&name.to_text()?))?.unwrap_or(SemiringKind::PlusTimes))
+pub(super) fn any_semiring(call: &mut Call<'_>) -> Result<Option<SemiringKind>> {
+    call.optional("semiring", |name| SemiringKind::named(&name.to_text()?))
+}
+
+pub(super) fn semiring(call: &mut Call<'_>) -> Result<SemiringKind> {
+    Ok(any_semiring(call)?.unwrap_or(SemiringKind::PlusTimes))
 }
 
 fn kron(call: &mut Call<'_>) -> Result<Value> {

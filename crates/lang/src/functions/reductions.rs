@@ -100,12 +100,19 @@ functions! {
 
     /// The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows
     /// by rank. NaN ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps
-    /// the `k` greatest of each row or column.
-    top(a, k; axis = "None")
+    /// the `k` greatest of each row or column. With `by`, the `k` rows of a table that are greatest in that column, from
+    /// the greatest down.
+    top(a, k, by = "None"; axis = "None")
     "top([5, 9, 5], 2)" => r#"{"shape": [3], "entries": [[0, 5], [1, 9]]}"#,
     |call| {
         let along = Along { axes: to_axes(call)?, keep_dims: false };
-        rank::top(&call.required("a", to_entries)?, call.required("k", |k| to_count(&k))?, &along)
+        let count = call.required("k", |k| to_count(&k))?;
+        if along.axes.is_none() && call.has("by") {
+            let table = call.table("a")?;
+            return Ok(Value::Table(table.top(count, &call.required("by", |by| super::tables::to_name(&table, &by))?)?));
+        }
+        call.optional("by", |_| Err::<(), _>(crate::Error::bad_value("`by` and `axis` cannot go together")))?;
+        rank::top(&call.required("a", to_entries)?, count, &along)
     };
 }
 

@@ -7,7 +7,7 @@ use super::call::choose;
 use super::{Call, functions};
 use crate::ops::convert::{is_vector, labels_as_values, to_entries};
 use crate::ops::{Operator, Update, to_mask};
-use crate::{Items, Result, Value};
+use crate::{Result, Value};
 
 functions! {
     /// `onto` after the entries of `a` have been written to it. [The language](language.md#masks-and-accumulators)
@@ -35,8 +35,7 @@ functions! {
     |call| {
         let array = call.required("a", to_entries)?;
         let (format, pinned) = (Value::Text(array.format().to_string().into()), array.pinned().is_some());
-        let items = vec![format, Value::Literal(pinned.into()), Value::integer(array.bytes() as i128)?];
-        Ok(Value::Dict(["format", "pinned", "bytes"].map(Into::into).into(), Items::new(items)?))
+        Value::dict([("format", format), ("pinned", Value::Literal(pinned.into())), ("bytes", Value::integer(array.bytes() as i128)?)])
     };
 
     /// The same entries pinned to the format `"hypersparse"`, `"compressed"`, `"bitmap"` or `"full"`, which they

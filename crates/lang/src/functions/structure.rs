@@ -1,4 +1,4 @@
-//! Shapes, keys, selectors, and conversions between kinds of array.
+//! Shapes, keys, and conversions between kinds of array.
 
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
@@ -11,28 +11,32 @@ use super::{Call, functions};
 use crate::ops::convert::to_entries;
 use crate::ops::{self, convert};
 use crate::value::Operand;
-use crate::{ErrorKind, Items, Result, Value};
+use crate::{Items, Result, Value};
 
 functions! {
-    /// The length of each axis. For a keyed array it counts the keys that have entries.
+    /// The length of each axis. For a keyed array it counts the keys that have entries, and for a table every row and column.
     shape(a)
     "shape([[1, 2, 3], [4, 5, 6]])" => "[2, 3]",
     |call| {
-        let sides = shape(&call.required("a", Value::into_operand)?);
+        let sides = call.required("a", sides)?;
         Value::tuple(sides.into_iter().map(|side| Value::integer(side.into())))
     };
 
-    /// The name of the values' type.
+    /// The name of the values' type. For a table, a dict with that of each column.
     dtype(a)
     "dtype([1, 2.5])" => r#""float64""#,
-    |call| Ok(Value::Text(match call.required("a", Value::into_operand)? {
-        Operand::Dense(formula) => formula.dtype().name().into(),
-        Operand::Sparse(array) => array.cells().value_type().to_string().into(),
-    }));
+    |call| call.required("a", |a| Ok(Value::Text(match a {
+        Value::Table(table) => return ops::table::types(&table),
+        Value::Unbounded(array) => array.value_type().to_string().into(),
+        other => match other.into_operand()? {
+            Operand::Dense(formula) => formula.dtype().name().into(),
+            Operand::Sparse(array) => array.cells().value_type().to_string().into(),
+        },
+    })));
 
     /// The values in another type: `bool`, `int32`, `int64`, `float32`, `float64`, `complex128`, and
     /// in a sparse or keyed array also `text` or `set`. A float is truncated towards 0 and saturates,
-    /// an integer wraps, and text must be a number that the type holds.
+    /// an integer wraps, and text must be a number that the type holds. A table gives a keyed matrix.
     astype(a, dtype)
     r#"astype([1.9, -1.9], "int32")"# => "[1, -1]",
     |call| convert::cast(call.value("a"), call.required("dtype", |dtype| to_value_type(&dtype))?);
@@ -40,10 +44,13 @@ functions! {
     /// The number of entries. A stored 0 is one, and so is every cell of a tensor.
     nnz(a)
     "nnz(sparse([[1, 0], [0, 2]]))" => "2",
-    |call| Value::integer(match call.required("a", Value::into_operand)? {
-        Operand::Dense(formula) => formula.shape().iter().product::<usize>(),
-        Operand::Sparse(array) => array.pattern().nnz(),
-    } as i128);
+    |call| call.required("a", |a| Value::integer(match a {
+        Value::Table(table) => table.nnz(),
+        other => match other.into_operand()? {
+            Operand::Dense(formula) => formula.shape().iter().product::<usize>(),
+            Operand::Sparse(array) => array.pattern().nnz(),
+        },
+    } as i128));
 
     /// A tensor with `fill` where there is no entry. Keys become their positions in sorted order.
     dense(a, fill = "0")
@@ -93,43 +100,40 @@ functions! {
         None => call.required("a", ops::transpose),
     };
 
-    /// The keys or positions of the rows that have entries, in order. A vector has only rows.
+    /// The keys or positions of the rows that have entries, in order. A vector has only rows. Of a table, every
+    /// row's key, in its own order.
     rows(a)
     "rows(sparse([[0, 0], [0, 7]]))" => "[1]",
-    |call| used_labels(&call.required("a", to_entries)?, true);
+    |call| call.required("a", |a| match a {
+        Value::Table(table) => {
+            Items::check_room(table.len())?;
+            Value::list(table.keys().iter().map(|key| Ok(ops::table::cell_value(key))))
+        }
+        other => used_labels(&to_entries(other)?, true),
+    });
 
-    /// The keys or positions of the columns that have entries, in order.
+    /// The keys or positions of the columns that have entries, in order. Of a table, every name, in its own order.
     cols(a)
     "cols(sparse([[3, 0, 4]]))" => "[0, 2]",
-    |call| used_labels(&call.required("a", to_entries)?, false);
+    |call| call.required("a", |a| match a {
+        Value::Table(table) => Value::list(table.columns().map(|(name, _)| Ok(Value::Text(name.into())))),
+        other => used_labels(&to_entries(other)?, false),
+    });
 
     /// `a[row, col]`, or `default` where there is no entry. For a vector it is `get(a, key, default)`.
     get(a, row, col = "None", default = "None")
     "get(sparse([[0, 7]]), 0, 0, -1)" => "-1",
     get;
-
-    /// Selects the text keys that start with `text`.
-    prefix(text)
-    r#"rows(read("examples/routes.csv", "origin", "destination")[prefix("BO"), :])"# => r#"["BOI", "BOS"]"#,
-    |call| call.required("text", |text| text.to_text().map(Value::Prefix));
-
-    /// Selects keys by their position in sorted order: one, a list, or those of `start:stop:step`.
-    position(start, stop = "None", step = "None")
-    r#"rows(read("examples/routes.csv", "origin", "destination")[position(0, 2), :])"# => r#"["ABE", "ABI"]"#,
-    |call| {
-        let selector = match [call.value("start"), call.value("stop"), call.value("step")] {
-            [index, Value::None, Value::None] if !matches!(index, Value::None) => index,
-            parts => Value::Slice(Items::new(parts.into())?),
-        };
-        Items::new(vec![selector]).map(Value::Positions)
-    };
 }
 
-pub(super) fn shape(array: &Operand) -> Vec<u64> {
-    match array {
+pub(super) fn sides(array: Value) -> Result<Vec<u64>> {
+    if let Value::Table(table) = &array {
+        return Ok(table.shape().into());
+    }
+    Ok(match array.into_operand()? {
         Operand::Dense(formula) => formula.shape().iter().map(|&side| side as u64).collect(),
         Operand::Sparse(array) => array.shape(),
-    }
+    })
 }
 
 fn fill(call: &mut Call<'_>) -> Result<Scalar> {
@@ -166,15 +170,13 @@ fn used_labels(array: &AnySparse, rows: bool) -> Result<Value> {
 }
 
 fn get(call: &mut Call<'_>) -> Result<Value> {
-    let array = Value::from(call.required("a", Value::into_array)?);
-    let is_vector = shape(&array.clone().into_operand()?).len() == 1;
+    let array =
+        call.required("a", |a| if let Value::Table(_) = a { Ok(a) } else { a.into_array().map(Value::from) })?;
+    let is_vector = sides(array.clone())?.len() == 1;
     let (indices, default) = match [call.value("row"), call.value("col"), call.value("default")] {
         [row, Value::None, default] => (vec![row], default),
         [key, default, Value::None] if is_vector => (vec![key], default),
         [row, col, default] => (vec![row, col], default),
     };
-    match ops::index(array, &indices) {
-        Err(error) if matches!(error.kind(), ErrorKind::Array(ArrayError::Absent { .. })) => Ok(default),
-        outcome => outcome,
-    }
+    ops::look_up(array, &indices, Some(default))
 }

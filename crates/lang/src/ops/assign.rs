@@ -12,15 +12,20 @@ use super::combine::{Operator, overlay};
 use super::convert::{cast_cells, check_fit, has_keys, is_vector, position, require_alike};
 use super::index::{index, one_per_axis, region, unpacked};
 use super::mask::Mask;
-use super::selector::{ByPosition, Selection};
+use super::selector::{ByPosition, Selection, listed_keys};
 use crate::{Error, Items, Result, Value};
 
 /// Replaces the part of `target` that `indices` select.
 pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
-    replace(target, unpacked(indices), value).map_err(|error| error.during("[] ="))
+    replace(target, &unpacked(target, indices)?, value).map_err(|error| error.during("[] ="))
 }
 
 fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
+    if let Value::Table(table) = target {
+        *table = super::table::assigned(table, &one_per_axis(indices, &table.shape())?, value)?;
+        return Ok(());
+    }
+    let value = value.untabled()?;
     if let Value::Sparse(array) | Value::Ranked(array) = target {
         if let Some(mask) = Mask::of(array, indices)? {
             *target = patched(array, &mask.outside(array)?, mask.filled_from(value)?)?;
@@ -60,14 +65,22 @@ fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
     Ok(outcome?)
 }
 
-/// Removes the entries that `indices` select from a sparse or keyed array.
+/// Removes the entries that `indices` select from a sparse or keyed array, or a table.
 pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
-    let (Value::Sparse(array) | Value::Ranked(array)) = target else {
-        return Err(Error::wrong_type("a tensor has an entry in every cell, so none can be removed"));
+    let indices = &unpacked(target, indices)?[..];
+    let array = match target {
+        Value::Sparse(array) | Value::Ranked(array) => array,
+        Value::Table(table) => {
+            return super::table::without(table, &one_per_axis(indices, &table.shape())?).map(|rest| *table = rest);
+        }
+        Value::Dense(_) => {
+            return Err(Error::wrong_type("a tensor has an entry in every cell, so none can be removed"));
+        }
+        other => return Err(other.expected("a sparse or keyed array, or a table")),
     };
-    let rest = match Mask::of(array, unpacked(indices))? {
+    let rest = match Mask::of(array, indices)? {
         Some(mask) => mask.outside(array)?,
-        None => without(array, &per_axis(array, unpacked(indices))?)?,
+        None => without(array, &per_axis(array, indices)?)?,
     };
     *target = Value::Sparse(rest.replacing(array)?);
     Ok(())
@@ -97,7 +110,7 @@ fn axes(array: &AnySparse) -> Vec<&AnyLabels> {
     [array.rows(), array.cols()].into_iter().skip(usize::from(is_vector(array))).collect()
 }
 
-/// One index for each axis, with keys in place of the positions of keys.
+/// One index for each axis, with keys in place of what only this array's keys can answer.
 fn per_axis(array: &AnySparse, indices: &[Value]) -> Result<Vec<Value>> {
     if indices.iter().any(|index| matches!(index, Value::None)) {
         return Err(Error::bad_value("a new axis cannot be assigned to"));
@@ -106,6 +119,9 @@ fn per_axis(array: &AnySparse, indices: &[Value]) -> Result<Vec<Value>> {
         Value::Positions(_) if labels.has_keys() => {
             let all = existing_keys(&Value::Slice(Items::new(vec![Value::None; 3])?), labels, axis)?;
             super::index(all, &[index])
+        }
+        Value::Function(_) | Value::Sparse(_) | Value::Ranked(_) if labels.has_keys() => {
+            existing_keys(&index, labels, axis)
         }
         index => Ok(index),
     };
@@ -117,9 +133,7 @@ fn existing_keys(index: &Value, labels: &AnyLabels, axis: usize) -> Result<Value
     let key = |number: u32| labels.get(number as usize).map_or(Ok(Value::None), Value::label);
     let numbers = match Selection::of(index, labels, axis)? {
         Selection::One(Some(number), _) => return key(number),
-        Selection::One(None, _) => Vec::new(),
-        Selection::All => (0..labels.count() as u32).collect(),
-        Selection::Many(_, numbers) => numbers,
+        other => other.chosen().numbers().map_or_else(|| (0..labels.count() as u32).collect(), Vec::from),
     };
     Items::new(numbers.into_iter().map(key).collect::<Result<_>>()?).map(Value::List)
 }
@@ -129,11 +143,10 @@ fn without(array: &AnySparse, indices: &[Value]) -> Result<AnySparse> {
     for (axis, (index, labels)) in indices.iter().zip(axes(array)).enumerate() {
         let marks = &mut selected[axis + usize::from(is_vector(array))];
         *marks = vec![false; labels.count()];
-        match Selection::of(index, labels, axis)? {
-            Selection::All => marks.fill(true),
-            Selection::One(number, _) => number.into_iter().for_each(|number| marks[number as usize] = true),
-            Selection::Many(_, numbers) => {
-                numbers.into_iter().filter(|&number| number != NONE).for_each(|number| marks[number as usize] = true)
+        match Selection::of(index, labels, axis)?.chosen().numbers() {
+            None => marks.fill(true),
+            Some(numbers) => {
+                numbers.iter().filter(|&&number| number != NONE).for_each(|&number| marks[number as usize] = true)
             }
         }
     }
@@ -158,14 +171,14 @@ enum List {
 impl<'a> Places<'a> {
     fn of(index: &Value, labels: &'a AnyLabels, axis: usize) -> Result<Self> {
         let (is_single, list) = if labels.has_keys() {
-            let is_range = matches!(index, Value::Slice(_) | Value::Prefix(_));
+            let is_range = matches!(index, Value::Slice(_) | Value::Prefix(_) | Value::Regex(_) | Value::Set(_));
             let named = if is_range { existing_keys(index, labels, axis)? } else { index.clone() };
-            let listed = named.as_sequence()?;
+            let listed = listed_keys(&named, labels)?;
             let keys = listed.clone().unwrap_or_else(|| vec![named]);
             let keys = if keys.is_empty() {
                 (labels.take(&[])?, Vec::new().into())
             } else {
-                build::keys(&Value::List(Items::new(keys)?))?
+                super::keys::axis_like(keys, labels)?
             };
             (listed.is_none(), List::Keys(keys))
         } else {

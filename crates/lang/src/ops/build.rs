@@ -1,16 +1,15 @@
 //! Sparse and keyed arrays from lists of their entries.
 
-use semilink_algebra::op::{First, Last};
 use semilink_algebra::{Error as ArrayError, Set};
-use semilink_assoc::{Collector, Interner, Keys};
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Duplicates, Text};
-use semilink_kernel::{Buffer, check_memory, parallel};
+use semilink_kernel::{Buffer, check_memory};
 use semilink_program::{AnyTensor, DType, Order, Position};
 use semilink_sparse::csr::Grouping;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
 
 pub use super::convert::check_fit;
-use crate::{Error, ErrorKind, Result, Value};
+pub use super::keys::axis as keys;
+use crate::{Error, Result, Value};
 
 /// The labels of an axis, and for each of some entries the number of its label.
 pub type Axis = (AnyLabels, Buffer<u32>);
@@ -18,37 +17,6 @@ pub type Axis = (AnyLabels, Buffer<u32>);
 /// Fails unless there is room to list, sort and group this many entries.
 pub(super) fn check_entries(count: u128) -> Result<()> {
     Ok(check_memory(count, 48)?)
-}
-
-/// An axis with these text keys, one for each entry.
-pub fn text_keys<'a>(keys: impl Iterator<Item = &'a str>) -> Result<Axis> {
-    let mut interner = Interner::default();
-    for (count, key) in (1usize..).zip(keys) {
-        interner.push(key);
-        if count.is_multiple_of(1 << 16) {
-            parallel::check_cancelled()?;
-        }
-    }
-    let (keys, numbers) = Keys::from_collector(interner)?;
-    Ok((AnyLabels::Text(keys), numbers))
-}
-
-/// An axis with the keys in a list of text or of integers.
-pub fn keys(list: &Value) -> Result<Axis> {
-    if let Value::List(items) | Value::Tuple(items) = list
-        && items.first().is_none_or(|first| matches!(first, Value::Text(_)))
-    {
-        let texts = items.iter().map(|item| item.to_text().map_err(|_| item.expected("text, like the first key")));
-        return text_keys(texts.collect::<Result<Vec<_>>>()?.iter().map(|text| &**text));
-    }
-    if let Value::List(items) | Value::Tuple(items) = list
-        && let Some(other) = items.iter().find(|item| !matches!(item, Value::Literal(_) | Value::Dense(_)))
-    {
-        return Err(other.expected("keys that are all text or all integers"));
-    }
-    let (keys, numbers) =
-        Keys::from_collector(integers(list, "a list of text or of integers")?.to_typed::<i64>()?.buffer().to_vec())?;
-    Ok((AnyLabels::Integers(keys), numbers))
 }
 
 /// Axis number `axis`, with the positions in a list. Without a length, it ends at the last of them.
@@ -155,13 +123,7 @@ impl Values {
         match (self, rule) {
             (Self::Numbers(values), _) => AnyCells::merge_numbers(grouping, values, rule),
             (Self::Text(values), _) => AnyCells::merge_text(grouping, values, rule),
-            (Self::Sets(sets), None | Some(Duplicates::First)) => {
-                grouping.merge(|i| sets[i].clone(), &First).map(AnyCells::Sets)
-            }
-            (Self::Sets(sets), Some(Duplicates::Last)) => {
-                grouping.merge(|i| sets[i].clone(), &Last).map(AnyCells::Sets)
-            }
-            (Self::Sets(_), _) => Err(ArrayError::undefined("the sum, least or greatest of duplicates", "set")),
+            (Self::Sets(sets), _) => AnyCells::merge_sets(grouping, sets, rule),
         }
     }
 }
@@ -187,12 +149,14 @@ pub fn from_entries(
         Some(values) => values.merged(grouping, rule),
         None => AnyCells::counts(grouping),
     });
-    built.map_err(Error::from).map_err(|error| match error.kind() {
-        ErrorKind::Array(ArrayError::Duplicate { .. }) => {
-            error.with_help(r#"say how to merge them with duplicates="sum", "min", "max", "first" or "last""#)
-        }
-        _ => error,
-    })
+    built.map_err(asking_for_rule)
+}
+
+/// An error that, for an entry given twice, says how to merge them.
+pub(crate) fn asking_for_rule(error: ArrayError) -> Error {
+    let help = r#"say how to merge them with duplicates="sum", "min", "max", "first" or "last""#;
+    let help = matches!(error, ArrayError::Duplicate { .. }).then(|| help.to_owned());
+    Error::from(error).with_any_help(help)
 }
 
 /// The rule that a word names, or none for `None`.

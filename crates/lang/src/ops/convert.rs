@@ -1,5 +1,6 @@
 //! From one kind of array, or type of value, to another.
 
+use semilink_assoc::table::ColumnType;
 use semilink_io::{AnyCells, AnyLabels, AnySparse, Label, NumberText, Text, ValueType, parse_number};
 use semilink_kernel::{Buffer, parallel};
 use semilink_program::formula::{Formula, ReduceKind};
@@ -103,9 +104,17 @@ pub fn with_values(pattern: &Pattern, values: Formula) -> Result<AnyCells> {
 
 /// For each entry, the key or position that has the entry's value as its number in `labels`.
 pub fn labels_as_values(numbers: &Csr<u32>, labels: &AnyLabels) -> Result<AnyCells> {
-    if let AnyLabels::Text(keys) = labels {
-        let keys: Vec<Text> = keys.iter().map(Text::from).collect();
-        return Ok(AnyCells::Text(numbers.map(|&i| keys[i as usize].clone())?));
+    match labels {
+        AnyLabels::Text(keys) => {
+            let keys: Vec<Text> = keys.iter().map(Text::from).collect();
+            return Ok(AnyCells::Text(numbers.map(|&i| keys[i as usize].clone())?));
+        }
+        AnyLabels::Floats(keys) => return Ok(numbers.map(|&i| keys[i as usize].get())?.into()),
+        AnyLabels::Tuples(_) => {
+            return Err(Error::wrong_type("an array cannot hold keys that are tuples as its values")
+                .with_help("give it other keys first, with rename"));
+        }
+        _ => {}
     }
     let integer = |i: u32| if let Some(Label::Integer(integer)) = labels.get(i as usize) { integer } else { 0 };
     if let Some(last) = numbers.values().iter().max().map(|&last| integer(last)).filter(|&last| last > i64::MAX.into())
@@ -120,6 +129,15 @@ pub fn cast(value: Value, to: ValueType) -> Result<Value> {
     if let (Value::Text(text), Some(dtype)) = (&value, to.number()) {
         return Ok(Value::Dense(parse(text, dtype)?.into()));
     }
+    let value = match value {
+        Value::Table(table) if to.number().is_none() => {
+            Value::Table(table.converted(if to == ValueType::Set { ColumnType::Set } else { ColumnType::Text })?)
+        }
+        Value::Table(table) if table.columns().any(|(_, column)| column.column_type() == ColumnType::Text) => {
+            Value::Table(table.converted(ColumnType::Text)?)
+        }
+        other => other,
+    };
     match (value.into_operand()?, to.number()) {
         (Operand::Dense(formula), Some(dtype)) => Ok(Value::Dense(formula.cast(dtype)?)),
         (Operand::Dense(_), None) => {

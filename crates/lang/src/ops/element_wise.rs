@@ -55,14 +55,17 @@ fn dense_value(formula: Formula, is_literal: bool) -> Result<Value> {
     Ok(if is_literal { value.as_scalar()?.map_or(value, Value::Literal) } else { value })
 }
 
-fn is_scalar(value: &Value) -> bool {
+pub(super) fn is_scalar(value: &Value) -> bool {
     matches!(value, Value::Literal(_) | Value::Text(_) | Value::Set(_))
         || matches!(value, Value::Dense(formula) if formula.shape().is_empty())
 }
 
 /// Any operator. `coverage` matters only where one operand has an entry and the other has none.
 pub(crate) fn combine(op: Operator, coverage: Coverage, left: Value, right: Value) -> Result<Value> {
-    match (left, right) {
+    match (left.untabled()?, right.untabled()?) {
+        (left @ Value::Unbounded(_), right) | (left, right @ Value::Unbounded(_)) => {
+            super::link::element_wise(Some(op), coverage, [left, right])
+        }
         (Value::Sparse(left) | Value::Ranked(left), Value::Sparse(right) | Value::Ranked(right)) => {
             two_sparse(op, coverage, &left, &right).map(Value::Sparse)
         }
@@ -125,7 +128,7 @@ fn adapt(op: Operator, literal: Scalar, array: DType) -> Result<Formula> {
 }
 
 /// A scalar at every entry of `pattern`.
-fn repeated(scalar: Value, pattern: &Pattern) -> Result<AnyCells> {
+pub(super) fn repeated(scalar: Value, pattern: &Pattern) -> Result<AnyCells> {
     Ok(match scalar {
         Value::Text(text) => AnyCells::Text(Csr::uniform(pattern.clone(), text)),
         Value::Set(set) => AnyCells::Sets(Csr::uniform(pattern.clone(), set)),
@@ -241,7 +244,8 @@ pub(crate) fn union_filled(op: Operator, operands: [Value; 2], fills: [Value; 2]
     if let Some(other) = fills.iter().find(|fill| !is_scalar(fill)) {
         return Err(other.expected("a single value").in_parameter("fill"));
     }
-    let is_dense = operands.iter().any(|operand| !matches!(operand, Value::Sparse(_) | Value::Ranked(_)));
+    let is_dense =
+        operands.iter().any(|operand| !matches!(operand, Value::Sparse(_) | Value::Ranked(_) | Value::Table(_)));
     let [left, right] = operands.map(to_entries);
     let (left, right, [left_fill, right_fill]) = (left?, right?, fills);
     require_alike(&left, &right)?;

@@ -1,12 +1,14 @@
 //! `A[...]` and `A.T`.
 
+use std::borrow::Cow;
+
 use semilink_algebra::{Error as ArrayError, ShapeText};
 use semilink_io::{AnyLabels, AnySparse};
 use semilink_program::{AnyTensor, DType, Index, Order, Region, Strided, resolve_position};
 use semilink_sparse::csr::NONE;
-use semilink_sparse::{Cells, Labelled};
+use semilink_sparse::{Cells, Labelled, Labels, Pattern};
 
-use super::convert::is_vector;
+use super::convert::{has_keys, is_vector};
 use super::mask::Mask;
 use super::selector::{ByPosition, Selection, explain_unknown};
 use crate::{Error, Items, Result, Value};
@@ -17,21 +19,31 @@ pub fn transpose(value: Value) -> Result<Value> {
         Value::Sparse(array) | Value::Ranked(array) => {
             Ok(Value::Sparse(if is_vector(&array) { array } else { array.transpose()? }))
         }
+        Value::Table(_) => transpose(value.untabled()?),
+        Value::Unbounded(array) => array.transpose(),
         dense => dense.into_tensor().map(|tensor| tensor.view(tensor.layout().transposed()).into()),
     }
 }
 
 /// The part of `value` that `indices` select.
 pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
-    select(value, unpacked(indices)).map_err(|error| error.during("[]"))
+    look_up(value, indices, None)
 }
 
-fn select(value: Value, indices: &[Value]) -> Result<Value> {
+/// Like [`index`], with `default` for a single entry that is absent.
+pub(crate) fn look_up(value: Value, indices: &[Value], default: Option<Value>) -> Result<Value> {
+    let indices = unpacked(&value, indices)?;
+    select(value, &indices, default).map_err(|error| error.during("[]"))
+}
+
+fn select(value: Value, indices: &[Value], default: Option<Value>) -> Result<Value> {
     match (value, indices) {
         (Value::Sparse(array) | Value::Ranked(array), _) => match Mask::of(&array, indices)? {
             Some(mask) => mask.inside(&array).map(Value::Sparse),
-            None => index_sparse(&array, &one_per_axis(indices, &array.shape())?),
+            None => index_sparse(&array, &one_per_axis(indices, &array.shape())?, default),
         },
+        (Value::Table(table), _) => super::table::index(&table, &one_per_axis(indices, &table.shape())?, default),
+        (Value::Unbounded(array), _) => array.index(indices),
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;
             names
@@ -57,9 +69,17 @@ fn select(value: Value, indices: &[Value]) -> Result<Value> {
     }
 }
 
-/// `A[argmin(A)]` has one tuple for an index.
-pub(super) fn unpacked(indices: &[Value]) -> &[Value] {
-    if let [Value::Tuple(items)] = indices { items } else { indices }
+/// `A[argmin(A)]` has one tuple for an index, and a vector whose keys are tuples gets one as its parts.
+pub(super) fn unpacked<'a>(array: &Value, indices: &'a [Value]) -> Result<Cow<'a, [Value]>> {
+    let takes_tuple = matches!(array, Value::Sparse(array) | Value::Ranked(array)
+        if is_vector(array) && matches!(array.cols(), AnyLabels::Tuples(_)));
+    Ok(match indices {
+        [Value::Tuple(items)] if !takes_tuple => Cow::Borrowed(items),
+        [_, _, ..] if takes_tuple && !indices.iter().any(|index| matches!(index, Value::None | Value::Ellipsis)) => {
+            vec![Value::tuple(indices.iter().cloned().map(Ok))?].into()
+        }
+        _ => indices.into(),
+    })
 }
 
 /// The index as a tensor of truth values, if it is one or a list of them.
@@ -168,11 +188,11 @@ fn slices_and_lists(indices: &[Value]) -> Result<Region> {
     Ok(Region { slices, lists })
 }
 
-fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
+fn index_sparse(array: &AnySparse, indices: &[Value], default: Option<Value>) -> Result<Value> {
     let is_new = |index: &Value| matches!(index, Value::None);
     let (row_index, col_index) = match indices {
         [Value::None, index] | [index, Value::None] if is_vector(array) => {
-            let Value::Sparse(vector) = index_sparse(array, std::slice::from_ref(index))? else {
+            let Value::Sparse(vector) = index_sparse(array, std::slice::from_ref(index), None)? else {
                 return Err(index.expected("a range or a list beside None"));
             };
             let row = Labelled::new(AnyLabels::Stretchable, vector.cols().clone(), vector.cells().clone())?;
@@ -190,7 +210,7 @@ fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
 
     if let (Selection::One(row, row_text), Selection::One(col, col_text)) = (&rows, &cols) {
         let entry = row.zip(*col).and_then(|(row, col)| array.pattern().find(row as usize, col as usize));
-        return entry.map(|entry| array.cells().item(entry).into()).ok_or_else(|| {
+        return entry.map(|entry| array.cells().item(entry).into()).or(default).ok_or_else(|| {
             let place = if is_vector(array) { format!("[{col_text}]") } else { format!("[{row_text}, {col_text}]") };
             let help = row_index
                 .and_then(|index| explain_unknown(index, array.rows()))
@@ -199,13 +219,34 @@ fn index_sparse(array: &AnySparse, indices: &[Value]) -> Result<Value> {
         });
     }
 
-    let resolve = |selection, all: &AnyLabels| match selection {
-        Selection::All => (all.clone(), None),
-        Selection::One(_, _) if matches!(all, AnyLabels::Absent) => (AnyLabels::Absent, None),
-        Selection::One(number, _) => (AnyLabels::Absent, Some(vec![number.unwrap_or(NONE)])),
-        Selection::Many(labels, numbers) => (labels, Some(numbers)),
+    let is_stretchable = |labels: &AnyLabels| matches!(labels, AnyLabels::Stretchable);
+    if has_keys(array) && !is_stretchable(array.rows()) && !is_stretchable(array.cols()) {
+        return keyed_part(array, rows, cols).map(Value::Sparse);
+    }
+    let resolve = |selection, all: &AnyLabels| {
+        Result::Ok(match selection {
+            Selection::One(_, _) if matches!(all, AnyLabels::Absent) => (AnyLabels::Absent, None),
+            Selection::One(number, _) => (AnyLabels::Absent, Some(vec![number.unwrap_or(NONE)])),
+            Selection::Many(labels, numbers) => (labels, Some(numbers)),
+            keys => match keys.chosen().numbers() {
+                Some(numbers) => (all.take(&numbers)?, Some(numbers.into_owned())),
+                None => (all.clone(), None),
+            },
+        })
     };
-    let ((rows, row_numbers), (cols, col_numbers)) = (resolve(rows, array.rows()), resolve(cols, array.cols()));
+    let ((rows, row_numbers), (cols, col_numbers)) = (resolve(rows, array.rows())?, resolve(cols, array.cols())?);
     let part = Labelled::new(rows, cols, array.cells().extract(row_numbers.as_deref(), col_numbers.as_deref())?)?;
     Ok(Value::Sparse(if matches!(part.cols(), AnyLabels::Absent) { part.transpose()? } else { part }))
+}
+
+fn keyed_part(array: &AnySparse, rows: Selection, cols: Selection) -> Result<AnySparse> {
+    let drops = [&rows, &cols].map(|selection| matches!(selection, Selection::One(..)));
+    let rows = if is_vector(array) { Selection::All } else { rows };
+    let part = array.part(&rows.chosen(), &cols.chosen())?;
+    let keys = match drops {
+        [false, false] => return Ok(part),
+        [true, _] => part.cols(),
+        _ => part.rows(),
+    };
+    Ok(Labelled::new(AnyLabels::Absent, keys.clone(), part.cells().with_pattern(Pattern::full(1, keys.count())))?)
 }

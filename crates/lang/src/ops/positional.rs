@@ -1,6 +1,7 @@
 //! The operations on sparse arrays that go by position.
 
 use semilink_algebra::Error as ArrayError;
+use semilink_assoc::link;
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
 use semilink_program::{Triangle, resolve_axis};
 use semilink_sparse::csr::Operand;
@@ -33,10 +34,16 @@ pub fn triangle(array: &AnySparse, kept: Triangle, offset: isize) -> Result<Valu
 }
 
 pub fn diagonal(array: &AnySparse, offset: isize) -> Result<Value> {
+    if array.rows().has_keys() && array.cols().has_keys() && offset == 0 {
+        return Ok(Value::Sparse(link::diagonal(array, AnyLabels::Absent)?));
+    }
     value(two_axes(array, "`diagonal`")?.diagonal(offset as i64)?, true)
 }
 
 pub fn diag(array: &AnySparse, offset: isize) -> Result<Value> {
+    if is_vector(array) && has_keys(array) && offset == 0 {
+        return Ok(Value::Sparse(link::diag(array)?));
+    }
     if is_vector(array) { value(matrix(array)?.diag(offset as i64)?, false) } else { diagonal(array, offset) }
 }
 

@@ -2,7 +2,7 @@
 
 use semilink_algebra::semiring::*;
 use semilink_algebra::{Extended, Number, Set};
-use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Text, ValueType};
+use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Label, Text, ValueType};
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, contract, with_dtype};
 use semilink_sparse::csr::{Meeting, NONE};
@@ -44,7 +44,7 @@ macro_rules! with_semiring {
     };
 }
 
-fn undefined(kind: SemiringKind, types: impl std::fmt::Display) -> Error {
+pub(super) fn undefined(kind: SemiringKind, types: impl std::fmt::Display) -> Error {
     let error = Error::from(semilink_algebra::Error::undefined(kind, types));
     error.with_any_help(
         (kind == SemiringKind::UnionIntersect).then(|| r#"it takes sets or text: see astype(A, "set")"#.to_owned()),
@@ -73,7 +73,7 @@ pub(crate) fn all_true(shape: &[u64]) -> Result<AnyTensor> {
 }
 
 /// The type in which the semiring works.
-fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
+pub(super) fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
     match kind {
         SemiringKind::OrAnd => DType::Bool,
         SemiringKind::MaxMin | SemiringKind::MinMax => left.promote(right),
@@ -82,7 +82,7 @@ fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
 }
 
 /// An operand's numbers in that type.
-fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTensor> {
+pub(super) fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTensor> {
     use SemiringKind::*;
     // An integer type's extreme value is the semiring's zero, and must stay so.
     let extreme = match (kind, values.dtype()) {
@@ -101,8 +101,19 @@ fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTe
     })
 }
 
-fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
+pub(super) fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
     with_semiring!(kind, dtype, |ring, T| Ok(Semiring::<T>::zero(&ring).into()))
+}
+
+pub(super) fn one(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
+    with_semiring!(kind, dtype, |ring, T| Ok(Unital::<T>::one(&ring).into()))
+}
+
+/// The semiring's ⊗ of numbers in its working type, on one pattern.
+pub(super) fn multiply_values(kind: SemiringKind, dtype: DType, left: &AnyCells, right: &AnyCells) -> Result<AnyCells> {
+    with_semiring!(kind, dtype, |ring, T| {
+        Ok(left.numbers::<T>()?.zip(&right.numbers::<T>()?, &|a: T, b: T| Semiring::<T>::mul(&ring, a, b))?.into())
+    })
 }
 
 /// Both operands' entries in the type in which the semiring works, if they are numbers.
@@ -125,7 +136,12 @@ fn undefined_on(kind: SemiringKind, left: &AnyCells, right: &AnyCells) -> Error 
     if left == right { undefined(kind, left) } else { undefined(kind, format_args!("{left} and {right}")) }
 }
 
-fn multiply_cells(kind: SemiringKind, left: &AnyCells, right: &AnyCells, meeting: &Meeting) -> Result<AnyCells> {
+pub(super) fn multiply_cells(
+    kind: SemiringKind,
+    left: &AnyCells,
+    right: &AnyCells,
+    meeting: &Meeting,
+) -> Result<AnyCells> {
     if let Some((dtype, [a, b])) = working_cells(kind, left, right)? {
         return with_semiring!(kind, dtype, |ring, T| Ok(a
             .numbers::<T>()?
@@ -230,6 +246,10 @@ pub(crate) fn masked_product(
     mut update: Update,
     warnings: &mut Vec<Error>,
 ) -> Result<Value> {
+    if operands.iter().any(|operand| matches!(operand, Value::Unbounded(_))) {
+        let product = super::link::product(kind, operands)?;
+        return if update.is_plain() { Ok(product) } else { update.write(product) };
+    }
     let (kind, mut operands) = without_pairs(kind, operands)?;
     widen_with_destination(kind, &mut operands, &mut update.onto)?;
     if let ([AnyArray::Dense(left), AnyArray::Dense(right)], None) = (&operands, &update.mask) {
@@ -284,4 +304,19 @@ pub(crate) fn via(kind: SemiringKind, left: Value, right: Value, warnings: &mut 
         _ if both_dense => Ok(to_dense(&result, Scalar::I64(0))?.into()),
         _ => Ok(Value::Sparse(result)),
     }
+}
+
+/// For each entry of the product, the set of the inner keys or positions that give it a term, as text.
+pub(crate) fn via_all(left: Value, right: Value, warnings: &mut Vec<Error>) -> Result<Value> {
+    let (left, right) = as_matrices([left.into_array()?, right.into_array()?])?;
+    let text =
+        |label: Label<'_>| if let Label::Text(text) = label { Text::from(text) } else { label.to_string().into() };
+    let inner: Vec<_> = (0..left.cols().count()).filter_map(|k| left.cols().get(k)).map(text).collect();
+    let sets = left.contributors(&right, &|k| inner[k].clone())?;
+    let result = finished(sets.with_cells(AnyCells::Sets(sets.cells().clone()))?, &left, &right, warnings)?;
+    Ok(match (result.shape().is_empty(), result.pattern().nnz()) {
+        (true, 0) => Value::Set(Set::empty()),
+        (true, _) => result.cells().item(0).into(),
+        _ => Value::Sparse(result),
+    })
 }

@@ -98,7 +98,7 @@ pub fn reduce(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
 
 /// `True` at every entry.
 pub fn pattern(value: Value) -> Result<Value> {
-    Ok(match value.into_operand()? {
+    Ok(match super::table::structure(value)?.into_operand()? {
         Operand::Dense(formula) => {
             all_true(&formula.shape().iter().map(|&side| side as u64).collect::<Vec<_>>())?.into()
         }
@@ -107,7 +107,7 @@ pub fn pattern(value: Value) -> Result<Value> {
 }
 
 pub fn count(value: Value, along: &Along) -> Result<Value> {
-    match value.into_operand()? {
+    match super::table::structure(value)?.into_operand()? {
         Operand::Dense(formula) => Ok(formula.count(along.dense())?.into()),
         Operand::Sparse(array) => match along.is_rowwise(&array)? {
             Some(rowwise) => along.label(&array, rowwise, array.pattern().counts(rowwise)?.into()),

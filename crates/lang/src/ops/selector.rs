@@ -1,11 +1,16 @@
 //! What one index selects from one axis.
 
-use semilink_assoc::{Key, Keys};
-use semilink_io::{AnyLabels, closest};
-use semilink_kernel::check_memory;
-use semilink_program::{DType, Index, resolve_position};
-use semilink_sparse::{Labels, Positions};
+use std::borrow::Borrow;
+use std::ops::Bound;
 
+use semilink_assoc::{Key, KeySelector, Keys};
+use semilink_io::{AnyLabels, AnySparse, ValueType};
+use semilink_kernel::{check_memory, parallel};
+use semilink_program::{DType, Index, resolve_position};
+use semilink_sparse::{Chosen, Labels, Positions};
+
+use super::convert::is_vector;
+use super::keys::{as_float, as_tuple};
 use crate::{Error, Result, Value};
 
 /// An index by position.
@@ -17,7 +22,7 @@ pub(super) enum ByPosition {
 impl ByPosition {
     pub fn of(index: &Value) -> Result<Self> {
         let wrong = |value: &Value| {
-            let help = matches!(value, Value::Text(_) | Value::Prefix(_))
+            let help = matches!(value, Value::Text(_) | Value::Prefix(_) | Value::Regex(_))
                 .then(|| "this array has positions, not keys".to_owned());
             value.expected("a position, a slice or a list of positions").with_any_help(help)
         };
@@ -52,23 +57,43 @@ pub(super) enum Selection {
     One(Option<u32>, String),
     /// The labels of the new axis, and the number that each has on the old one, or `NONE`.
     Many(AnyLabels, Vec<u32>),
+    /// Some keys, which stay sorted and distinct in whatever order they were asked for.
+    Keys(Chosen),
 }
 
 pub(super) fn selects_all(index: &Value) -> bool {
     matches!(index, Value::Slice(parts) if parts.iter().all(|part| matches!(part, Value::None)))
 }
 
+/// Evaluates `$body` on any keys, with `$read` a function that makes a value such a key, if it can be one.
+macro_rules! with_keys {
+    ($labels:expr, |$keys:ident, $read:ident| $body:expr, _ => $otherwise:expr) => {
+        match $labels {
+            AnyLabels::Text($keys) => {
+                let $read = |key: &Value| Result::Ok(key.to_text().ok());
+                $body
+            }
+            AnyLabels::Integers($keys) => {
+                let $read = |key: &Value| Result::Ok(key.as_integer()?.map(|key| key as i64));
+                $body
+            }
+            AnyLabels::Floats($keys) => {
+                let $read = as_float;
+                $body
+            }
+            AnyLabels::Tuples($keys) => {
+                let $read = |key: &Value| as_tuple(key, $keys.iter().next());
+                $body
+            }
+            _ => $otherwise,
+        }
+    };
+}
+pub(crate) use with_keys;
+
 impl Selection {
     pub fn of(index: &Value, labels: &AnyLabels, axis: usize) -> Result<Self> {
-        let wrong_key = |key: &Value, example: &str| {
-            let help =
-                format!("this axis has {}, such as {example}; to select by position, use position(...)", labels.kind());
-            let error = key.expected("a key");
-            if error.help().is_some() { error } else { error.with_help(help) }
-        };
-        let example = |otherwise: &str| {
-            (labels.count() > 0).then(|| labels.describe(0)).flatten().unwrap_or(otherwise.to_owned())
-        };
+        let text_keys = |selector: KeySelector<'_, str>, keys| Ok(Self::Keys(selector.among(keys, axis)?));
         match (labels, index) {
             _ if selects_all(index) => Ok(Self::All),
             (AnyLabels::Positions(positions), _) => by_position(ByPosition::of(index)?, positions, axis),
@@ -77,26 +102,63 @@ impl Selection {
             }
             (_, Value::Positions(_)) => {
                 Ok(match by_position(ByPosition::of(index)?, &Positions::whole(labels.count()), axis)? {
-                    Self::Many(_, numbers) => keys_numbered(labels, numbers)?,
+                    Self::Many(_, numbers) => Self::Keys(Chosen::listing(numbers)),
                     Self::One(Some(number), _) => {
                         Self::One(Some(number), labels.describe(number as usize).unwrap_or_default())
                     }
                     other => other,
                 })
             }
-            (AnyLabels::Text(keys), Value::Prefix(prefix)) => {
-                let start = keys.partition_point(|key| key < &**prefix);
-                let end = keys.partition_point(|key| key < &**prefix || key.starts_with(&**prefix));
-                keys_numbered(labels, (start as u32..end as u32).collect())
+            (AnyLabels::Text(keys), Value::Prefix(prefix)) => text_keys(KeySelector::prefix(prefix), keys),
+            (AnyLabels::Text(keys), Value::Regex(regex)) => {
+                text_keys(KeySelector::matching(|key| regex.is_match(key)), keys)
             }
-            (AnyLabels::Text(keys), _) => {
-                by_key(index, labels, keys, |key| key.to_text().map_err(|_| wrong_key(key, &example(r#""a""#))))
+            (AnyLabels::Text(keys), Value::Set(set)) => {
+                text_keys(KeySelector::matching(|key: &str| set.contains(&key.into())), keys)
             }
-            (AnyLabels::Integers(keys), _) => by_key(index, labels, keys, |key| {
-                Ok(Box::new(key.as_integer()?.ok_or_else(|| wrong_key(key, &example("1")))? as i64))
-            }),
+            (_, Value::Function(test)) => {
+                let mut passed = Vec::new();
+                for (number, key) in (0..labels.count()).filter_map(|i| Some((i as u32, labels.get(i)?))) {
+                    parallel::check_cancelled()?;
+                    passed.extend(is_true(&test(&[Value::label(key)?])?)?.then_some(number));
+                }
+                Ok(Self::Keys(Chosen::List(passed)))
+            }
+            (_, Value::Sparse(vector) | Value::Ranked(vector)) if is_vector(vector) => {
+                keys_of(vector, labels).map(Self::Keys)
+            }
+            _ => with_keys!(labels, |keys, read| by_key(index, labels, keys, &read), _ => unreachable!("it has keys")),
         }
     }
+
+    /// The numbers of the labels, in ascending order.
+    pub fn chosen(self) -> Chosen {
+        match self {
+            Self::All => Chosen::All,
+            Self::One(number, _) => Chosen::List(Vec::from_iter(number)),
+            Self::Many(_, numbers) => Chosen::listing(numbers),
+            Self::Keys(chosen) => chosen,
+        }
+    }
+}
+
+/// Whether a function's answer counts as a yes, as it would in Python.
+fn is_true(answer: &Value) -> Result<bool> {
+    match answer {
+        Value::None => Ok(false),
+        _ => Ok(answer.as_scalar()?.ok_or_else(|| answer.expected("True or False from the function"))?.cast()),
+    }
+}
+
+/// The keys of a vector: those where it is true, if it holds truth values.
+fn keys_of(vector: &AnySparse, labels: &AnyLabels) -> Result<Chosen> {
+    vector.cols().conforms(labels)?;
+    let numbers = vector.cols().numbers_in(labels)?;
+    let truths =
+        (vector.cells().value_type() == ValueType::Bool).then(|| vector.cells().numbers::<bool>()).transpose()?;
+    let wanted = (0..vector.cols().count()).filter(|&key| truths.as_ref().is_none_or(|truths| truths.values()[key]));
+    let numbers = wanted.map(|key| numbers.as_ref().map_or(key as u32, |numbers| numbers[key]));
+    Ok(Chosen::List(numbers.filter(|&number| (number as usize) < labels.count()).collect()))
 }
 
 fn by_position(index: ByPosition, positions: &Positions, axis: usize) -> Result<Selection> {
@@ -117,42 +179,46 @@ fn by_position(index: ByPosition, positions: &Positions, axis: usize) -> Result<
     Ok(Selection::Many(AnyLabels::Positions(labels), numbers))
 }
 
-/// Keys stay sorted and distinct, in whatever order they were asked for.
-fn keys_numbered(labels: &AnyLabels, mut numbers: Vec<u32>) -> Result<Selection> {
-    numbers.sort_unstable();
-    numbers.dedup();
-    Ok(Selection::Many(labels.take(&numbers)?, numbers))
+/// The error for a value that is not a key of this kind.
+pub(crate) fn wrong_key(key: &Value, labels: &AnyLabels) -> Error {
+    let example = (labels.count() > 0).then(|| labels.describe(0)).flatten();
+    let example = example.map_or(String::new(), |example| format!(", such as {example}"));
+    let error = key.expected("a key");
+    let help = format!("this axis has {}{example}; to select by position, use position(...)", labels.kind());
+    if error.help().is_some() { error } else { error.with_help(help) }
 }
 
-fn by_key<K: Key + ?Sized, P: std::ops::Deref<Target = K>>(
+/// The keys that an index lists, unless it is a single one.
+pub(super) fn listed_keys(index: &Value, labels: &AnyLabels) -> Result<Option<Vec<Value>>> {
+    if matches!((index, labels), (Value::Tuple(_), AnyLabels::Tuples(_))) { Ok(None) } else { index.as_sequence() }
+}
+
+fn by_key<K: Key + ?Sized>(
     index: &Value,
     labels: &AnyLabels,
     keys: &Keys<K>,
-    key_of: impl Fn(&Value) -> Result<P>,
+    read: &dyn Fn(&Value) -> Result<Option<K::Value>>,
 ) -> Result<Selection> {
-    let number = |key: &K| keys.position(key).map(|number| number as u32);
-    if let Value::Slice(parts) = index {
+    let key_of = |value: &Value| read(value)?.ok_or_else(|| wrong_key(value, labels));
+    let selector = if let Value::Slice(parts) = index {
         if !matches!(parts[2], Value::None) {
             return Err(Error::bad_value("a range of keys has no step")
                 .with_help("to select by position, use position(start, stop, step)"));
         }
-        let bound = |part: &Value| (!matches!(part, Value::None)).then(|| key_of(part)).transpose();
-        let start = bound(&parts[0])?.map_or(0, |low| keys.partition_point(|key| *key < *low));
-        let end = bound(&parts[1])?.map_or(keys.len(), |high| keys.partition_point(|key| *key <= *high));
-        return keys_numbered(labels, (start as u32..end as u32).collect());
-    }
-    match index.as_sequence()? {
-        Some(items) => keys_numbered(
-            labels,
-            items.iter().filter_map(|item| key_of(item).map(|key| number(&key)).transpose()).collect::<Result<_>>()?,
-        ),
-        None => key_of(index).map(|key| Selection::One(number(&key), format!("{:?}", &*key))),
-    }
+        let bound = |part: &Value| {
+            if let Value::None = part { Ok(Bound::Unbounded) } else { key_of(part).map(Bound::Included) }
+        };
+        KeySelector::between(bound(&parts[0])?, bound(&parts[1])?)
+    } else if let Some(items) = listed_keys(index, labels)? {
+        items.iter().map(key_of).collect::<Result<Vec<_>>>()?.into()
+    } else {
+        let key = key_of(index)?;
+        return Ok(Selection::One(keys.position(key.borrow()).map(|number| number as u32), format!("{key:?}")));
+    };
+    Ok(Selection::Keys(selector.among(keys, 0)?))
 }
 
-/// Says that a key is unknown, and which one it may stand for.
+/// Says that a key is unknown, and which ones are near.
 pub(super) fn explain_unknown(index: &Value, labels: &AnyLabels) -> Option<String> {
-    let (Value::Text(key), AnyLabels::Text(keys)) = (index, labels) else { return None };
-    let near = || closest(key, keys.iter()).map_or(String::new(), |near| format!("; did you mean {near:?}?"));
-    keys.position(key).is_none().then(|| format!("there is no key {key:?} on that axis{}", near()))
+    with_keys!(labels, |keys, read| keys.explain_unknown(read(index).ok()??.borrow()), _ => None)
 }

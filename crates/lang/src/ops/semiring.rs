@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use semilink_program::formula::BinaryKind;
+
 use crate::{Error, Result};
 
 /// A built-in semiring.
@@ -45,10 +47,31 @@ impl SemiringKind {
                 .with_help(format!("the semirings are {}", NAMES.map(|(name, _)| name).join(", ")))
         })
     }
+
+    /// Its name, as `named` takes it.
+    pub fn name(self) -> &'static str {
+        NAMES.iter().find(|(_, kind)| *kind == self).expect("each has a name").0
+    }
+
+    /// The operators that are its ⊕ and ⊗, unless ⊗ ignores its operands.
+    pub(crate) fn operators(self) -> Option<[BinaryKind; 2]> {
+        use BinaryKind::*;
+        Some(match self {
+            Self::PlusTimes => [Add, Multiply],
+            Self::MinPlus => [Minimum, Add],
+            Self::MaxPlus => [Maximum, Add],
+            Self::MinTimes => [Minimum, Multiply],
+            Self::MaxTimes => [Maximum, Multiply],
+            Self::MaxMin => [Maximum, Minimum],
+            Self::MinMax => [Minimum, Maximum],
+            Self::OrAnd | Self::UnionIntersect => [Or, And],
+            Self::AnyPair | Self::PlusPair => return None,
+        })
+    }
 }
 
 impl fmt::Display for SemiringKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", NAMES.iter().find(|(_, kind)| kind == self).expect("each has a name").0)
+        write!(f, "`{}`", self.name())
     }
 }

@@ -74,7 +74,7 @@ impl Update {
         let is_entries =
             |value: &Value| matches!(value, Value::Sparse(array) | Value::Ranked(array) if !is_stretched(array));
         let is_restricted = operands.iter().all(is_entries);
-        let [left, right] = operands.map(|operand| match operand {
+        let [left, right] = operands.map(|operand| match operand.untabled()? {
             Value::Sparse(array) | Value::Ranked(array) if !is_stretched(&array) => {
                 self.restrict(array).map(Value::Sparse)
             }
@@ -89,6 +89,7 @@ impl Update {
 
     /// Like [`finish`](Self::finish), for any array.
     pub fn write(self, result: Value) -> Result<Value> {
+        let result = result.untabled()?;
         let fill = (!matches!(result, Value::Sparse(_) | Value::Ranked(_))).then_some(false.into());
         let result = self.restrict(to_entries(result)?)?;
         self.finish(result, fill)

@@ -1,5 +1,6 @@
 //! The cells of an array that are shown to a person, as text or as HTML.
 
+use semilink_assoc::table::{Column, ColumnType, Table};
 use semilink_io::{AnySparse, Item, Label, NumberText};
 use semilink_program::{AnyTensor, Index};
 
@@ -10,6 +11,7 @@ use crate::{Result, Value};
 /// The most rows, columns and slices shown. Of more, the first and last few are.
 const ROWS: usize = 40;
 const COLUMNS: usize = 10;
+const TABLE_COLUMNS: usize = 20;
 const SLICES: usize = 4;
 /// A ranking or a list was asked for item by item, so it is shortened only if it is very long.
 pub(super) const ITEMS: usize = 1000;
@@ -30,8 +32,8 @@ pub(super) fn shown(len: usize, most: usize) -> Vec<Option<usize>> {
 pub(super) struct Grid {
     /// Which slice of a tensor it is.
     pub title: Option<String>,
-    /// The name of each column, for a list of entries.
-    pub names: &'static [&'static str],
+    /// The name of each column, for a table or a list of entries.
+    pub names: Vec<String>,
     pub rows: Vec<Vec<String>>,
     /// The columns that hold text rather than numbers.
     pub text_columns: Vec<usize>,
@@ -46,6 +48,7 @@ pub(super) fn grids(value: &Value) -> Result<Vec<Grid>> {
             let ranks = shown(order.len(), ITEMS).into_iter();
             Ok(vec![entries(array, ranks.map(|rank| rank.map(|rank| order[rank])).collect())])
         }
+        Value::Table(table) => Ok(vec![records(table)]),
         _ => dense(&value.clone().into_tensor()?, &[]),
     }
 }
@@ -86,14 +89,9 @@ fn entries(array: &AnySparse, shown: Vec<Option<usize>>) -> Grid {
         let (row, col) = array.pattern().cell(entry);
         let labels = array.rows().get(row).into_iter().chain(array.cols().get(col)).map(|label| match label {
             Label::Text(text) => printable(text).into_owned(),
-            integer => integer.to_string(),
+            other => other.to_string(),
         });
-        let value = match array.cells().item(entry) {
-            Item::Number(number) => NumberText(number).to_string(),
-            Item::Text(text) => printable(&text).into_owned(),
-            Item::Set(set) => format!("{set:?}"),
-        };
-        labels.chain([value]).collect()
+        labels.chain([item_text(array.cells().item(entry))]).collect()
     };
     let rows: Vec<_> =
         shown.into_iter().map(|entry| entry.map_or(vec![GAP.to_owned(); axes.len() + 1], line)).collect();
@@ -110,5 +108,35 @@ fn entries(array: &AnySparse, shown: Vec<Option<usize>>) -> Grid {
         }
         _ => &["row", "col", "value"],
     };
+    let names = names.iter().map(ToString::to_string).collect();
     Grid { title: None, names, rows, text_columns: (0..=axes.len()).filter(is_text).collect() }
+}
+
+fn item_text(item: Item) -> String {
+    match item {
+        Item::Number(number) => NumberText(number).to_string(),
+        Item::Text(text) => printable(&text).into_owned(),
+        Item::Set(set) => format!("{set:?}"),
+    }
+}
+
+/// The keys, and then the columns.
+fn records(table: &Table) -> Grid {
+    let all: Vec<_> =
+        [(table.key_name().unwrap_or_default(), table.keys())].into_iter().chain(table.columns()).collect();
+    let columns: Vec<_> = shown(all.len(), TABLE_COLUMNS + 1).into_iter().map(|i| i.map(|i| all[i])).collect();
+    let cell = |row: Option<usize>, column: Option<(&str, &Column)>| match row.zip(column) {
+        Some((row, (_, column))) => column.get(row).map_or(String::new(), |cell| item_text(cell.into())),
+        None => GAP.to_owned(),
+    };
+    let is_text = |&i: &usize| columns[i].is_some_and(|(_, column)| column.column_type() >= ColumnType::Text);
+    Grid {
+        title: None,
+        names: columns.iter().map(|column| printable(column.map_or(GAP, |(name, _)| name)).into_owned()).collect(),
+        rows: shown(table.len(), ROWS)
+            .into_iter()
+            .map(|row| columns.iter().map(|&column| cell(row, column)).collect())
+            .collect(),
+        text_columns: (0..columns.len()).filter(is_text).collect(),
+    }
 }

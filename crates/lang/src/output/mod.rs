@@ -11,6 +11,7 @@ pub use html::html;
 use semilink_io::{AnyArray, AnyCells, AnyLabels, Format, Item, JsonText, WriteOptions};
 use semilink_kernel::Buffer;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
+pub(crate) use table::inline;
 pub use table::{cells, table};
 
 use crate::{Error, Result, Value};
@@ -37,6 +38,7 @@ pub fn to_array(value: Value) -> Result<AnyArray> {
         Value::Dict(..) => {
             return Err(value.expected("an array").with_help("only JSON and tables can hold several results"));
         }
+        Value::Table(table) => return Ok(table.into()),
         _ => return value.into_array(),
     };
     let (len, labels) = (texts.len(), AnyLabels::Positions(Positions::whole(texts.len())));
@@ -58,7 +60,8 @@ pub fn json(value: &Value) -> Result<String> {
             let pair = |(name, item): (&semilink_io::Text, _)| Ok(format!("{}: {}", JsonText(&**name), json(item)?));
             format!("{{{}}}", joined(names.iter().zip(items.iter()).map(pair).collect())?)
         }
-        Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) => {
+        Value::Unbounded(array) => json(&array.parts()?)?,
+        Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) => {
             let mut bytes = Vec::new();
             write(&mut bytes, value.clone(), Format::Json)?;
             String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()
@@ -73,7 +76,9 @@ fn selector_error() -> Error {
 
 /// Writes the value in a file format.
 pub fn write(out: &mut dyn Write, value: Value, format: Format) -> Result<()> {
-    if format == Format::Json && !matches!(value, Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_)) {
+    if format == Format::Json
+        && !matches!(value, Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_))
+    {
         return Ok(writeln!(out, "{}", json(&value)?)?);
     }
     Ok(semilink_io::write_stream(out, &to_array(value)?, &WriteOptions::new().format(format))?)

@@ -15,6 +15,8 @@ pub fn table(value: &Value) -> Result<String> {
             let (nnz, summary) = (array.pattern().nnz(), value.clone().into_array()?);
             Ok(format!("{}({summary:?}, {nnz} {})", cells(value)?, if nnz == 1 { "entry" } else { "entries" }))
         }
+        Value::Unbounded(array) => Ok(format!("{}\n(unbounded array)", table(&array.parts()?)?)),
+        Value::Table(rows) => Ok(format!("{}({:?})", cells(value)?, semilink_io::AnyArray::from(rows))),
         Value::Dense(_) if is_block(value) => Ok(format!("{}({:?})", cells(value)?, value.clone().into_array()?)),
         Value::Dict(names, items) => {
             let item = |(name, item): (&semilink_io::Text, &Value)| {
@@ -38,13 +40,13 @@ pub fn table(value: &Value) -> Result<String> {
 fn is_block(value: &Value) -> bool {
     match value {
         Value::Dense(formula) => !formula.shape().is_empty(),
-        Value::Sparse(_) | Value::Ranked(_) | Value::Dict(..) => true,
+        Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) | Value::Dict(..) => true,
         Value::List(items) | Value::Tuple(items) => items.iter().any(is_block),
         _ => false,
     }
 }
 
-fn inline(value: &Value) -> Result<String> {
+pub(crate) fn inline(value: &Value) -> Result<String> {
     let list = |items: &[Value]| {
         let item = |i: Option<usize>| i.map_or(Ok(GAP.to_owned()), |i| inline(&items[i]));
         shown(items.len(), ITEMS).into_iter().map(item).collect::<Result<Vec<_>>>().map(|items| items.join(", "))
@@ -62,9 +64,16 @@ fn inline(value: &Value) -> Result<String> {
 
 /// The cells of an array, as whole lines.
 pub fn cells(array: &Value) -> Result<String> {
-    let titled =
-        |grid: &Grid| grid.title.iter().map(|title| format!("{title}\n")).chain([aligned(grid)]).collect::<String>();
-    Ok(grids(array)?.iter().map(titled).collect())
+    if let Value::Unbounded(array) = array {
+        return table(&array.parts()?);
+    }
+    let titled = |mut grid: Grid| {
+        if matches!(array, Value::Table(_)) {
+            grid.rows.insert(0, std::mem::take(&mut grid.names));
+        }
+        grid.title.iter().map(|title| format!("{title}\n")).chain([aligned(&grid)]).collect::<String>()
+    };
+    Ok(grids(array)?.into_iter().map(titled).collect())
 }
 
 /// Pads each column to its widest cell: text on the right, and numbers on the left.

@@ -7,18 +7,28 @@ use semilink_algebra::{Element, Reduction, Result};
 use semilink_kernel::Buffer;
 
 use super::assemble::{Extent, Outline, Piece};
+use super::cuts::Cuts;
 use super::distribute::distribute;
 use super::plan::Picks;
 use super::tasks::{Tasks, in_pieces, running_sum};
-use super::{Csr, Plan};
+use super::{Cells, Csr, Plan};
 
 /// A list of cells, grouped by row.
 pub struct Grouping {
     col_count: usize,
+    /// Everything else counts the pieces between these as rows.
+    cuts: Cuts,
     offsets: Buffer<usize>,
     cols: Buffer<u32>,
-    /// The place in the list of each of `cols`, unless the list was in the order of the rows.
-    places: Option<Buffer<usize>>,
+    places: Places,
+}
+
+/// The place in the list of each of the grouped cells.
+enum Places {
+    /// The list was in the order of the rows.
+    Same,
+    Narrow(Buffer<u32>),
+    Wide(Buffer<usize>),
 }
 
 /// A cell that is listed again, and the places in the list of its first two mentions.
@@ -26,13 +36,18 @@ pub type Repeat = ((usize, usize), [usize; 2]);
 
 impl Grouping {
     /// Groups the cells `(rows[i], cols[i])`, which lie inside `shape`.
-    pub fn new(shape: [usize; 2], rows: &[u32], cols: Buffer<u32>) -> Result<Self> {
+    pub fn new([row_count, col_count]: [usize; 2], mut rows: Buffer<u32>, cols: Buffer<u32>) -> Result<Self> {
         assert_eq!(rows.len(), cols.len());
-        if ascends(rows) {
-            return Ok(Self { col_count: shape[1], offsets: run_starts(rows, shape[0])?, cols, places: None });
-        }
-        let dealt = distribute(shape[0], rows, &|entries, out| out.copy_from_slice(&cols[entries]), |place| place)?;
-        Ok(Self { col_count: shape[1], offsets: dealt.offsets, cols: dealt.cols, places: Some(dealt.values) })
+        let cuts = Cuts::of_long_rows(row_count, &mut rows, &cols)?;
+        let row_count = row_count + cuts.len();
+        let (offsets, cols, places) = if ascends(&rows) {
+            (run_starts(&rows, row_count)?, cols, Places::Same)
+        } else if u32::try_from(rows.len()).is_ok() {
+            distributed(row_count, [rows, cols], |place| place as u32, Places::Narrow)?
+        } else {
+            distributed(row_count, [rows, cols], |place| place, Places::Wide)?
+        };
+        Ok(Self { col_count, cuts, offsets, cols, places })
     }
 
     /// The length of the list.
@@ -49,8 +64,12 @@ impl Grouping {
         let mentions = self.offsets[rows.start]..self.offsets[rows.end];
         piece.indices.extended(mentions.len()).copy_from_slice(&self.cols[mentions.clone()]);
         match &self.places {
-            Some(places) => picks.left.extended(mentions.len()).copy_from_slice(&places[mentions.clone()]),
-            None => picks.left.extend_in_eights(mentions.len(), |i| mentions.start + i),
+            Places::Narrow(places) => {
+                let wide = picks.left.extended(mentions.len()).iter_mut();
+                wide.zip(&places[mentions.clone()]).for_each(|(wide, &place)| *wide = place as usize);
+            }
+            Places::Wide(places) => picks.left.extended(mentions.len()).copy_from_slice(&places[mentions.clone()]),
+            Places::Same => picks.left.extend_in_eights(mentions.len(), |i| mentions.start + i),
         }
         let ends = piece.ends.extended(rows.len());
         ends.iter_mut().zip(&self.offsets[rows.start + 1..]).for_each(|(end, offset)| *end = offset - mentions.start);
@@ -91,7 +110,8 @@ impl Grouping {
             let mut start = 0;
             for (row, &end) in rows.zip(piece.ends.iter()) {
                 let again = (start + 1..end).filter(|&i| piece.indices[i - 1] == piece.indices[i]);
-                let repeats = again.map(|i| ((row, piece.indices[i] as usize), [picks.left[i - 1], picks.left[i]]));
+                let repeats = again
+                    .map(|i| ((self.cuts.row_of(row), piece.indices[i] as usize), [picks.left[i - 1], picks.left[i]]));
                 earliest = repeats.chain(earliest).min_by_key(|&(_, [_, second])| second);
                 start = end;
             }
@@ -101,7 +121,7 @@ impl Grouping {
 
     /// Each cell's values merged in the order of the list. `value` takes a place in the list.
     pub fn merge<T, R: Reduction<T>>(&self, value: impl Fn(usize) -> T + Sync, rule: &R) -> Result<Csr<R::Output>> {
-        self.plan().run(&|picks, out| {
+        let pieces = self.plan().run(&|picks, out| {
             // Gathered in a loop with no branch, so that the cache misses overlap.
             let terms: Vec<_> = picks.left.iter().map(|&place| rule.widen(rule.lift(value(place)))).collect();
             out.reserve(picks.right.len());
@@ -109,13 +129,25 @@ impl Grouping {
                 out.push(finish_checked(rule, combined(rule, bounds[0]..bounds[1], &|i| terms[i].clone()))?);
             }
             Ok(())
-        })
+        })?;
+        Ok(pieces.with_pattern(self.cuts.joined(pieces.pattern())?))
     }
 
     /// Each cell's first value.
     pub fn first<T: Element>(&self, values: &[T]) -> Result<Csr<T>> {
         self.merge(|place| values[place].clone(), &semilink_algebra::op::First)
     }
+}
+
+fn distributed<P: Element>(
+    row_count: usize,
+    [rows, cols]: [Buffer<u32>; 2],
+    place: impl Fn(usize) -> P + Sync,
+    places: fn(Buffer<P>) -> Places,
+) -> Result<(Buffer<usize>, Buffer<u32>, Places)> {
+    let bucketed = distribute(row_count, &rows, &|entries, out| out.copy_from_slice(&cols[entries]), place)?;
+    drop((rows, cols));
+    bucketed.dealt().map(|dealt| (dealt.offsets, dealt.cols, places(dealt.values)))
 }
 
 fn ascends(keys: &[u32]) -> bool {

@@ -69,7 +69,7 @@ pub(super) fn distribute<T: Element>(
     rows: &[u32],
     cols: Columns<'_>,
     value: impl Fn(usize) -> T + Sync,
-) -> Result<Dealt<T>> {
+) -> Result<Bucketed<T>> {
     let census = Census::new(row_count, rows)?;
     let mut records = Unfilled::new(rows.len())?;
     let mut ends: Vec<_> = census.shares.iter().map(|_| Vec::with_capacity(census.buckets)).collect();
@@ -89,7 +89,20 @@ pub(super) fn distribute<T: Element>(
         }
         Result::<()>::Ok(())
     })?;
-    deal_buckets(&census, row_count, &records.finish())
+    Ok(Bucketed { census, row_count, records: records.finish() })
+}
+
+/// Entries halfway to their rows. What they were made from can be freed now.
+pub(super) struct Bucketed<T> {
+    census: Census,
+    row_count: usize,
+    records: Buffer<Record<T>>,
+}
+
+impl<T: Element> Bucketed<T> {
+    pub fn dealt(self) -> Result<Dealt<T>> {
+        deal_buckets(&self.census, self.row_count, &self.records)
+    }
 }
 
 fn deal_buckets<T: Element>(census: &Census, row_count: usize, records: &[Record<T>]) -> Result<Dealt<T>> {

@@ -8,6 +8,8 @@ mod bitmap;
 mod build;
 mod columns;
 mod compressed;
+mod contributors;
+mod cuts;
 mod dense;
 mod distribute;
 mod element_wise;
@@ -39,8 +41,7 @@ pub use product::{Flipped, Inner, Meeting};
 use semilink_algebra::{Element, Result};
 use semilink_kernel::Buffer;
 use semilink_program::Strided;
-pub(crate) use tasks::in_pieces;
-pub use tasks::tabulate;
+pub use tasks::{in_pieces, tabulate};
 pub use values::Values;
 
 /// A pattern, and a value for each of its entries or one for them all. Cloning shares both.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, check_memory};
+use semilink_kernel::{Buffer, check_memory, parallel};
 
 use super::bitmap::Bitmap;
 use super::tasks::running_sum;
@@ -48,7 +48,7 @@ impl Pattern {
     }
 
     /// The diagonal of a square.
-    pub(crate) fn diagonal(side: usize) -> Result<Self> {
+    pub fn diagonal(side: usize) -> Result<Self> {
         Ok(Compressed::new(side, Buffer::from_fn(side + 1, |i| i)?, Buffer::from_fn(side, |i| i as u32)?).into())
     }
 
@@ -210,9 +210,26 @@ impl Pattern {
             used.dedup();
             return Ok(used.into());
         }
-        let mut used = Buffer::filled(self.cols, false)?;
-        rows.indices().iter().for_each(|&col| used[col as usize] = true);
-        those_where(self.cols, self.nnz(), |col| used[col])
+        // A bit for each column stays in the cache, where a byte may not. Each thread has its own.
+        let threads = parallel::threads_for(self.nnz()).min(8);
+        let mut shares: Vec<_> =
+            rows.indices().chunks(self.nnz().div_ceil(threads).max(1)).map(|cols| (cols, Vec::new())).collect();
+        parallel::run_parts(threads, &mut shares, |shares| {
+            for (cols, bits) in shares {
+                *bits = vec![0u64; self.cols.div_ceil(64)];
+                for (number, block) in (1usize..).zip(cols.chunks(1 << 16)) {
+                    block.iter().for_each(|&col| bits[col as usize / 64] |= 1 << (col % 64));
+                    let is_due = number.is_power_of_two() && number << 16 > self.cols;
+                    if is_due && bits.iter().map(|word| word.count_ones() as usize).sum::<usize>() == self.cols {
+                        break;
+                    }
+                }
+            }
+            Result::<()>::Ok(())
+        })?;
+        let word = |i: usize| shares.iter().fold(0, |word, (_, bits)| word | bits[i]);
+        let bits = Buffer::from_fn(self.cols.div_ceil(64), word)?;
+        those_where(self.cols, self.nnz(), |col| bits[col / 64] >> (col % 64) & 1 == 1)
     }
 
     /// Whether a table over the columns would cost more than a search for each entry.
@@ -260,7 +277,7 @@ impl Pattern {
 /// The numbers below `len` that satisfy `holds`, of which there are at most `most`.
 pub(super) fn those_where(len: usize, most: usize, holds: impl Fn(usize) -> bool) -> Result<Buffer<u32>> {
     let (mut found, mut block) = (Buffer::with_capacity(len.min(most))?, [0; 256]);
-    for numbers in semilink_kernel::parallel::chunks(0..len, block.len()) {
+    for numbers in parallel::chunks(0..len, block.len()) {
         let mut count = 0;
         for number in numbers {
             block[count % 256] = number as u32;

@@ -54,7 +54,7 @@ impl Tasks {
 }
 
 /// `len` values, written a range at a time. Each takes as long as `cost` streamed elements.
-pub(crate) fn in_pieces<T: Send>(
+pub fn in_pieces<T: Send>(
     len: usize,
     cost: usize,
     write: &(dyn Fn(Range<usize>, &mut Filler<'_, T>) + Sync),

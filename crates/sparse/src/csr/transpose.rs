@@ -118,7 +118,8 @@ impl<T: Element> Csr<T> {
             return self.picked(&by_bands(&rows, width, spans), Operand::Left);
         }
         let dealt =
-            distribute(rows.cols(), rows.indices(), &|entries, out| rows.write_row_numbers(entries, out), value)?;
+            distribute(rows.cols(), rows.indices(), &|entries, out| rows.write_row_numbers(entries, out), value)?
+                .dealt()?;
         Ok(Self::sharing(Compressed::new(rows.rows(), dealt.offsets, dealt.cols).into(), dealt.values.into()))
     }
 }

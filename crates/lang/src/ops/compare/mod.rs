@@ -2,6 +2,7 @@
 
 mod entries;
 mod report;
+mod tables;
 
 pub use report::Report;
 use report::{Difference, Place};
@@ -12,6 +13,7 @@ use semilink_io::{AnyArray, ValueType};
 use semilink_program::{AnyTensor, DType, Scalar, broadcast_shapes, with_dtype, with_tensor};
 
 use super::convert::{has_keys, require_alike, require_positions, to_dense};
+use super::table::to_table;
 use crate::output::to_array;
 use crate::{Error, Result, Value};
 
@@ -38,6 +40,12 @@ impl Pair {
                 Value::Literal((*number as f32).into())
             }
             _ => value.clone(),
+        };
+        let (found, expected) = match (&found, &expected) {
+            (Value::Table(_), _) | (_, Value::Table(_)) => {
+                (Value::Table(to_table(found)?), Value::Table(to_table(expected)?))
+            }
+            _ => (found, expected),
         };
         let pair =
             Self { found: to_array(adapted(&found, &expected))?, expected: to_array(adapted(&expected, &found))? };
@@ -66,7 +74,11 @@ impl Pair {
 
     /// What allows for rounding in the coarser of the two types.
     pub(crate) fn default_tolerance(&self) -> Tolerance {
-        let dtypes = self.value_types().into_iter().filter_map(ValueType::number);
+        let types = |array: &AnyArray| match array {
+            AnyArray::Table(table) => table.columns().map(|(_, column)| column.column_type().into()).collect(),
+            other => vec![other.value_type()],
+        };
+        let dtypes = [&self.found, &self.expected].into_iter().flat_map(types).filter_map(ValueType::number);
         let tolerances = dtypes.map(|dtype| with_dtype!(dtype, T => Tolerance::for_type::<T>()));
         tolerances.max_by(|a, b| a.relative().total_cmp(&b.relative())).unwrap_or(Tolerance::EXACT)
     }
@@ -77,6 +89,7 @@ impl Pair {
             (AnyArray::Sparse(found), AnyArray::Sparse(expected)) => {
                 Ok(entries::tally(found, expected, rule)?.count == 0)
             }
+            (AnyArray::Table(found), AnyArray::Table(expected)) => Ok(tables::tally(found, expected, rule)?.count == 0),
             _ => self.scan_cells(rule, |scan| scan.all_match()),
         }
     }
@@ -95,6 +108,7 @@ impl Pair {
         let input = input.map(|input| self.fitted(input).map_err(|error| error.in_parameter("input"))).transpose()?;
         let Tally { total, count, first, greatest } = match (found, expected) {
             (AnyArray::Sparse(found), AnyArray::Sparse(expected)) => entries::tally(found, expected, tolerance.into())?,
+            (AnyArray::Table(found), AnyArray::Table(expected)) => tables::tally(found, expected, tolerance.into())?,
             _ => self.tally_cells(tolerance.into())?,
         };
         let Some(first) = first else { return Ok(Report::Agreement { total }) };
@@ -150,6 +164,7 @@ fn numbers(tensor: &AnyTensor) -> &dyn Numbers {
 fn require_same_indexing(left: &AnyArray, right: &AnyArray) -> Result<()> {
     match (left, right) {
         (AnyArray::Sparse(left), AnyArray::Sparse(right)) => require_alike(left, right),
+        (AnyArray::Table(_), AnyArray::Sparse(_)) | (AnyArray::Sparse(_), AnyArray::Table(_)) => Ok(()),
         (AnyArray::Sparse(array), _) | (_, AnyArray::Sparse(array)) => require_positions(array),
         _ => Ok(()),
     }
@@ -159,6 +174,7 @@ fn require_same_indexing(left: &AnyArray, right: &AnyArray) -> Result<()> {
 fn shapes_conform(left: &AnyArray, right: &AnyArray) -> bool {
     match left {
         AnyArray::Sparse(keyed) if has_keys(keyed) => left.shape().len() == right.shape().len(),
+        AnyArray::Table(_) => right.shape().len() == 2,
         _ => left.shape() == right.shape(),
     }
 }

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use semilink_algebra::ShapeText;
-use semilink_io::{AnyArray, AnyLabels, AnySparse, Item, Label, NumberText, Text};
+use semilink_assoc::FloatKey;
+use semilink_io::{AnyArray, AnyLabels, AnySparse, Item, Label, NumberText, Text, Tuple};
 use semilink_program::Scalar;
 
-use crate::{Items, Result, Value};
+use crate::{Result, Value};
 
 /// The outcome of a comparison.
 #[allow(missing_docs, reason = "each field is explained by its variant")]
@@ -33,18 +34,24 @@ pub struct Difference {
 }
 
 /// A position or key on each axis.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place(Vec<Coordinate>);
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Coordinate {
     Integer(i128),
+    Float(FloatKey),
     Text(Text),
+    Tuple(Tuple),
 }
 
 impl Coordinate {
     fn label(&self) -> Label<'_> {
         match self {
             Self::Integer(integer) => Label::Integer(*integer),
+            Self::Float(float) => Label::Float(*float),
             Self::Text(text) => Label::Text(text),
+            Self::Tuple(tuple) => Label::Tuple(tuple),
         }
     }
 
@@ -53,6 +60,8 @@ impl Coordinate {
             (Self::Integer(position), AnyLabels::Positions(all)) => all.find(*position as u64),
             (Self::Integer(key), AnyLabels::Integers(keys)) => keys.position(&(*key as i64)),
             (Self::Text(key), AnyLabels::Text(keys)) => keys.position(key),
+            (Self::Float(key), AnyLabels::Floats(keys)) => keys.position(key),
+            (Self::Tuple(key), AnyLabels::Tuples(keys)) => keys.position(key),
             (_, AnyLabels::Stretchable) => Some(0),
             _ => None,
         }
@@ -68,9 +77,17 @@ impl Place {
         let (row, col) = array.pattern().cell(entry);
         let coordinates = array.rows().get(row).into_iter().chain(array.cols().get(col)).map(|label| match label {
             Label::Integer(integer) => Coordinate::Integer(integer),
+            Label::Float(float) => Coordinate::Float(float),
             Label::Text(text) => Coordinate::Text(text.into()),
+            Label::Tuple(tuple) => Coordinate::Tuple(tuple.clone()),
         });
         Self(coordinates.collect())
+    }
+
+    /// A place in a table's column as one in the table.
+    pub(super) fn in_column(mut self, name: &str) -> Self {
+        self.0.push(Coordinate::Text(name.into()));
+        self
     }
 
     /// The entry that an array of the same rank has here.
@@ -85,6 +102,12 @@ impl Place {
                 let (col, row) = self.0.split_last()?;
                 let row = row.first().map_or(Some(0), |row| row.number_in(array.rows()))?;
                 Some(array.cells().item(array.pattern().find(row, col.number_in(array.cols())?)?))
+            }
+            AnyArray::Table(table) => {
+                let ([key, Coordinate::Text(name)], (keys, rows)) = (&self.0[..], table.sorted_keys().ok()?) else {
+                    return None;
+                };
+                table.column(name).ok()?.get(rows[key.number_in(&keys.clone().into())?] as usize).map(Item::from)
             }
             _ => None,
         }
@@ -182,7 +205,6 @@ impl Report {
                 ]
             }
         };
-        let names = pairs.iter().map(|&(name, _)| name.into()).collect();
-        Ok(Value::Dict(names, Items::new(pairs.into_iter().map(|(_, value)| value).collect())?))
+        Value::dict(pairs)
     }
 }

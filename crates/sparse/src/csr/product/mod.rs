@@ -37,7 +37,7 @@ impl Inner {
     }
 
     #[inline(always)]
-    fn entries(&self, offsets: &[usize], col: u32) -> Range<usize> {
+    pub(super) fn entries(&self, offsets: &[usize], col: u32) -> Range<usize> {
         match self.row(col) {
             NONE => 0..0,
             row => offsets[row as usize]..offsets[row as usize + 1],

@@ -1,0 +1,88 @@
+//! Grouping rows, and summarising each group.
+
+use semilink_algebra::{Error, Result};
+
+use super::Table;
+use super::aggregate::Groups;
+use super::ranks::Ranks;
+use crate::Text;
+
+/// One value from the cells of a group. Blanks are skipped, and of only blanks all but the counts are blank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aggregate {
+    /// How many there are.
+    Count,
+    /// How many differ.
+    CountDistinct,
+    /// The sum. It fails if an exact integer total does not fit in 64 bits.
+    Sum,
+    /// The mean.
+    Mean,
+    /// The least: NaN if any is.
+    Min,
+    /// The greatest: NaN if any is.
+    Max,
+    /// The first, in the table's order.
+    First,
+    /// The last.
+    Last,
+    /// The set of them all, as text.
+    Set,
+}
+
+/// One column of the result of [`Table::group`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    name: Text,
+    of: Option<(Text, Aggregate)>,
+}
+
+impl Summary {
+    /// The number of rows in each group, named `count`.
+    pub fn rows() -> Self {
+        Self { name: "count".into(), of: None }
+    }
+
+    /// An aggregate of a column, under that column's name.
+    pub fn of(column: &str, aggregate: Aggregate) -> Self {
+        Self { name: column.into(), of: Some((column.into(), aggregate)) }
+    }
+
+    /// The same under another name.
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+}
+
+impl Table {
+    /// A row for each distinct choice of cells in the columns `by`, with those cells and then the summaries.
+    ///
+    /// The rows are in the order of those cells, and are numbered from 0. As in SQL, blanks make a group, which
+    /// comes last, and with no column named there is one row for the whole table.
+    ///
+    /// Fails on an aggregate that a column's type lacks, and if two columns of the result have one name.
+    pub fn group(&self, by: &[impl AsRef<str>], summaries: &[Summary]) -> Result<Self> {
+        let keys = self.columns_named(by)?;
+        let groups =
+            Groups::new(Ranks::of_rows(self.len(), keys.iter().map(|column| column.loose_ranks()))?, by.is_empty())?;
+        let first = groups.first_rows()?;
+        let keys = by.iter().zip(keys).map(|(name, column)| Ok((name.as_ref().into(), column.take(&first)?)));
+        let summaries = summaries.iter().map(|Summary { name, of }| {
+            let column = match of {
+                None => groups.sizes()?,
+                Some((source, aggregate)) => {
+                    groups.aggregate(self.column(source)?, *aggregate).map_err(|error| match error {
+                        Error::Type { operation, types, .. } => {
+                            Error::undefined(operation, format_args!("the column {source:?} of {types}"))
+                        }
+                        other => other,
+                    })?
+                }
+            };
+            Ok((name.clone(), column))
+        });
+        Self::numbered(first.len(), keys.chain(summaries).collect::<Result<_>>()?)
+    }
+}

@@ -1,0 +1,111 @@
+//! Joining two tables on equal cells.
+
+use semilink_algebra::Result;
+use semilink_kernel::{Buffer, Unfilled, check_entries, parallel};
+use semilink_sparse::Labels;
+use semilink_sparse::csr::{NONE, in_pieces, tabulate};
+
+use super::ranks::Ranks;
+use super::sets::in_column;
+use super::{Column, Data, Table, check_len, taken};
+
+const BLOCK: usize = 8192;
+
+/// What becomes of a row on the left that matches none on the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Join {
+    /// It is left out.
+    Inner,
+    /// It stays, with blanks for the right's columns.
+    Left,
+}
+
+/// Ranks that start with the left rows', and each right row's among them, or [`NONE`] if it can match none.
+fn shared_ranks(pairs: &[(&str, [&Column; 2])]) -> Result<(Ranks, Buffer<u32>)> {
+    let [left, right] = pairs[0].1;
+    if let ([_], Data::Text(left_keys, left_codes), Data::Text(keys, codes)) = (pairs, left.data(), right.data())
+        && left_keys.len() <= 4 * (left.len() + right.len())
+    {
+        let numbers = keys.numbers_in(left_keys)?;
+        let on_left =
+            |code: u32| numbers.as_ref().map_or(code, |numbers| numbers.get(code as usize).copied().unwrap_or(NONE));
+        return Ok((
+            Ranks { of_row: left_codes.clone(), count: left_keys.len() },
+            tabulate(codes.len(), |row| on_left(codes[row]))?,
+        ));
+    }
+    let both = pairs.iter().map(|(name, columns)| Column::concat(columns).map_err(|error| in_column(name, error)));
+    let both = both.collect::<Result<Vec<_>>>()?;
+    let ranks = Ranks::of_rows(left.len() + right.len(), both.iter().map(Column::loose_ranks))?;
+    let can_match = |row: usize| !both.iter().any(|column| column.is_blank(row) || column.is_nan(row));
+    let right = tabulate(right.len(), |i| if can_match(left.len() + i) { ranks.of_row[left.len() + i] } else { NONE })?;
+    Ok((ranks, right))
+}
+
+impl Table {
+    /// A row for each pair of rows whose cells in the named columns are equal. A blank matches nothing,
+    /// not even a blank, and nor does NaN.
+    ///
+    /// The rows are in this table's order, then the other's, and are numbered from 0. The columns are this
+    /// table's, then the rest of the other's, with `_right` after a name that is taken. Keys that came from a
+    /// column are a column again.
+    ///
+    /// Fails if no column is named, or if one is numbers on one side only.
+    pub fn join(&self, other: &Self, on: &[impl AsRef<str>], how: Join) -> Result<Self> {
+        self.join_on(other, &Vec::from_iter(on.iter().map(|name| (name, name))), how)
+    }
+
+    /// Like [`join`](Self::join), with a (left, right) pair of names for each column.
+    pub fn join_on(&self, other: &Self, on: &[(impl AsRef<str>, impl AsRef<str>)], how: Join) -> Result<Self> {
+        if on.is_empty() {
+            return Err(semilink_algebra::Error::argument("a join needs a column to match"));
+        }
+        let pairs = on
+            .iter()
+            .map(|(left, right)| Ok((left.as_ref(), [self.column(left.as_ref())?, other.column(right.as_ref())?])));
+        let (left, right) = shared_ranks(&pairs.collect::<Result<Vec<_>>>()?)?;
+        let (runs, left) = (Ranks::runs(&right, left.count)?, &left.of_row[..self.len()]);
+        let partners = |rank: u32| match if rank == NONE { &[] } else { runs.of(rank as usize) } {
+            [] if how == Join::Left => &[NONE],
+            rows => rows,
+        };
+
+        let blocks = || left.chunks(BLOCK).zip((0u32..).step_by(BLOCK));
+        let lens = in_pieces(left.len().div_ceil(BLOCK), 2 * BLOCK, &|some, out| {
+            let ranks = |block: usize| left[block * BLOCK..].iter().take(BLOCK);
+            some.for_each(|block| out.push(ranks(block).map(|&rank| partners(rank).len()).sum::<usize>()));
+        })?;
+        let len: u128 = lens.iter().map(|&len| len as u128).sum();
+        check_entries(len, 16 + 4 * (self.columns.len() + other.columns.len()))?;
+        check_len(len)?;
+        let (mut left_rows, mut right_rows) = (Unfilled::new(len as usize)?, Unfilled::new(len as usize)?);
+        let outputs = left_rows.split(lens.iter().copied()).zip(right_rows.split(lens.iter().copied()));
+        parallel::run_parts(parallel::threads_for(2 * (left.len() + len as usize)), blocks().zip(outputs), |parts| {
+            for ((ranks, first), (mut left_rows, mut right_rows)) in parts {
+                for (&rank, row) in ranks.iter().zip(first..) {
+                    for &partner in partners(rank) {
+                        left_rows.push(row);
+                        right_rows.push(partner);
+                    }
+                }
+            }
+            Result::<()>::Ok(())
+        })?;
+        let (left_rows, right_rows) = (left_rows.finish(), right_rows.finish());
+        let keeps_left = left_rows.iter().copied().eq(0..self.len() as u32);
+
+        let (mut columns, mut rest) = (self.all_columns(), other.all_columns());
+        if !keeps_left {
+            columns = taken(&columns, &left_rows)?;
+        }
+        rest.retain(|(name, _)| on.iter().all(|(_, right)| right.as_ref() != &**name));
+        for (i, (mut name, column)) in taken(&rest, &right_rows)?.into_iter().enumerate() {
+            while columns.iter().chain(&rest[i + 1..]).any(|(other, _)| *other == name) {
+                name = format!("{name}_right").into();
+            }
+            columns.push((name, column));
+        }
+        Self::numbered(len as usize, columns)
+    }
+}

@@ -1,0 +1,140 @@
+//! Choosing and ordering the rows of a table. They keep their keys.
+
+use semilink_algebra::{Error, Result};
+use semilink_sparse::Chosen;
+use semilink_sparse::csr::{NONE, in_pieces};
+
+use super::ranks::Ranks;
+use super::{Cell, Column, ColumnType, Data, Table, TableKey};
+use crate::{KeySelector, Keys};
+
+/// The direction of a sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sorting {
+    /// The least first.
+    Ascending,
+    /// The greatest first.
+    Descending,
+}
+
+/// The numbers below `len` that pass.
+pub(super) fn those(len: usize, passes: impl Fn(usize) -> bool + Sync) -> Result<Vec<u32>> {
+    const BLOCK: usize = 4096;
+    let found = in_pieces(len.div_ceil(BLOCK), 2 * BLOCK, &|blocks, out| {
+        let mut passed = [0; BLOCK];
+        for block in blocks {
+            let mut count = 0;
+            for row in block * BLOCK..len.min((block + 1) * BLOCK) {
+                passed[count % BLOCK] = row as u32;
+                count += usize::from(passes(row));
+            }
+            out.push(passed[..count].to_vec());
+        }
+    })?;
+    Ok(found.concat())
+}
+
+impl Column {
+    /// Fails unless its cells have an order.
+    pub(super) fn check_order(&self) -> Result<()> {
+        let has_none = matches!(self.column_type(), ColumnType::Complex | ColumnType::Set);
+        if has_none { Err(Error::undefined("an order", self.column_type())) } else { Ok(()) }
+    }
+
+    /// Ranks in a direction. In either, NaN comes after the other values unless `nan_leads`.
+    fn directed(&self, sorting: Sorting, nan_leads: bool) -> Result<Ranks> {
+        let ranks = self.check_order().and_then(|()| self.loose_ranks())?;
+        let has_nan = matches!(self.data(), Data::Float(_)) && (0..self.len()).any(|row| self.is_nan(row));
+        let (numbers, shift) = (ranks.count as u32 - u32::from(has_nan), u32::from(has_nan && nan_leads));
+        if (sorting, shift) == (Sorting::Ascending, 0) {
+            return Ok(ranks);
+        }
+        ranks.map(ranks.count, |_, rank| match sorting {
+            _ if rank == NONE => NONE,
+            _ if rank == numbers => numbers * (1 - shift),
+            Sorting::Ascending => rank + shift,
+            Sorting::Descending => numbers - 1 - rank + shift,
+        })
+    }
+}
+
+impl Table {
+    /// The places of the rows with the chosen ones of the sorted keys, in the table's order.
+    #[doc(hidden)]
+    pub fn rows_with_keys(&self, chosen: &Chosen) -> Result<Chosen> {
+        let Some(numbers) = chosen.numbers() else { return Ok(Chosen::All) };
+        let rows = &self.index()?.rows;
+        Ok(Chosen::listing(numbers.iter().map(|&number| rows[number as usize]).collect()))
+    }
+
+    /// The cell with a row key and a column name, unless it is blank. The key is a `str`, an `i64` or a `FloatKey`.
+    ///
+    /// For an unknown key or name, the error suggests near ones.
+    pub fn get<K: TableKey + ?Sized>(&self, key: &K, name: &str) -> Result<Option<Cell<'_>>> {
+        let (column, index) = (self.column(name)?, self.index()?);
+        let keys = K::restore(&index.keys)?;
+        let absent = || Error::absent_with(format!("[{key:?}, {name:?}]"), keys.explain_unknown(key));
+        Ok(column.get(index.rows[keys.position(key).ok_or_else(absent)?] as usize))
+    }
+
+    /// The selected rows and columns, in the order that they have. Name the type of the keys if the
+    /// selector does not show it. Fails if they are of another.
+    pub fn slice<'a, K: TableKey + ?Sized>(
+        &self,
+        rows: impl Into<KeySelector<'a, K>>,
+        columns: impl Into<KeySelector<'a, str>>,
+    ) -> Result<Self> {
+        let (rows, columns) = (rows.into(), columns.into());
+        let (names, positions) = Keys::<str>::numbering(self.columns().map(|(name, _)| name))?;
+        let chosen = columns.among(&names, 1)?;
+        let is_chosen = |&i: &usize| chosen.contains(if columns.is_by_position() { i } else { positions[i] as usize });
+        let narrow =
+            self.with_columns((0..names.len()).filter(is_chosen).map(|i| self.columns[i].clone()).collect())?;
+        let chosen = rows.among(&K::restore(&self.index()?.keys)?, 0)?;
+        let places = if rows.is_by_position() { chosen } else { self.rows_with_keys(&chosen)? };
+        places.numbers().map_or_else(|| Ok(narrow.clone()), |places| narrow.take(&places))
+    }
+
+    /// The rows whose cell in a column satisfies `keep`. A blank never does.
+    pub fn select(&self, name: &str, keep: impl Fn(Cell<'_>) -> bool + Sync) -> Result<Self> {
+        let column = self.column(name)?;
+        match column.data() {
+            Data::Text(keys, codes) if keys.len() < codes.len() => {
+                let kept = in_pieces(keys.len(), 8, &|some, out| {
+                    out.extend_with(some.len(), |i| keep(Cell::Text(&keys[some.start + i])));
+                })?;
+                let (codes, kept) = (&codes[..], &kept[..]);
+                self.take(&those(codes.len(), |row| kept.get(codes[row] as usize) == Some(&true))?)
+            }
+            _ => self.take(&those(self.len(), |row| column.get(row).is_some_and(&keep))?),
+        }
+    }
+
+    /// The rows whose cells in some columns, with `None` for a blank, satisfy `keep`.
+    pub fn select_by<const N: usize>(
+        &self,
+        names: [&str; N],
+        keep: impl Fn([Option<Cell<'_>>; N]) -> bool + Sync,
+    ) -> Result<Self> {
+        let columns = self.columns_named(&names)?;
+        self.take(&those(self.len(), |row| keep(std::array::from_fn(|i| columns[i].get(row))))?)
+    }
+
+    /// The rows in order of the first column named, then the next. Ties keep their order. In either
+    /// direction NaN comes after the numbers, and blanks come last.
+    ///
+    /// Fails on a column of sets or complex numbers.
+    pub fn sort(&self, by: &[(impl AsRef<str>, Sorting)]) -> Result<Self> {
+        let parts = by.iter().map(|(name, sorting)| self.column(name.as_ref())?.directed(*sorting, false));
+        let ranks = Ranks::of_rows(self.len(), parts)?;
+        self.take(&Ranks::runs(&ranks.of_row, ranks.count)?.rows)
+    }
+
+    /// The `count` rows with the greatest values in a column, from the greatest down. NaN ranks first, of equal
+    /// values the earlier does, and a blank does not rank.
+    pub fn top(&self, count: usize, by: &str) -> Result<Self> {
+        let ranks = self.column(by)?.directed(Sorting::Descending, true)?;
+        let rows = Ranks::runs(&ranks.of_row, ranks.count)?.rows;
+        self.take(&rows[..count.min(rows.len())])
+    }
+}

@@ -1,0 +1,65 @@
+//! Numbering 64-bit words by their order.
+
+use std::ops::Range;
+
+use semilink_algebra::{Error, Result};
+use semilink_kernel::{Buffer, parallel};
+use semilink_program::Word;
+
+use crate::csr::{NONE, tabulate};
+
+/// The distinct values of `word(0)`, …, `word(count - 1)` in order, and the place of each among them.
+pub fn number_words(count: usize, word: impl Fn(usize) -> u64 + Sync) -> Result<(Buffer<u64>, Buffer<u32>)> {
+    by_sorting(count, &|entries, words| {
+        words.extend_with(entries.len(), |i| u128::from(word(entries.start + i)) << 64 | (entries.start + i) as u128);
+    })
+}
+
+/// Like [`number_words`], and without a sort if they lie close together.
+pub fn number_listed_words(words: &[u64]) -> Result<(Buffer<u64>, Buffer<u32>)> {
+    let (least, greatest) = words.iter().fold((u64::MAX, 0), |(low, high), &word| (word.min(low), word.max(high)));
+    let Some(spread) = greatest.checked_sub(least).filter(|&spread| spread < (4 * words.len() as u64).min(NONE.into()))
+    else {
+        return number_words(words.len(), |i| words[i]);
+    };
+    let mut places = Buffer::filled(spread as usize + 1, 0u32)?;
+    words.iter().for_each(|&word| places[(word - least) as usize] = 1);
+    let mut listed = Buffer::with_capacity(places.iter().filter(|&&is_used| is_used == 1).count())?;
+    for (place, offset) in places.iter_mut().zip(0..).filter(|(is_used, _)| **is_used == 1) {
+        *place = listed.len() as u32;
+        listed.push(least + offset);
+    }
+    Ok((listed, tabulate(words.len(), |i| places[(words[i] - least) as usize])?))
+}
+
+/// What `load` appends for some places, sorted by its upper 64 bits and then by the lower, which ascend.
+pub fn sorted_pairs(count: usize, load: &(dyn Fn(Range<usize>, &mut Buffer<u128>) + Sync)) -> Result<Buffer<u128>> {
+    if count >= 1 << 16 {
+        return Word::sorted(count, load);
+    }
+    let mut words = Buffer::with_capacity(count)?;
+    load(0..count, &mut words);
+    Word::sort(&mut words, &mut Buffer::scratch(0))?;
+    Ok(words)
+}
+
+/// `load` gives each word above its entry.
+fn by_sorting(
+    count: usize,
+    load: &(dyn Fn(Range<usize>, &mut Buffer<u128>) + Sync),
+) -> Result<(Buffer<u64>, Buffer<u32>)> {
+    let words = &sorted_pairs(count, load)?[..];
+    parallel::check_cancelled()?;
+    let is_new = |place: usize| place == 0 || words[place - 1].key() != words[place].key();
+    let mut listed = Buffer::filled((0..count).filter(|&place| is_new(place)).count(), 0)?;
+    if listed.len() > NONE as usize {
+        return Err(Error::too_large(&[listed.len()]));
+    }
+    let (mut numbers, mut distinct) = (Buffer::filled(count, 0)?, 0);
+    let (values, of_entry) = (&mut listed[..], &mut numbers[..]);
+    for (place, word) in words.iter().enumerate() {
+        distinct += usize::from(is_new(place));
+        (values[distinct - 1], of_entry[*word as usize]) = (word.key(), (distinct - 1) as u32);
+    }
+    Ok((listed, numbers))
+}
