@@ -41,6 +41,7 @@ class Result:
     limit: float = 0
     """FLOP or bytes a second, timed in the same turns."""
     share: float = 0
+    least_memory: bool = False
 
     @property
     def fastest_peer(self) -> str:
@@ -128,6 +129,8 @@ def race(entrants: dict[str, Callable[[], Any]], turns: int = MOST_TURNS) -> dic
 
 def measure(group: str, name: str, row: Row) -> Result:
     peaks, entrants = check(row), {OURS: row.ours, **row.peers}
+    if row.peak_alone:
+        peaks = {name: row.peak_alone(name) for name in entrants}
     limit_name, work = None, 0.0
     if row.flops:
         limit_name, work = "FMA peak", _core.fma_chains()
@@ -137,7 +140,7 @@ def measure(group: str, name: str, row: Row) -> Result:
         entrants[limit_name] = lambda: _core.stream(words)
     seconds = race(entrants)
     if limit_name is None:
-        return Result(group, name, sl.get_threads(), seconds, peaks)
+        return Result(group, name, sl.get_threads(), seconds, peaks, least_memory=bool(row.peak_alone))
     limit = work / seconds.pop(limit_name)
     share = (row.flops or row.traffic) / seconds[OURS] / limit
     return Result(group, name, sl.get_threads(), seconds, peaks, limit_name, limit, share)

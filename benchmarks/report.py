@@ -18,6 +18,8 @@ PEERS = {
     "stream": ["suitesparse-graphblas"],
     "growth": ["numpy"],
     "keyed": ["polars", "duckdb", "pandas"],
+    "flows": ["polars", "duckdb"],
+    "tables": ["polars", "duckdb", "pandas"],
 }
 
 
@@ -43,7 +45,7 @@ def describe(result: Result) -> str:
     lines = [f"{result.group}: {result.name}, {_threads(result.threads)}"]
     for name, seconds in result.seconds.items():
         ratio, peak = seconds / result.seconds[OURS], _megabytes(result.peak_bytes[name])
-        lines.append(f"  {name:<20}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
+        lines.append(f"  {name:<30}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
     if result.limit_name:
         lines.append(f"  {result.share:.0%} of the {result.limit_name} of {_rate(result.limit_name, result.limit)}")
     return "\n".join(lines)
@@ -58,6 +60,8 @@ def _table(results: list[Result]) -> list[str]:
     for before, result in zip([None, *results], results, strict=False):
         peer = result.fastest_peer
         share = f"{result.share:.0%} of {result.limit_name}" if result.limit_name else ""
+        peaks = [peak for name, peak in result.peak_bytes.items() if name != OURS and peak is not None]
+        peer_peak = min(peaks, default=None) if result.least_memory else result.peak_bytes[peer]
         cells = [
             "" if before and before.name == result.name else f"`{result.name}`",
             str(result.threads),
@@ -65,7 +69,7 @@ def _table(results: list[Result]) -> list[str]:
             f"{peer}: {_duration(result.seconds[peer])}",
             f"{result.speed_up:.2f}×",
             _duration(result.seconds[SHOWN]) if SHOWN in result.seconds else share,
-            f"{_megabytes(result.peak_bytes[OURS])} / {_megabytes(result.peak_bytes[peer])}",
+            f"{_megabytes(result.peak_bytes[OURS])} / {_megabytes(peer_peak)}",
         ]
         lines.append(f"| {' | '.join(cells)} |")
     return lines

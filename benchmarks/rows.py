@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-GROUPS = ["dense", "product", "sparse", "stream", "keyed"]
+GROUPS = ["dense", "product", "sparse", "stream", "keyed", "flows", "tables"]
 
 # Rows that are only checked may be small. The process that makes a row sets these first.
 is_timed = True
@@ -28,6 +28,8 @@ class Row:
     """For work that the arithmetic bounds: its operations, with one in float64 counted as two."""
     traffic: float = 0
     """For work that the memory bounds: the bytes of its operands and result."""
+    peak_alone: Callable[[str], int | None] | None = None
+    """An entrant's peak memory in a process of its own. The table then shows the least of any peer's."""
 
 
 def rows_of(group: str) -> dict[str, Callable[[], Row]]:
