@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ._arrays import Array, Assoc, Sparse, Tensor
+from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
@@ -15,8 +15,11 @@ __all__ = [
     "Array",
     "Assoc",
     "Sparse",
+    "Table",
     "Tensor",
+    "Unbounded",
     "abs",
+    "adjacency",
     "all",
     "all_equal",
     "allclose",
@@ -31,6 +34,7 @@ __all__ = [
     "astype",
     "broadcast_to",
     "ceil",
+    "check_laws",
     "cholesky",
     "clip",
     "col_index",
@@ -49,6 +53,8 @@ __all__ = [
     "det",
     "diag",
     "diagonal",
+    "difference",
+    "distinct",
     "dtype",
     "eig",
     "eigh",
@@ -57,6 +63,7 @@ __all__ = [
     "eval",
     "exp",
     "expand_dims",
+    "explode",
     "expm",
     "expm1",
     "eye",
@@ -73,10 +80,14 @@ __all__ = [
     "full_like",
     "get",
     "get_threads",
+    "group",
+    "identity",
     "ifft",
     "ifft2",
     "ifftn",
     "imag",
+    "implode",
+    "incidence",
     "intersect",
     "inv",
     "irfft",
@@ -84,6 +95,7 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "join",
     "kron",
     "linspace",
     "log",
@@ -107,14 +119,18 @@ __all__ = [
     "nanprod",
     "nansum",
     "ndim",
+    "neighbors",
     "nnz",
     "nonzero",
     "norm",
+    "one",
     "ones",
     "ones_like",
     "pattern",
+    "permutation",
     "permute_dims",
     "pinv",
+    "pivot",
     "position",
     "prefix",
     "prod",
@@ -125,12 +141,16 @@ __all__ = [
     "ravel",
     "read",
     "real",
+    "regex",
     "relu",
+    "rename",
     "reshape",
     "rfft",
     "round",
     "row_index",
     "rows",
+    "same_pattern",
+    "select",
     "set_threads",
     "shape",
     "sigmoid",
@@ -151,6 +171,7 @@ __all__ = [
     "svd",
     "svdvals",
     "swapaxes",
+    "table",
     "take",
     "tan",
     "tanh",
@@ -164,9 +185,12 @@ __all__ = [
     "var",
     "vector_norm",
     "via",
+    "via_all",
     "where",
     "with_format",
     "write",
+    "zero",
+    "zero_norm",
     "zeros",
     "zeros_like",
 ]
@@ -176,6 +200,16 @@ def abs(
 ) -> Any:
     """
     The absolute value of each entry.
+    """
+
+def adjacency(
+    sources: Any,
+    targets: Any,
+    semiring: str = "+.*",
+) -> Any:
+    """
+    `sources.T ⊕.⊗ targets`, of a hypergraph's two incidence arrays: for each two vertices, the ⊕ over the edges
+    from the one to the other.
     """
 
 def all(
@@ -284,7 +318,7 @@ def astype(
     """
     The values in another type: `bool`, `int32`, `int64`, `float32`, `float64`, `complex128`, and
     in a sparse or keyed array also `text` or `set`. A float is truncated towards 0 and saturates,
-    an integer wraps, and text must be a number that the type holds.
+    an integer wraps, and text must be a number that the type holds. A table gives a keyed matrix.
     """
 
 def broadcast_to(
@@ -300,6 +334,17 @@ def ceil(
 ) -> Any:
     """
     Each entry rounded up.
+    """
+
+def check_laws(
+    semiring: Any,
+    values: Any = None,
+) -> Any:
+    """
+    Tries [the laws of the semilink](keyed.md#the-laws) on arrays made of `values` and of the semiring's zero and
+    one. The result is a list with a counterexample to each law that fails, and so is empty if all hold. `semiring`
+    is a name, or `(add, multiply, zero, one)` with operators as for `union`, or in Python with functions. Sides
+    must be equal exactly.
     """
 
 def cholesky(
@@ -332,7 +377,7 @@ def cols(
     a: Any,
 ) -> Any:
     """
-    The keys or positions of the columns that have entries, in order.
+    The keys or positions of the columns that have entries, in order. Of a table, every name, in its own order.
     """
 
 def concat(
@@ -342,7 +387,7 @@ def concat(
 ) -> Any:
     """
     A list of tensors, or of sparse arrays, one after another along `axis`, in the type that they promote to. With
-    `axis=None`, each tensor is first made a vector.
+    `axis=None`, each tensor is first made a vector. Tables go one below another, with their rows numbered from 0.
     """
 
 def conj(
@@ -452,7 +497,7 @@ def diag(
 ) -> Any:
     """
     Of a vector, the square matrix that has it at `[i, i + k]`, and elsewhere zeros or no entries. Of a
-    matrix, that diagonal.
+    matrix, that diagonal. A keyed vector's values go to `[key, key]`.
     """
 
 def diagonal(
@@ -462,14 +507,31 @@ def diagonal(
 ) -> Any:
     """
     The cells `[..., i, i + offset]` of a tensor, along one axis in place of the last two, or those
-    entries of a sparse matrix.
+    entries of a sparse matrix. Of a keyed one, those whose row key is their column key.
+    """
+
+def difference(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    The entries of `a` where `b` has none. Of two tables, the distinct rows of `a` that `b` does not have.
+    """
+
+def distinct(
+    a: Any,
+    columns: Any = None,
+) -> Any:
+    """
+    The first of each set of rows that are the same, in all columns or those listed. Here a blank is the same as a
+    blank.
     """
 
 def dtype(
     a: Any,
 ) -> Any:
     """
-    The name of the values' type.
+    The name of the values' type. For a table, a dict with that of each column.
     """
 
 def eig(
@@ -519,6 +581,18 @@ def expand_dims(
 ) -> Any:
     """
     A tensor with one or more new axes of length 1, numbered as in the result.
+    """
+
+def explode(
+    a: Any,
+    *,
+    separator: str = "|",
+    split: Any = None,
+) -> Any:
+    """
+    The one-hot form of a table: a 1 under each row's key and `column|value`, for each of its values. A set gives
+    each of its members. `split` is a delimiter at which text lists several values, or a dict with one for each of
+    some columns.
     """
 
 def expm(
@@ -645,6 +719,30 @@ def get(
     `a[row, col]`, or `default` where there is no entry. For a vector it is `get(a, key, default)`.
     """
 
+def group(
+    a: Any,
+    by: Any,
+    aggregate: Any = None,
+) -> Any:
+    """
+    A row for each distinct choice of cells in the columns `by`, in their order, with a summary of its rows. Blanks
+    make a group.
+
+    Without `aggregate` that is their `count`. Otherwise it is `"count"`, `"count_distinct"`, `"sum"`, `"mean"`,
+    `"min"`, `"max"`, `"first"`, `"last"` or `"set"` of every other column, or for a sum or mean of every one of
+    numbers; blanks are skipped. A dict gives a column one of those or a list of them, or gives a new name a pair
+    `(column, aggregate)` or `"rows"`.
+    """
+
+def identity(
+    keys: Any = None,
+    semiring: Any = None,
+) -> Any:
+    """
+    𝕀, the identity of ⊕.⊗: the semiring's one at `[key, key]` for every key. With one key or a list of them it is
+    a keyed matrix, by default of `+.*`, and a product with it under its semiring selects those.
+    """
+
 def ifft(
     a: Any,
     n: Any = None,
@@ -682,6 +780,31 @@ def imag(
     The imaginary part of each entry.
     """
 
+def implode(
+    a: Any,
+    *,
+    separator: str = "|",
+    like: Any = None,
+) -> Any:
+    """
+    The inverse of `explode`, for the rows that are not all blank. A column in which a row has several values holds
+    sets. Any other has its type in the table `like`, or else is numbers or truth values if every text is written
+    exactly as those are. `like` also gives the order of the columns.
+    """
+
+def incidence(
+    a: Any,
+    columns: Any,
+    value: Any = 1,
+    *,
+    split: Any = None,
+) -> Any:
+    """
+    An incidence array from a table of events: each row is an edge, and its values in one column, or a list of
+    them, are its vertices. The entries are the number `value`, or each row's cell in the column that it names.
+    `split` is as for `explode`.
+    """
+
 def intersect(
     a: Any,
     b: Any,
@@ -694,7 +817,8 @@ def intersect(
     replace: bool = False,
 ) -> Any:
     """
-    Element-wise ⊗: `op`, as for `union`, where both arrays have an entry.
+    Element-wise ⊗: `op`, as for `union`, where both arrays have an entry. Of two tables and nothing else, it is
+    the distinct rows of `a` that `b` has too.
     """
 
 def inv(
@@ -744,6 +868,19 @@ def isnan(
 ) -> Any:
     """
     Whether each entry is NaN.
+    """
+
+def join(
+    a: Any,
+    b: Any,
+    on: Any = None,
+    how: str = "inner",
+) -> Any:
+    """
+    A row for each pair of rows that are equal in the columns `on`: one, a list, a dict from names in `a` to names
+    in `b`, or by default all that both have. A blank or NaN matches nothing. `how="left"` keeps the rows of `a`
+    that match none. The columns are those of `a` and then the rest of `b`'s, with `_right` after a name that is
+    taken.
     """
 
 def kron(
@@ -966,6 +1103,19 @@ def ndim(
     The number of axes.
     """
 
+def neighbors(
+    a: Any,
+    source: Any,
+    hops: Any = 1,
+    *,
+    direction: str = "out",
+) -> Any:
+    """
+    The vertices that are 1 to `hops` edges from the nearest of `source`, which is a vertex or a list of them, each
+    with that number. Edges run from row to column, and `direction` is `"out"`, `"in"` or `"both"`. An unknown
+    source is an error.
+    """
+
 def nnz(
     a: Any,
 ) -> Any:
@@ -992,6 +1142,14 @@ def norm(
     As in NumPy: `vector_norm` without `ord`, or over one axis. Over two axes `ord` names a norm of
     matrices: `"fro"`; 1, `inf` or 2 for the greatest column sum, row sum or singular value; their
     negatives for the least; or `"nuc"` for the sum of the singular values.
+    """
+
+def one(
+    semiring: Any = None,
+) -> Any:
+    """
+    𝟙, the identity of ⊗: the semiring's one for every pair of keys. `a @ one()` has the sum of each row of `a` in
+    every column there could be, and stores it once.
     """
 
 def ones(
@@ -1021,6 +1179,16 @@ def pattern(
     `True` at every entry, whatever its value.
     """
 
+def permutation(
+    rows: Any,
+    cols: Any,
+    semiring: str = "+.*",
+) -> Any:
+    """
+    The semiring's one at each row key and the column key beside it, of which none may repeat. A product with it
+    renames keys.
+    """
+
 def permute_dims(
     a: Any,
     axes: Any,
@@ -1039,13 +1207,28 @@ def pinv(
     The pseudo-inverse. `rcond` is as for `lstsq`, and `rtol` is another name for it.
     """
 
+def pivot(
+    a: Any,
+    row: Any = None,
+    col: Any = None,
+    value: Any = None,
+    *,
+    duplicates: Any = None,
+) -> Any:
+    """
+    A keyed array from a table's records, as `read` makes one from a file's: a matrix with `col`, and otherwise a
+    vector. Without `value` they are counted. A record with a blank in any of the three gives no entry.
+    `duplicates` is as for `assoc`, or `"mean"`.
+    """
+
 def position(
     start: Any,
     stop: Any = None,
     step: Any = None,
 ) -> Any:
     """
-    Selects keys by their position in sorted order: one, a list, or those of `start:stop:step`.
+    Selects keys by their position in sorted order, or a table's rows or columns by theirs: one, a list, or those
+    of `start:stop:step`.
     """
 
 def prefix(
@@ -1148,11 +1331,33 @@ def real(
     The real part of each entry.
     """
 
+def regex(
+    pattern: Any,
+) -> Any:
+    """
+    Selects the text keys in which a regular expression finds a match: `^` and `$` anchor it. The syntax is that of
+    Rust's `regex` crate, which has no look-around or backreferences, and takes time linear in the text.
+    """
+
 def relu(
     a: Any,
 ) -> Any:
     """
     `maximum(a, 0)`. NaN stays NaN.
+    """
+
+def rename(
+    a: Any,
+    rows: Any = None,
+    cols: Any = None,
+    *,
+    duplicates: Any = None,
+) -> Any:
+    """
+    A keyed array with other keys. A vector has only rows. `rows` and `cols` each map old keys to new ones, and
+    keys that they do not cover stay: a dict, a keyed vector, a `regex`, whose first group or else whole match is
+    the new key, or in Python a function. Entries that fall together need `duplicates`, as for `assoc`, and are
+    merged in the order of their old keys. Of a table, one dict renames columns.
     """
 
 def reshape(
@@ -1195,14 +1400,35 @@ def rows(
     a: Any,
 ) -> Any:
     """
-    The keys or positions of the rows that have entries, in order. A vector has only rows.
+    The keys or positions of the rows that have entries, in order. A vector has only rows. Of a table, every
+    row's key, in its own order.
+    """
+
+def same_pattern(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    Whether two arrays have their entries in the same cells, whatever the values.
+    """
+
+def select(
+    a: Any,
+    columns: Any = None,
+    where: Any = None,
+) -> Any:
+    """
+    The given columns, in that order, of the rows that `where` selects. That is any selector of rows, such as
+    `a[:, "score"] > 9`, or a dict with a condition for each of some columns: a value or a list of them to equal, a
+    `prefix`, a `regex`, or in Python a function. A blank meets no condition.
     """
 
 def shape(
     a: Any,
 ) -> Any:
     """
-    The length of each axis. For a keyed array it counts the keys that have entries.
+    The length of each axis. For a keyed array it counts the keys that have entries, and for a table every row and
+    column.
     """
 
 def sigmoid(
@@ -1264,6 +1490,7 @@ def solve(
 
 def sort(
     a: Any,
+    by: Any = None,
     *,
     axis: Any = -1,
     descending: bool = False,
@@ -1271,6 +1498,9 @@ def sort(
     """
     A tensor with each line along `axis` in order. The sort is stable, and in either direction NaNs come
     last. `axis=None` sorts all cells into a vector. Complex numbers have no order.
+
+    A table's rows are put in the order of the column or list of columns `by`, or else of all, and keep their keys.
+    `descending` may be a list with an item for each. Blanks come last.
     """
 
 def sparse(
@@ -1365,6 +1595,17 @@ def swapaxes(
     A tensor with two axes exchanged.
     """
 
+def table(
+    columns: Any,
+    row: Any = None,
+) -> Any:
+    """
+    A [table](keyed.md#tables) from a dict of lists, in which `None` is a blank, from a dict of keyed vectors, or
+    from a keyed array. The functions below take those as they are, and a column by its name or its position from
+    0. The column `row` gives the keys, and puts the rows in their order. Without it, a table's rows are numbered
+    from 0 again.
+    """
+
 def take(
     a: Any,
     indices: Any,
@@ -1394,13 +1635,15 @@ def tanh(
 def top(
     a: Any,
     k: Any,
+    by: Any = None,
     *,
     axis: Any = None,
 ) -> Any:
     """
-    The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows
-    by rank. NaN ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps
-    the `k` greatest of each row or column.
+    The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows by rank. NaN
+    ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps the `k` greatest of each
+    row or column. With `by`, the `k` rows of a table that are greatest in that column, from the greatest down; a
+    blank does not rank.
     """
 
 def trace(
@@ -1449,10 +1692,12 @@ def union(
     replace: bool = False,
 ) -> Any:
     """
-    Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one
-    has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
-    With `fill`, a value or one for each array, `op` gets that for a missing entry. The other options are
-    for [masks and accumulators](language.md#masks-and-accumulators).
+    Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one has. `op` is an
+    operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`. With `fill`, a value or one for each
+    array, `op` gets that for a missing entry. The other options are for
+    [masks and accumulators](language.md#masks-and-accumulators). Of two tables and nothing else, it is their
+    distinct rows, numbered from 0. With an [unbounded array](keyed.md#the-semilink), `op` is by default its
+    semiring's, and on sets or text it is `"|"`.
     """
 
 def update(
@@ -1505,6 +1750,15 @@ def via(
     tie. The semiring's ⊕ must pick one term, as `min`, `max`, `or` and `any` do.
     """
 
+def via_all(
+    a: Any,
+    b: Any,
+) -> Any:
+    """
+    For each entry of the product under any semiring, the set of every inner key or position that gives it a term,
+    as text.
+    """
+
 def where(
     condition: Any,
     a: Any,
@@ -1534,6 +1788,23 @@ def write(
     Writes an array in the format that the extension or `format` names. The old file is replaced
     only once the new one is complete. Text that a spreadsheet would run as a formula gets an
     apostrophe in front, which `read` takes off again, unless `verbatim=True`.
+    """
+
+def zero(
+    semiring: Any = None,
+) -> Any:
+    """
+    𝟘, the identity of ⊕: an [unbounded array](keyed.md#the-semilink) that has the semiring's zero for every pair of
+    keys. Without a semiring it takes that of the operator that it meets, and so do `one()` and `identity()`.
+    """
+
+def zero_norm(
+    a: Any,
+    semiring: Any = None,
+) -> Any:
+    """
+    `|a|₀`: the semiring's one wherever `a` is not its zero. The default is an unbounded array's own semiring,
+    `union.intersect` for sets and text, and otherwise `+.*`.
     """
 
 def zeros(

@@ -131,9 +131,9 @@ def from_frame(
     | neither `col` nor `value` | a `Table` |
 
     A column is a name, or else a position from 0. Without `row`, records are keyed by the index, or
-    in Polars by their number. A record whose key or value is missing gives no entry. With `duplicates`,
-    or if the names are numbers, a table of one kind of value is an `Assoc`. A pandas `Series` is a vector,
-    keyed by its index.
+    in Polars by their number, and a table keeps their order. A record whose key or value is missing gives
+    no entry. With `duplicates`, or if the names are numbers, a table of one kind of value is an `Assoc`. A pandas
+    `Series` is a vector, keyed by its index.
     """
     if not is_frame(frame):
         raise TypeError(f"expected a pandas or Polars frame, but got `{type(frame).__name__}`")
@@ -150,7 +150,7 @@ def from_frame(
             if duplicates is not None or len({_kind(column.items) for column in values if len(column.items)}) < 2:
                 return _cells(rows, [names[at] for at in kept], values, duplicates)
         key_name = columns.index_name() if row_at is None else str(names[row_at])
-        return _table(key_name, rows, [(str(names[at]), columns.column(at)) for at in kept])
+        return _table(key_name, rows, [(str(names[at]), columns.column(at)) for at in kept], row_at is None)
     cols = None if col_at is None else columns.keys(col_at)
     return _entries(rows, cols, None if value_at is None else columns.values(value_at), duplicates)
 
@@ -191,7 +191,7 @@ def _column(values: _Values) -> Column:
     return Column(_kind(values.items), items, None if values.present.all() else _places(values.present))
 
 
-def _table(key_name: str | None, rows: Keys, columns: list[tuple[str, Column]]) -> Any:
+def _table(key_name: str | None, rows: Keys, columns: list[tuple[str, Column]], keeps_order: bool) -> Any:
     keyed = rows[1] >= 0
     if not keyed.all():
         everywhere = np.arange(len(keyed))
@@ -201,7 +201,7 @@ def _table(key_name: str | None, rows: Keys, columns: list[tuple[str, Column]]) 
         key_name = "row"
         while key_name in dict(columns):
             key_name += "_"
-    return _core.table(key_name, Column("", rows[0], rows[1][keyed].astype(np.int64)), columns, False)
+    return _core.table(key_name, Column("", rows[0], rows[1][keyed].astype(np.int64)), columns, keeps_order)
 
 
 def _cells(rows: Keys, names: list[Any], columns: list[_Values], duplicates: str | None) -> Any:

@@ -212,6 +212,15 @@ def test_select_tells_apart_numbers_that_round_to_the_same_float(db):
                 assert keyed_records(sl.select(table, where={name: value})) == expected, (name, value)
 
 
+@pytest.mark.parametrize("how", ["inner", "left"])
+@pytest.mark.parametrize("size", [50, 20_000])
+def test_join_looks_up_values_that_are_there_once(db, how, size):
+    a = store(db, "a", random_columns(random.Random(size), size=size))
+    b = store(db, "b", {"i": [7, None, -3, 5, 2], "s": ["é", "7", None, "none", ""], "other": [1, 2, 3, 4, 5]})
+    for on in ["i"], ["s"], ["i", "s"]:
+        check_join(db, a, b, on, how)
+
+
 def test_join_is_by_default_on_the_shared_columns(db):
     for rng, a in random_tables(db):
         b = store(db, "b", random_columns(rng, {"other": POOLS["i"], "t": POOLS["t"], "b": POOLS["b"]}))

@@ -85,12 +85,11 @@ def test_missing_keys_and_values_give_no_entry(make):
     assert entries(sl.from_frame(frame, "who", "id", "score")) == {("a", 1): 1.5}
     assert entries(sl.from_frame(frame, 0, value=2)) == {"007": 3.5, "a": 1.5}
     assert entries(sl.from_frame(frame, "id", value="who")) == {1: "a", 4: "b"}
-    assert entries(sl.from_frame(frame, "who")["b", :]) == {"id": 4}
+    assert sl.from_frame(frame[3:], "who")["b", :] == {"id": 4}
     assert sl.from_frame(frame[:0], "who", "id", "score").nnz == 0
     with pytest.raises(ValueError, match="no column 'Who': the columns are 'who'"):
         sl.from_frame(frame, "Who")
-    with pytest.raises(TypeError, match="keys are text or integers"):
-        sl.from_frame(frame, "score", "who")
+    assert entries(sl.from_frame(frame, "score", "who")) == {(1.5, "a"): 1, (3.5, "007"): 1}
 
 
 def test_pandas_index_categories_and_nullable_types():
@@ -98,8 +97,7 @@ def test_pandas_index_categories_and_nullable_types():
     assert entries(sl.array(frame["n"])) == {"p": 2**60 + 1}
     assert entries(sl.from_frame(frame, col="kind")) == {("p", "x"): 1, ("q", "y"): 1}
     assert entries(sl.assoc(frame.index, frame["kind"], pd.Series([1, 2], [9, 8]))) == {("p", "x"): 1, ("q", "y"): 2}
-    with pytest.raises(ValueError, match="would be rounded"):
-        sl.array(frame[["n"]].assign(x=0.5))
+    assert sl.array(frame[["n"]].assign(x=0.5))["p", :] == {"n": 2**60 + 1, "x": 0.5}
     with pytest.raises(TypeError, match="datetime"):
         sl.array(pd.DataFrame({"day": pd.to_datetime(["2020-01-01"])}))
     with pytest.raises(ValueError, match=r'entry \["a"\] is given more than once'):
@@ -158,9 +156,10 @@ def test_an_undirected_graph_cannot_hold_two_weights():
 
 
 @pytest.mark.parametrize("read_csv", [pd.read_csv, pl.read_csv])
-def test_a_mixed_frame_is_text_and_says_so(read_csv):
-    with pytest.warns(UserWarning, match="held as text"):
-        assert entries(sl.from_frame(read_csv(ROUTES))) == entries(sl.read(ROUTES))
+def test_a_mixed_frame_is_a_table(read_csv):
+    table = sl.from_frame(read_csv(ROUTES))
+    assert table[0, :] == {"origin": "ABE", "destination": "ATL", "flights": 853, "miles": 692}
+    assert sl.all_equal(table, sl.read(ROUTES))
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])

@@ -138,7 +138,7 @@ fn diff_tells_bad_input_from_bad_usage() {
     let folder = folder_with(&[("grid.csv", "1,2\n"), ("table.csv", "a,b\n1,2\n")]);
     for (arguments, expected, message) in [
         (&["diff", "grid.csv", "missing.npy"][..], 1, "missing.npy: No such file"),
-        (&["diff", "grid.csv", "table.csv"], 1, "has no keys"),
+        (&["diff", "grid.csv", "table.csv"], 1, "expected a table"),
         (&["diff", "grid.csv"], 2, "<B>"),
         (&["diff", "grid.csv", "grid.csv", "--rtol", "-1e-3"], 2, "0 or more"),
         (&["diff", "grid.csv", "grid.csv", "--format", "csv"], 2, "table, json"),

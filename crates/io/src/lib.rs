@@ -24,6 +24,8 @@ mod options;
 pub use any::{
     AnyArray, AnyCells, AnyLabels, AnySparse, FileKey, FileValue, Item, KeyPart, Label, Tuple, ValueType, tabular,
 };
+#[cfg(feature = "csv")]
+pub use delimited::stray_text;
 pub use error::{Error, ErrorKind};
 #[cfg(any(feature = "csv", feature = "matrix-market"))]
 pub use file::read_text;

@@ -60,6 +60,7 @@ pub enum Comments {
 pub struct ReadOptions {
     pub(crate) format: Option<Format>,
     pub(crate) dtype: Option<ValueType>,
+    pub(crate) column_dtypes: Vec<(Column, ValueType)>,
     pub(crate) duplicates: Option<Duplicates>,
     pub(crate) encoding: Option<String>,
     pub(crate) row: Option<Column>,
@@ -126,6 +127,13 @@ impl ReadOptions {
         /// Whether to leave out the quick scan of text in columns, so that a test can compare the two.
         #[doc(hidden)]
         plainly: bool => plainly;
+    }
+
+    /// The type of one column of a table, such as text for codes that look like numbers.
+    #[must_use]
+    pub fn column_dtype(mut self, column: impl Into<Column>, dtype: ValueType) -> Self {
+        self.column_dtypes.push((column.into(), dtype));
+        self
     }
 
     /// The type asked for, for a file that holds only numbers.

@@ -84,7 +84,11 @@ impl Interpreter {
                 Items::new(parts.collect::<Result<_>>()?).map(Value::Slice)
             }
             ExprKind::Prefix(None, operand) => self.evaluate(operand),
-            ExprKind::Prefix(Some(kind), operand) => ops::unary(*kind, self.evaluate(operand)?),
+            ExprKind::Prefix(Some(kind), operand) => {
+                let operand = self.evaluate(operand)?;
+                self.warnings.extend(ops::doubt_about(*kind, &operand).map(|warning| warning.at(span)));
+                ops::unary(*kind, operand)
+            }
             ExprKind::Infix(first, rest) => self.chain(first, rest),
             ExprKind::Postfix(first, steps) => steps.iter().try_fold(self.evaluate(first)?, |value, (step, span)| {
                 let result = match step {

@@ -66,9 +66,17 @@ pub fn borrow<'py>(array: &Object<'py>) -> PyResult<Option<Object<'py>>> {
 }
 
 fn indices(index: &Object<'_>) -> PyResult<Vec<Value>> {
+    // A pandas Series is elsewhere a keyed vector. Unless it is a mask, it selects by its values and not by its index.
+    let to_index = |index: &Object<'_>| {
+        let is_series = index.get_type().name()? == "Series" && index.hasattr("iloc")?;
+        if is_series && index.getattr("dtype")?.getattr("kind")?.ne("b")? {
+            return to_value(&index.call_method0("tolist")?);
+        }
+        to_value(index)
+    };
     match index.cast::<PyTuple>() {
-        Ok(tuple) => tuple.iter().map(|index| to_value(&index)).collect(),
-        Err(_) => Ok(vec![to_value(index)?]),
+        Ok(tuple) => tuple.iter().map(|index| to_index(&index)).collect(),
+        Err(_) => Ok(vec![to_index(index)?]),
     }
 }
 
@@ -129,7 +137,8 @@ impl Base {
         }
     }
 
-    /// The length of each axis. For a keyed array it counts the keys that have entries, and an unbounded one has `None`.
+    /// The length of each axis. For a keyed array it counts the keys that have entries, and an unbounded one has
+    /// `None`.
     #[getter]
     fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         match self.value(py) {

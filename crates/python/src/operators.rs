@@ -73,6 +73,8 @@ impl Base {
     }
 
     pub fn unary<'py>(&self, py: Python<'py>, kind: UnaryKind) -> PyResult<Object<'py>> {
-        element_wise(py, [self.value(py)], |[a]| ops::unary(kind, a))
+        let operand = self.value(py);
+        crate::errors::warn(py, ops::doubt_about(kind, &operand).as_slice(), None, 1)?;
+        element_wise(py, [operand], |[a]| ops::unary(kind, a))
     }
 }

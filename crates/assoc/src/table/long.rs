@@ -6,7 +6,7 @@ use semilink_sparse::Pattern;
 use semilink_sparse::csr::NONE;
 
 use super::select::those;
-use super::{Column, ColumnKeys, Data, Table, check_len};
+use super::{Aggregate, Column, ColumnKeys, Data, Summary, Table, check_len};
 use crate::{Keys, Text};
 
 /// Entries, as columns without blanks. A vector's have no `cols`, and without `values` they are counted.
@@ -20,6 +20,16 @@ pub struct Long {
 }
 
 impl Long {
+    /// One entry for each cell, with the mean of its values.
+    pub fn averaged(self) -> Result<Self> {
+        let columns = [("row", Some(self.rows)), ("col", self.cols), ("value", self.values)];
+        let table = Table::new(columns.into_iter().filter_map(|(name, column)| Some((name, column?))))?;
+        let col = table.column("col").ok().map(|_| "col");
+        let means =
+            table.group(&Vec::from_iter(["row"].into_iter().chain(col)), &[Summary::of("value", Aggregate::Mean)])?;
+        means.records(Some("row"), col, Some("value"))
+    }
+
     /// The entries of the records that have no blank, and the places of those unless they are all.
     pub fn without_blanks(self) -> Result<(Self, Option<Vec<u32>>)> {
         let all = [Some(&self.rows), self.cols.as_ref(), self.values.as_ref()];

@@ -1,12 +1,15 @@
 //! Choosing and ordering the rows of a table. They keep their keys.
 
+use std::ops::Range;
+
 use semilink_algebra::{Error, Result};
-use semilink_sparse::Chosen;
-use semilink_sparse::csr::{NONE, in_pieces};
+use semilink_kernel::Buffer;
+use semilink_sparse::csr::{NONE, in_pieces, tabulate};
+use semilink_sparse::{Chosen, sorted_pairs};
 
 use super::ranks::Ranks;
-use super::{Cell, Column, ColumnType, Data, Table, TableKey};
-use crate::{KeySelector, Keys};
+use super::{Cell, Column, ColumnType, Data, Listed, Table, TableKey};
+use crate::{FloatKey, KeySelector, Keys};
 
 /// The direction of a sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +37,46 @@ pub(super) fn those(len: usize, passes: impl Fn(usize) -> bool + Sync) -> Result
     Ok(found.concat())
 }
 
+/// The places of the codes that lie in a range. That needs no look-up, so they are tested many at a time.
+pub(super) fn those_within(codes: &[u32], range: Range<u32>) -> Result<Vec<u32>> {
+    const BLOCK: usize = 8192;
+    let (start, count) = (range.start, range.end - range.start);
+    let found = in_pieces(codes.len().div_ceil(BLOCK), BLOCK, &|blocks, out| {
+        let mut flags = [0u8; BLOCK];
+        for first in blocks.map(|block| block * BLOCK) {
+            let (codes, mut places) = (&codes[first..codes.len().min(first + BLOCK)], Vec::new());
+            flags.iter_mut().zip(codes).for_each(|(flag, code)| *flag = u8::from(code.wrapping_sub(start) < count));
+            flags[codes.len()..].fill(0);
+            for (flags, first) in flags.as_chunks::<64>().0.iter().zip((first as u32..).step_by(64)) {
+                // The product gathers the lowest bit of each byte in the highest byte.
+                let byte = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+                let mut bits = flags.as_chunks().0.iter().rev().fold(0, |bits, eight| bits << 8 | byte(eight));
+                places.extend((0..bits.count_ones()).map(|_| {
+                    let place = first + bits.trailing_zeros();
+                    bits &= bits - 1;
+                    place
+                }));
+            }
+            out.push(places);
+        }
+    })?;
+    Ok(found.concat())
+}
+
 impl Column {
+    /// The rows in order, if it is floats without blanks. Few of those are equal, so ranks would cost a second sort.
+    fn float_order(&self, sorting: Sorting) -> Result<Option<Buffer<u32>>> {
+        let Data::Float(Listed { values, present: None }) = self.data() else { return Ok(None) };
+        let word = |float: f64| match FloatKey::from(float).word() {
+            _ if float.is_nan() => u64::MAX,
+            word if sorting == Sorting::Descending => !word,
+            word => word,
+        };
+        let pair = |row: usize| u128::from(word(values[row])) << 64 | row as u128;
+        let pairs = sorted_pairs(values.len(), &|rows, out| out.extend_with(rows.len(), |i| pair(rows.start + i)))?;
+        tabulate(pairs.len(), |place| pairs[place] as u32).map(Some)
+    }
+
     /// Fails unless its cells have an order.
     pub(super) fn check_order(&self) -> Result<()> {
         let has_none = matches!(self.column_type(), ColumnType::Complex | ColumnType::Set);
@@ -104,6 +146,11 @@ impl Table {
                     out.extend_with(some.len(), |i| keep(Cell::Text(&keys[some.start + i])));
                 })?;
                 let (codes, kept) = (&codes[..], &kept[..]);
+                let first = kept.iter().take_while(|&&is_kept| !is_kept).count();
+                let count = kept[first..].iter().take_while(|&&is_kept| is_kept).count();
+                if !kept[first + count..].contains(&true) {
+                    return self.take(&those_within(codes, first as u32..(first + count) as u32)?);
+                }
                 self.take(&those(codes.len(), |row| kept.get(codes[row] as usize) == Some(&true))?)
             }
             _ => self.take(&those(self.len(), |row| column.get(row).is_some_and(&keep))?),
@@ -125,6 +172,11 @@ impl Table {
     ///
     /// Fails on a column of sets or complex numbers.
     pub fn sort(&self, by: &[(impl AsRef<str>, Sorting)]) -> Result<Self> {
+        if let [(name, sorting)] = by
+            && let Some(rows) = self.column(name.as_ref())?.float_order(*sorting)?
+        {
+            return self.take(&rows);
+        }
         let parts = by.iter().map(|(name, sorting)| self.column(name.as_ref())?.directed(*sorting, false));
         let ranks = Ranks::of_rows(self.len(), parts)?;
         self.take(&Ranks::runs(&ranks.of_row, ranks.count)?.rows)

@@ -70,33 +70,36 @@ impl Assembly<'_> {
 
     /// Gives each column of values its type.
     fn typed(&self, columns: Vec<Column>) -> Result<Vec<Column>> {
-        let (layout, dtype) = (self.layout, self.layout.options.dtype);
+        let (layout, dtypes) = (self.layout, (self.layout.key_count..).map(|wanted| self.layout.dtype(wanted)));
         let columns = columns.into_iter().map(|column| blanked(column, |cell| layout.is_absent(cell)));
         let columns = columns.collect::<Result<Vec<_>>>()?;
         // Under a header, a column that is not all numbers may well be one of codes. Elsewhere it has a fault.
-        let may_be_codes = dtype.is_none() && layout.is_table() && layout.columns.names.is_some();
+        let may_be_codes = |dtype: Option<_>| dtype.is_none() && layout.is_table() && layout.columns.names.is_some();
         let mut numeric = Vec::new();
-        for column in &columns {
+        for (column, dtype) in columns.iter().zip(dtypes.clone()) {
             let cells = Distinct::of(column, self, dtype.is_none_or(|dtype| dtype.number().is_some()))?;
-            numeric.push(cells.filter(|cells| dtype.is_some() || cells.are_numbers(may_be_codes)));
+            numeric.push(cells.filter(|cells| dtype.is_some() || cells.are_numbers(may_be_codes(dtype))));
         }
         // A column that shows no decimal mark of its own follows the others. Those that were scanned as floats
         // no longer show theirs.
         let mut known = numeric.iter().flatten().filter_map(|cells| cells.convention().known());
         let has_floats = columns.iter().any(|column| column.column_type() == ColumnType::Float);
         let usual = known.next().filter(|&first| !has_floats && known.all(|other| other == first));
-        let typed = |(column, cells): (&Column, Option<Distinct<'_>>)| {
+        let typed = |((column, cells), dtype): ((&Column, Option<Distinct<'_>>), Option<ValueType>)| {
+            if dtype == Some(ValueType::Set) && layout.options.dtype.is_none() {
+                return Ok(column.widened(ColumnType::Set)?);
+            }
             let Some(cells) = cells else { return Ok(column.clone()) };
             let comma = match cells.convention() {
                 Convention::Ambiguous(cell) => usual.ok_or_else(|| cells.ambiguity(cell))?,
                 convention => convention.known().unwrap_or(false),
             };
             match cells.numbers(dtype.and_then(ValueType::number), comma) {
-                Err(error) if may_be_codes && error.line().is_some() => Ok(column.clone()),
+                Err(error) if may_be_codes(dtype) && error.line().is_some() => Ok(column.clone()),
                 outcome => outcome,
             }
         };
-        columns.iter().zip(numeric).map(typed).collect()
+        columns.iter().zip(numeric).zip(dtypes).map(typed).collect()
     }
 
     /// `record_of` gives the number of an entry's record.

@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::dialect::Top;
 use super::records::Dialect;
 use crate::error::Result;
-use crate::{Comments, Error, Format, ReadOptions};
+use crate::{Comments, Error, Format, ReadOptions, ValueType};
 
 pub(super) struct Layout<'a> {
     pub options: &'a ReadOptions,
@@ -13,6 +13,8 @@ pub(super) struct Layout<'a> {
     /// The position of each wanted column. Those of the keys come first.
     pub wanted: Vec<usize>,
     pub key_count: usize,
+    /// The types that single columns were given, by their positions.
+    own_dtypes: Vec<(usize, ValueType)>,
 }
 
 impl<'a> Layout<'a> {
@@ -30,7 +32,9 @@ impl<'a> Layout<'a> {
         let asked = [&options.row, &options.col, &options.value].into_iter().flatten();
         let wanted = asked.map(|column| columns.position(column)).collect::<Result<Vec<_>>>()?;
         let key_count = wanted.len() - usize::from(options.value.is_some());
-        let mut layout = Self { options, dialect, columns, wanted, key_count };
+        let own_dtypes = options.column_dtypes.iter().map(|(column, dtype)| Ok((columns.position(column)?, *dtype)));
+        let own_dtypes = own_dtypes.collect::<Result<_>>()?;
+        let mut layout = Self { options, dialect, columns, wanted, key_count, own_dtypes };
         if layout.is_table() {
             let key = layout.wanted.first().copied();
             layout.wanted.extend((0..layout.columns.width).filter(|&position| Some(position) != key));
@@ -40,6 +44,12 @@ impl<'a> Layout<'a> {
 
     pub fn is_table(&self) -> bool {
         self.options.col.is_none() && self.options.value.is_none()
+    }
+
+    /// The type that was asked for column number `wanted`, unless that holds keys.
+    pub fn dtype(&self, wanted: usize) -> Option<ValueType> {
+        let own = self.own_dtypes.iter().rfind(|(position, _)| *position == self.wanted[wanted]);
+        own.map(|&(_, dtype)| dtype).or(self.options.dtype).filter(|_| wanted >= self.key_count)
     }
 
     /// Whether a value counts as blank.

@@ -18,4 +18,5 @@ mod values;
 mod write;
 
 pub(crate) use read::read;
+pub use values::stray_text;
 pub(crate) use write::write;

@@ -40,7 +40,7 @@ impl Kind {
     /// What column number `wanted` may be scanned as, from the narrowest.
     fn choices(layout: &Layout<'_>, wanted: usize) -> &'static [Self] {
         let has_plain_floats = !layout.suspects_points() && layout.options.decimal_comma != Some(true);
-        match layout.options.dtype {
+        match layout.dtype(wanted) {
             _ if wanted < layout.key_count && layout.options.integer_keys => &[Self::Integer, Self::Text],
             _ if wanted < layout.key_count => &[Self::Text],
             None if has_plain_floats => &[Self::Integer, Self::Float, Self::Text],
@@ -91,9 +91,9 @@ fn read_numbers<T: Default>(
 
 impl Piece {
     /// Whether every cell is a number of that kind, written so that it can mean nothing else.
-    fn read(&mut self, kind: Kind, text: &str, spans: &[Range<usize>], layout: &Layout<'_>, is_key: bool) -> bool {
-        let dtype = layout.options.dtype.filter(|_| !is_key);
-        let may_be_missing = !is_key && !layout.options.missing.is_empty();
+    fn read(&mut self, kind: Kind, text: &str, spans: &[Range<usize>], layout: &Layout<'_>, wanted: usize) -> bool {
+        let dtype = layout.dtype(wanted);
+        let may_be_missing = wanted >= layout.key_count && !layout.options.missing.is_empty();
         let is_missing = |span: &Range<usize>| may_be_missing && layout.is_absent(&text[span.clone()]);
         let plain = |span: &Range<usize>| Some(&text[span.clone()]).filter(|cell| !has_leading_zero(cell));
         if kind == Kind::Integer {
@@ -214,7 +214,7 @@ fn scan_as(input: Box<dyn Read + Send + '_>, size: usize, layout: &Layout<'_>, k
                 if let Some(interner) = &interners[owner(i)] {
                     piece.codes.resize(spans.len(), 0);
                     interner.number(text.as_bytes(), spans, &mut piece.codes, &mut batch)?;
-                } else if !piece.read(kinds[i], text, spans, layout, i < layout.key_count) {
+                } else if !piece.read(kinds[i], text, spans, layout, i) {
                     too_narrow.push(i);
                 }
             }

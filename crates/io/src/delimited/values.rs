@@ -45,6 +45,15 @@ pub(super) fn has_leading_zero(cell: &str) -> bool {
     cell.len() > 1 && cell.starts_with('0') && is_integer(cell)
 }
 
+/// A cell that keeps a column from being numbers, if most of an even sample of its cells are.
+pub fn stray_text(column: &Column) -> Option<&str> {
+    let Data::Text(texts, codes) = column.data() else { return None };
+    let sample = codes.iter().step_by(codes.len() / 500 + 1).filter(|&&code| code != NONE);
+    let lead: i32 = sample.map(|&code| if looks_numeric(&texts[code as usize]) { 1 } else { -1 }).sum();
+    let are_numbers = lead > 0 && !texts.iter().any(|text| has_leading_zero(text.trim()));
+    are_numbers.then(|| texts.iter().find(|text| !looks_numeric(text))).flatten()
+}
+
 /// Which decimal mark a column has.
 #[derive(Clone, Copy)]
 pub(super) enum Convention {

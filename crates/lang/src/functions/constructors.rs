@@ -16,10 +16,10 @@ functions! {
     r#"array([[1, 2], [3, 4]], "float32")"# => "[[1.0, 2.0], [3.0, 4.0]]",
     array;
 
-    /// A keyed matrix from lists with one item for each entry, or a keyed vector if `cols` is `None`.
-    /// Keys are text, numbers, or tuples of those. `values` may be one value for all, and without it the entries are
-    /// counted. An entry that has two values is an error, until `duplicates` is `"sum"`, `"min"`,
-    /// `"max"`, `"first"` or `"last"`. The sum of sets is their union. `assoc(T)` is the keyed matrix of a table's cells.
+    /// A keyed matrix from lists with one item for each entry, or a keyed vector if `cols` is `None`. Keys are text,
+    /// numbers, or tuples of those. `values` may be one value for all, and without it the entries are counted. An
+    /// entry that has two values is an error, until `duplicates` is `"sum"`, `"min"`, `"max"`, `"first"` or `"last"`.
+    /// The sum of sets is their union. `assoc(T)` is the keyed matrix of a table's cells.
     assoc(rows, cols = "None", values = "None"; duplicates = "None")
     r#"assoc(["b", "a"], ["x", "y"], [1, 2])"# => r#"{"shape": [2, 2], "entries": [["a", "y", 2], ["b", "x", 1]]}"#,
     |call| match call.value("rows") {

@@ -159,11 +159,12 @@ functions! {
     "maximum([1, 5], 3)" => "[3, 5]",
     |call| ops::binary(BinaryKind::Maximum, call.value("a"), call.value("b"));
 
-    /// Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one
-    /// has. `op` is an operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`.
-    /// With `fill`, a value or one for each array, `op` gets that for a missing entry. The other options are
-    /// for [masks and accumulators](language.md#masks-and-accumulators). Of two tables and nothing else, it is
-    /// their distinct rows, numbered from 0. With an [unbounded array](keyed.md#the-semilink), `op` is by default its semiring's.
+    /// Element-wise ⊕: `op` where both arrays have an entry, and the entry as it is where only one has. `op` is an
+    /// operator's symbol in quotes, or `"min"`, `"max"`, `"first"` or `"last"`. With `fill`, a value or one for each
+    /// array, `op` gets that for a missing entry. The other options are for
+    /// [masks and accumulators](language.md#masks-and-accumulators). Of two tables and nothing else, it is their
+    /// distinct rows, numbered from 0. With an [unbounded array](keyed.md#the-semilink), `op` is by default its
+    /// semiring's, and on sets or text it is `"|"`.
     union(a, b, op = "\"+\""; fill = "None", mask = "None", complement = "False", onto = "None", accumulate = "None", replace = "False")
     r#"union(sparse([2, 3, 0]), sparse([0, 4, 5]), "*")"# => r#"{"shape": [3], "entries": [[0, 2], [1, 12], [2, 5]]}"#,
     |call| combine(call, Coverage::Union);
@@ -190,8 +191,13 @@ fn combine(call: &mut Call<'_>, coverage: Coverage) -> Result<Value> {
     let is_union = coverage == Coverage::Union;
     let fills = if is_union { call.optional("fill", to_fills)? } else { None };
     let (given, update) = (call.operator("op")?, call.update()?);
-    let op = given.unwrap_or(Operator::Kind(if is_union { BinaryKind::Add } else { BinaryKind::Multiply }));
-    match ([call.value("a"), call.value("b")], fills) {
+    let operands = [call.value("a"), call.value("b")];
+    let [add, mul] = match operands.iter().any(ops::link::holds_sets) {
+        true => [BinaryKind::Or, BinaryKind::And],
+        false => [BinaryKind::Add, BinaryKind::Multiply],
+    };
+    let op = given.unwrap_or(Operator::Kind(if is_union { add } else { mul }));
+    match (operands, fills) {
         ([Value::Table(a), Value::Table(b)], None) if given.is_none() && update.is_plain() => {
             Ok(Value::Table(if is_union { a.union(&b) } else { a.intersect(&b) }?))
         }

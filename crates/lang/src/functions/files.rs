@@ -76,7 +76,6 @@ fn read(call: &mut Call<'_>) -> Result<Value> {
         "value", value, to_column;
         "header", header, Value::to_truth;
         "keys", integer_keys, |value| choose(value, &[("text", false), ("int", true)]);
-        "dtype", dtype, to_value_type;
         "duplicates", duplicates, to_duplicates;
         "comments", comments, to_comments;
         "delimiter", delimiter, to_character;
@@ -88,7 +87,27 @@ fn read(call: &mut Call<'_>) -> Result<Value> {
     if let Some(encoding) = call.optional("encoding", Value::to_text)? {
         options = options.encoding(&encoding);
     }
-    call.required("path", |path| Ok(semilink_io::read(&*path.to_text()?, &options)?.into()))
+    let mut typed = Vec::new();
+    match call.value("dtype") {
+        Value::None => {}
+        Value::Dict(names, dtypes) => {
+            for (name, dtype) in names.iter().zip(dtypes.iter()) {
+                options = options.column_dtype(&**name, to_value_type(dtype)?);
+                typed.push(name.clone());
+            }
+        }
+        dtype => options = options.dtype(to_value_type(&dtype).map_err(|error| error.in_parameter("dtype"))?),
+    }
+    let array = call.required("path", |path| Ok(semilink_io::read(&*path.to_text()?, &options)?.into()))?;
+    if let Value::Table(table) = &array {
+        let strays = table.columns().filter(|(name, _)| !typed.iter().any(|typed| **typed == **name));
+        let strays = strays.filter_map(|(name, column)| Some((name, semilink_io::stray_text(column)?)));
+        call.warnings.extend(strays.map(|(name, cell)| {
+            Error::bad_value(format!("the column {name:?} is text, because {cell:?} is among its numbers"))
+                .with_help("if that means no value, name it in missing=; if not, give the column \"text\" in dtype=")
+        }));
+    }
+    Ok(array)
 }
 
 fn write(call: &mut Call<'_>) -> Result<Value> {

@@ -18,15 +18,16 @@ use crate::ops::{self, build};
 use crate::{Error, Result, Value};
 
 functions! {
-    /// An incidence array from a table of events: each row is an edge, and its values in one column, or a list of them, are
-    /// its vertices. The entries are the number `value`, or each row's cell in the column that it names. `split` is as for `explode`.
+    /// An incidence array from a table of events: each row is an edge, and its values in one column, or a list of
+    /// them, are its vertices. The entries are the number `value`, or each row's cell in the column that it names.
+    /// `split` is as for `explode`.
     incidence(a, columns, value = "1"; split = "None")
     r#"incidence({"to": ["bob, cy", "cy"]}, "to", split=",")"#
         => r#"{"shape": [2, 2], "entries": [[0, "bob", 1], [0, "cy", 1], [1, "cy", 1]]}"#,
     incidence;
 
-    /// `sources.T ⊕.⊗ targets`, of a hypergraph's two incidence arrays: for each two vertices, the ⊕ over the edges from
-    /// the one to the other.
+    /// `sources.T ⊕.⊗ targets`, of a hypergraph's two incidence arrays: for each two vertices, the ⊕ over the edges
+    /// from the one to the other.
     adjacency(sources, targets, semiring = "\"+.*\"")
     r#"t = {"from": ["ann", "ann"], "to": ["cy", "cy"]}; adjacency(incidence(t, "from"), incidence(t, "to"))"#
         => r#"{"shape": [1, 1], "entries": [["ann", "cy", 2]]}"#,
@@ -35,8 +36,9 @@ functions! {
         ops::product(semiring, sources, call.value("targets"), &mut call.warnings)
     };
 
-    /// The vertices that are 1 to `hops` edges from the nearest of `source`, which is a vertex or a list of them, each with
-    /// that number. Edges run from row to column, and `direction` is `"out"`, `"in"` or `"both"`. An unknown source is an error.
+    /// The vertices that are 1 to `hops` edges from the nearest of `source`, which is a vertex or a list of them, each
+    /// with that number. Edges run from row to column, and `direction` is `"out"`, `"in"` or `"both"`. An unknown
+    /// source is an error.
     neighbors(a, source, hops = "1"; direction = "\"out\"")
     r#"neighbors(assoc(["a", "b", "c"], ["b", "c", "d"]), "a", 2)"# => r#"{"shape": [2], "entries": [["b", 1], ["c", 2]]}"#,
     neighbors;
@@ -56,9 +58,17 @@ fn incidence(call: &mut Call<'_>) -> Result<Value> {
     Ok(Value::Sparse(tabular::build(entries, Some(Duplicates::First), None)?))
 }
 
-/// One vertex or a list of them, as a vector.
+/// One vertex, a list or set of them, or those of a vector, as a vector.
 fn to_sources(graph: &AnySparse, source: &Value) -> Result<Labelled<AnyLabels, AnyLabels, Pattern>> {
-    let listed = if matches!(source, Value::Tuple(_)) { None } else { source.as_sequence()? };
+    let listed = match source {
+        Value::Tuple(_) => None,
+        Value::Set(set) => set.members().map(|members| members.iter().cloned().map(Value::Text).collect()),
+        Value::Sparse(vector) | Value::Ranked(vector) if is_vector(vector) => {
+            let keys = vector.pattern().cells().filter_map(|(_, key)| vector.cols().get(key));
+            Some(keys.map(Value::label).collect::<Result<_>>()?)
+        }
+        _ => source.as_sequence()?,
+    };
     let sources = listed.unwrap_or_else(|| vec![source.clone()]);
     let (labels, numbers) = match (graph.rows(), graph.cols()) {
         (AnyLabels::Positions(all), _) => {

@@ -35,10 +35,10 @@ functions! {
         Items::new(vec![selector]).map(Value::Positions)
     };
 
-    /// A keyed array with other keys. A vector has only rows. `rows` and `cols` each map old keys to new ones, and keys
-    /// that they do not cover stay: a dict, a keyed vector, a `regex`, whose first group or else whole match is the new
-    /// key, or in Python a function. Entries that fall together need `duplicates`, as for `assoc`, and are merged in the
-    /// order of their old keys. Of a table, one dict renames columns.
+    /// A keyed array with other keys. A vector has only rows. `rows` and `cols` each map old keys to new ones, and
+    /// keys that they do not cover stay: a dict, a keyed vector, a `regex`, whose first group or else whole match is
+    /// the new key, or in Python a function. Entries that fall together need `duplicates`, as for `assoc`, and are
+    /// merged in the order of their old keys. Of a table, one dict renames columns.
     rename(a, rows = "None", cols = "None"; duplicates = "None")
     r#"rename(assoc(["10.1", "10.2", "9.1"]), regex("^[0-9]+"), duplicates="sum")"#
         => r#"{"shape": [2], "entries": [["10", 2], ["9", 1]]}"#,
@@ -75,6 +75,9 @@ fn rename(call: &mut Call<'_>) -> Result<Value> {
     build::from_entries(rows, Some(cols), Some(Values::of_cells(array.cells())), rule).map(Value::Sparse)
 }
 
+/// From a key's number and the key, the one that replaces it, if any does.
+type NewKey<'a> = Box<dyn Fn(usize, Label<'_>) -> Result<Option<Value>> + 'a>;
+
 /// The new keys, and the number among them of each old one.
 fn renamed(labels: &AnyLabels, mapping: &Value) -> Result<Axis> {
     if !labels.has_keys() {
@@ -88,7 +91,7 @@ fn renamed(labels: &AnyLabels, mapping: &Value) -> Result<Axis> {
             (entry < vector.cols().count()).then(|| Value::from(vector.cells().item(entry)))
         })
     };
-    let new_key: Box<dyn Fn(usize, Label<'_>) -> Result<Option<Value>>> = match (mapping, labels) {
+    let new_key: NewKey<'_> = match (mapping, labels) {
         (Value::Function(function), _) => Box::new(|_, key| function(&[Value::label(key)?]).map(Some)),
         (Value::Sparse(vector) | Value::Ranked(vector), _) if is_vector(vector) => {
             let look_up = by_vector(vector)?;

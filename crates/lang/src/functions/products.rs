@@ -25,7 +25,8 @@ functions! {
     r#"via([[0, 2], [inf, 0]], [5, 1], "min.+")"# => "[1, 1]",
     |call| ops::via(semiring(call)?, call.value("a"), call.value("b"), &mut call.warnings);
 
-    /// For each entry of the product under any semiring, the set of every inner key or position that gives it a term, as text.
+    /// For each entry of the product under any semiring, the set of every inner key or position that gives it a term,
+    /// as text.
     via_all(a, b)
     r#"a = assoc(["ann", "ann", "bob", "bob"], ["tea", "jam", "tea", "jam"]); via_all(a, a.T)["ann", "bob"]"# => r#"["jam", "tea"]"#,
     |call| ops::via_all(call.value("a"), call.value("b"), &mut call.warnings);

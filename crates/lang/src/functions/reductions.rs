@@ -98,10 +98,10 @@ functions! {
     "argmax([[8, 7, 2], [6, 2, 9]], axis=1)" => "[0, 2]",
     |call| along(call, |a, along| rank::arg_extreme(true, a, along));
 
-    /// The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows
-    /// by rank. NaN ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps
-    /// the `k` greatest of each row or column. With `by`, the `k` rows of a table that are greatest in that column, from
-    /// the greatest down.
+    /// The `k` greatest entries of a vector or matrix, as a sparse or keyed array that a table shows by rank. NaN
+    /// ranks first, and a tie goes to the smaller key or position. Along an `axis` it keeps the `k` greatest of each
+    /// row or column. With `by`, the `k` rows of a table that are greatest in that column, from the greatest down; a
+    /// blank does not rank.
     top(a, k, by = "None"; axis = "None")
     "top([5, 9, 5], 2)" => r#"{"shape": [3], "entries": [[0, 5], [1, 9]]}"#,
     |call| {

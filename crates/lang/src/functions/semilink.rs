@@ -10,7 +10,7 @@ use crate::{Error, Result, Value};
 
 functions! {
     /// 𝟘, the identity of ⊕: an [unbounded array](keyed.md#the-semilink) that has the semiring's zero for every pair of
-    /// keys. Without a semiring it takes that of the operator that it meets, and so do `one` and `identity`.
+    /// keys. Without a semiring it takes that of the operator that it meets, and so do `one()` and `identity()`.
     zero(semiring = "None")
     r#"a = assoc(["x"], ["y"], 5); all_equal(a + zero(), a)"# => "true",
     |call| Unbounded::constant(Constant::Zero, any_semiring(call)?);
@@ -21,17 +21,21 @@ functions! {
     r#"(assoc(["x", "x"], ["y", "z"], [5, 2]) min.+ one())["x", "any key"]"# => "2",
     |call| Unbounded::constant(Constant::One, any_semiring(call)?);
 
-    /// 𝕀, the identity of ⊕.⊗: the semiring's one at `[key, key]` for every key, or for one key or a list of them. A product
-    /// with it selects those.
+    /// 𝕀, the identity of ⊕.⊗: the semiring's one at `[key, key]` for every key. With one key or a list of them it is
+    /// a keyed matrix, by default of `+.*`, and a product with it under its semiring selects those.
     identity(keys = "None", semiring = "None")
     r#"identity(["a", "b"], "min.+")"# => r#"{"shape": [2, 2], "entries": [["a", "a", 0], ["b", "b", 0]]}"#,
     |call| {
         let kind = any_semiring(call)?;
+        if matches!(call.peek("keys"), Some(Value::Text(key)) if kind.is_none() && SemiringKind::named(key).is_ok()) {
+            return Err(Error::bad_value("the first argument is the keys").with_help("name the semiring with semiring="));
+        }
         let finite = |keys: &Value| link::identity_on(keys, Ring::new(kind.unwrap_or(SemiringKind::PlusTimes), [])?);
         call.optional("keys", finite)?.map_or_else(|| Unbounded::constant(Constant::Identity, kind), |array| Ok(Value::Sparse(array)))
     };
 
-    /// The semiring's one at each row key and the column key beside it, of which none may repeat. A product with it renames keys.
+    /// The semiring's one at each row key and the column key beside it, of which none may repeat. A product with it
+    /// renames keys.
     permutation(rows, cols, semiring = "\"+.*\"")
     r#"permutation(["a", "b"], ["y", "x"])"# => r#"{"shape": [2, 2], "entries": [["a", "y", 1], ["b", "x", 1]]}"#,
     |call| {
@@ -50,11 +54,12 @@ functions! {
     r#"zero_norm(assoc(["x", "y"], values=[0, 7]))"# => r#"{"shape": [1], "entries": [["y", 1]]}"#,
     |call| link::zero_norm(call.value("a"), any_semiring(call)?);
 
-    /// Tries [the laws of the semilink](keyed.md#the-laws) on arrays made of `values` and of the semiring's zero and one. The
-    /// result is a list with a counterexample to each law that fails, and so is empty if all hold. `semiring` is a name, or
-    /// `(add, multiply, zero, one)` with operators as for `union`, or in Python with functions. Sides must be equal exactly.
+    /// Tries [the laws of the semilink](keyed.md#the-laws) on arrays made of `values` and of the semiring's zero and
+    /// one. The result is a list with a counterexample to each law that fails, and so is empty if all hold. `semiring`
+    /// is a name, or `(add, multiply, zero, one)` with operators as for `union`, or in Python with functions. Sides
+    /// must be equal exactly.
     check_laws(semiring, values = "None")
-    r#"check_laws("min.+"), check_laws("max.*", [-1, 2])[0]["law"]"# => r#"[[], "A ⊕ 𝟘 = A"]"#,
+    r#"check_laws("min.+"), check_laws("max.*", [-1, 2])[0]["law"]"# => r#"[[], "(A B) C = A (B C)"]"#,
     check_laws;
 }
 

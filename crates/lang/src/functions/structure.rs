@@ -14,7 +14,8 @@ use crate::value::Operand;
 use crate::{Items, Result, Value};
 
 functions! {
-    /// The length of each axis. For a keyed array it counts the keys that have entries, and for a table every row and column.
+    /// The length of each axis. For a keyed array it counts the keys that have entries, and for a table every row and
+    /// column.
     shape(a)
     "shape([[1, 2, 3], [4, 5, 6]])" => "[2, 3]",
     |call| {

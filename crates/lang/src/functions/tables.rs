@@ -7,13 +7,14 @@ use super::call::choose;
 use super::{Call, functions, to_duplicates};
 use crate::ops::build::asking_for_rule;
 use crate::ops::convert::to_entries;
-use crate::ops::table::{selected_rows, to_column, to_table};
-use crate::{Error, Result, Value};
+use crate::ops::table::{cell_value, selected_rows, to_column, to_table};
+use crate::{Callback, Error, Result, Value};
 
 functions! {
-    /// A [table](keyed.md#tables) from a dict of lists, in which `None` is a blank, from a dict of keyed vectors, or from a keyed array. The functions below take those
-    /// as they are, and a column by its name or its position from 0. The column `row` gives the keys, and puts the rows in their
-    /// order. Without it, a table's rows are numbered from 0 again.
+    /// A [table](keyed.md#tables) from a dict of lists, in which `None` is a blank, from a dict of keyed vectors, or
+    /// from a keyed array. The functions below take those as they are, and a column by its name or its position from
+    /// 0. The column `row` gives the keys, and puts the rows in their order. Without it, a table's rows are numbered
+    /// from 0 again.
     table(columns, row = "None")
     r#"table({"id": ["b", "a"], "n": [None, 2]}, row="id")"# => r#"{"shape": [2, 1], "entries": [["a", "n", 2]]}"#,
     |call| {
@@ -26,13 +27,15 @@ functions! {
         }))
     };
 
-    /// The given columns, in that order, of the rows that `where` selects. That is a dict with a value, or a list of them, that
-    /// each of some columns must equal, or any selector of rows, such as `a[:, "score"] > 9`. A blank equals nothing.
+    /// The given columns, in that order, of the rows that `where` selects. That is any selector of rows, such as
+    /// `a[:, "score"] > 9`, or a dict with a condition for each of some columns: a value or a list of them to equal, a
+    /// `prefix`, a `regex`, or in Python a function. A blank meets no condition.
     select(a, columns = "None", where = "None")
     r#"select({"name": ["oak", "elm"], "n": [1, 2]}, "name", where={"n": 2})"# => r#"{"shape": [1, 1], "entries": [[1, "name", "elm"]]}"#,
     select;
 
-    /// The first of each set of rows that are the same, in all columns or those listed. Here a blank is the same as a blank.
+    /// The first of each set of rows that are the same, in all columns or those listed. Here a blank is the same as a
+    /// blank.
     distinct(a, columns = "None")
     r#"rows(distinct({"n": [1, None, 1, None]}))"# => "[0, 1]",
     |call| {
@@ -41,31 +44,36 @@ functions! {
         Ok(Value::Table(names.map_or_else(|| table.distinct(), |names| table.distinct_by(&names))?))
     };
 
-    /// A row for each pair of rows that are equal in the columns `on`: one, a list, a dict from names in `a` to names in `b`, or by
-    /// default all that both have. A blank or NaN matches nothing. `how="left"` keeps the rows of `a` that match none. The columns are
-    /// those of `a` and then the rest of `b`'s, with `_right` after a name that is taken.
+    /// A row for each pair of rows that are equal in the columns `on`: one, a list, a dict from names in `a` to names
+    /// in `b`, or by default all that both have. A blank or NaN matches nothing. `how="left"` keeps the rows of `a`
+    /// that match none. The columns are those of `a` and then the rest of `b`'s, with `_right` after a name that is
+    /// taken.
     join(a, b, on = "None", how = "\"inner\"")
     r#"join({"k": ["x", None], "m": [1, 2]}, {"k": ["x", None], "n": [3, 4]}, "k")"#
         => r#"{"shape": [1, 3], "entries": [[0, "k", "x"], [0, "m", 1], [0, "n", 3]]}"#,
     join;
 
-    /// A row for each distinct choice of cells in the columns `by`, in their order, with a summary of its rows. Blanks make a group.
+    /// A row for each distinct choice of cells in the columns `by`, in their order, with a summary of its rows. Blanks
+    /// make a group.
     ///
-    /// Without `aggregate` that is their `count`. Otherwise it is `"count"`, `"count_distinct"`, `"sum"`, `"mean"`, `"min"`, `"max"`,
-    /// `"first"`, `"last"` or `"set"` of every other column, or for a sum or mean of every one of numbers; blanks are skipped. A dict gives a column
-    /// one of those or a list of them, or gives a new name a pair `(column, aggregate)` or `"rows"`.
+    /// Without `aggregate` that is their `count`. Otherwise it is `"count"`, `"count_distinct"`, `"sum"`, `"mean"`,
+    /// `"min"`, `"max"`, `"first"`, `"last"` or `"set"` of every other column, or for a sum or mean of every one of
+    /// numbers; blanks are skipped. A dict gives a column one of those or a list of them, or gives a new name a pair
+    /// `(column, aggregate)` or `"rows"`.
     group(a, by, aggregate = "None")
     r#"group({"k": ["x", "x"], "n": [1, 4]}, "k", {"n": "sum", "most": ("n", "max")})[0, :]"# => r#"{"k": "x", "n": 5, "most": 4}"#,
     group;
 
-    /// A keyed array from a table's records, as `read` makes one from a file's: a matrix with `col`, and otherwise a vector. Without `value`
-    /// they are counted. A record with a blank in any of the three gives no entry. `duplicates` is as for `assoc`, or `"mean"`.
+    /// A keyed array from a table's records, as `read` makes one from a file's: a matrix with `col`, and otherwise a
+    /// vector. Without `value` they are counted. A record with a blank in any of the three gives no entry.
+    /// `duplicates` is as for `assoc`, or `"mean"`.
     pivot(a, row = "None", col = "None", value = "None"; duplicates = "None")
     r#"pivot({"r": ["a", "a"], "c": ["x", "x"], "n": [1, 4]}, "r", "c", "n", duplicates="sum")"# => r#"{"shape": [1, 1], "entries": [["a", "x", 5]]}"#,
     pivot;
 
-    /// The one-hot form of a table: a 1 under each row's key and `column|value`, for each of its values. A set gives each of its members.
-    /// `split` is a delimiter at which text lists several values, or a dict with one for each of some columns.
+    /// The one-hot form of a table: a 1 under each row's key and `column|value`, for each of its values. A set gives
+    /// each of its members. `split` is a delimiter at which text lists several values, or a dict with one for each of
+    /// some columns.
     explode(a; separator = "\"|\"", split = "None")
     r#"explode({"n": [7], "tags": ["x; y"]}, split={"tags": ";"})"#
         => r#"{"shape": [1, 3], "entries": [[0, "n|7", 1], [0, "tags|x", 1], [0, "tags|y", 1]]}"#,
@@ -76,8 +84,9 @@ functions! {
         Ok(Value::Sparse(tabular::build(entries, Some(Duplicates::First), None)?))
     };
 
-    /// The inverse of `explode`. A column in which a row has several values holds sets. Any other has its type in the table `like`, or
-    /// else is numbers or truth values if every text is written exactly as those are. `like` also gives the order of the columns.
+    /// The inverse of `explode`, for the rows that are not all blank. A column in which a row has several values holds
+    /// sets. Any other has its type in the table `like`, or else is numbers or truth values if every text is written
+    /// exactly as those are. `like` also gives the order of the columns.
     implode(a; separator = "\"|\"", like = "None")
     r#"implode(assoc([0, 0], ["n|7", "code|007"]))[0, :]"# => r#"{"code": "007", "n": 7}"#,
     |call| {
@@ -125,21 +134,41 @@ pub(super) fn to_names(table: &Table, columns: &Value) -> Result<Vec<Text>> {
     columns.one_or_many(|column| to_name(table, column))
 }
 
-/// The rows whose cell in a column equals one of some values.
+/// The distinct cells of a column for which a Python function is true.
+fn passing(table: &Table, name: &str, test: &Callback) -> Result<Value> {
+    let distinct = table.with_columns(vec![(name.into(), table.column(name)?.clone())])?.distinct()?;
+    let cells = distinct.column(name)?.iter().flatten().map(|cell| cell_value(Some(cell)));
+    let kept = |cell: Value| Ok(test(std::slice::from_ref(&cell))?.to_truth()?.then_some(cell));
+    Value::list(cells.map(kept).filter_map(Result::transpose))
+}
+
+/// The rows whose cell in a column equals one of some values, or passes a test.
 fn matching(table: &Table, name: &str, wanted: &Value) -> Result<Table> {
+    let of_text = |test: &(dyn Fn(&str) -> bool + Sync)| match table.column(name)? {
+        column if column.count() > 0 && column.column_type() != ColumnType::Text => {
+            Err(Error::wrong_type(format!("the column {name:?} holds {}, not text", column.column_type())))
+        }
+        _ => Ok(table.select(name, |cell| matches!(cell, Cell::Text(text) if test(text)))?),
+    };
+    match wanted {
+        Value::Prefix(start) => return of_text(&|text| text.starts_with(&**start)),
+        Value::Regex(regex) => return of_text(&|text| regex.is_match(text)),
+        Value::Function(test) => return matching(table, name, &passing(table, name, test)?),
+        _ => {}
+    }
     let wanted = to_column(&Value::list(wanted.one_or_many(|value| Ok(value.clone()))?.into_iter().map(Ok))?)?;
     let (own, given) = (table.column(name)?, wanted.column_type());
     let is_number = |column_type: ColumnType| column_type < ColumnType::Text;
-    if own.count().min(wanted.count()) > 0
-        && own.column_type() != given
+    if own.column_type() != given
         && !(is_number(given) && is_number(own.column_type()))
+        && own.count().min(wanted.count()) > 0
     {
         return Err(Error::wrong_type(format!(
             "the column {name:?} holds {}, which never equals {given}",
             own.column_type()
         )));
     }
-    let mut cells: Vec<_> = wanted.iter().flatten().filter(|cell| cell == cell).collect();
+    let mut cells: Vec<_> = wanted.iter().flatten().filter(|cell| cell.partial_cmp(cell).is_some()).collect();
     if cells.len() <= 8 || matches!(given, ColumnType::Complex | ColumnType::Set) {
         return Ok(table.select(name, |cell| cells.contains(&cell))?);
     }
@@ -224,17 +253,15 @@ fn pivot(call: &mut Call<'_>) -> Result<Value> {
     let table = call.table("a")?;
     let [row, col, value] = ["row", "col", "value"].map(|name| call.optional(name, |column| to_name(&table, column)));
     let (row, col, value) = (row?, col?, value?);
-    let build = |rule: Option<Duplicates>| {
-        tabular::build(table.records(row.as_deref(), col.as_deref(), value.as_deref())?, rule, None)
-            .map_err(asking_for_rule)
-    };
-    if !matches!(call.peek("duplicates"), Some(Value::Text(rule)) if &**rule == "mean") || value.is_none() {
-        return build(call.optional("duplicates", to_duplicates)?).map(Value::Sparse);
-    }
     let mut records = table.records(row.as_deref(), col.as_deref(), value.as_deref())?;
-    records.values = None;
-    let (sums, counts) = (build(Some(Duplicates::Sum))?, tabular::build(records, None, None)?);
-    crate::ops::binary(semilink_program::formula::BinaryKind::Divide, Value::Sparse(sums), Value::Sparse(counts))
+    let rule = match call.peek("duplicates") {
+        Some(Value::Text(rule)) if &**rule == "mean" && value.is_some() => {
+            records = records.averaged()?;
+            None
+        }
+        _ => call.optional("duplicates", to_duplicates)?,
+    };
+    tabular::build(records, rule, None).map(Value::Sparse).map_err(asking_for_rule)
 }
 
 pub(super) fn sort(call: &mut Call<'_>) -> Result<Value> {

@@ -22,7 +22,7 @@ pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()>
 
 fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
     if let Value::Table(table) = target {
-        *table = super::table::assigned(table, &one_per_axis(indices, &table.shape())?, value)?;
+        *table = super::table::assigned(table, &super::table::both_axes(table, indices)?, value)?;
         return Ok(());
     }
     let value = value.untabled()?;
@@ -71,7 +71,7 @@ pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
     let array = match target {
         Value::Sparse(array) | Value::Ranked(array) => array,
         Value::Table(table) => {
-            return super::table::without(table, &one_per_axis(indices, &table.shape())?).map(|rest| *table = rest);
+            return super::table::without(table, &super::table::both_axes(table, indices)?).map(|rest| *table = rest);
         }
         Value::Dense(_) => {
             return Err(Error::wrong_type("a tensor has an entry in every cell, so none can be removed"));

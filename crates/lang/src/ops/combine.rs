@@ -128,6 +128,7 @@ pub(super) fn values(op: Operator, left: &AnyCells, right: &AnyCells) -> Result<
 
 /// `op` on two arrays of the same shape.
 pub(super) fn cells(op: Operator, coverage: Coverage, left: &AnyCells, right: &AnyCells) -> Result<AnyCells> {
+    let (left, right) = (&typed_like(left, right)?, &typed_like(right, left)?);
     if let Some(cells) = by_own_kernel(op, coverage, left, right)? {
         return Ok(cells);
     }
@@ -178,5 +179,16 @@ fn by_own_kernel(op: Operator, coverage: Coverage, left: &AnyCells, right: &AnyC
         (BinaryKind::Maximum, Coverage::Union) => run!([I64, F32, F64], union(&Max)),
         (BinaryKind::Multiply, Coverage::Intersection) => run!([I64, F32, F64], intersect(&Times)),
         _ => None,
+    })
+}
+
+/// An array that was made from no values, such as a blank column, is of numbers only for want of a type. Beside
+/// text or sets it is of those.
+pub(super) fn typed_like(cells: &AnyCells, other: &AnyCells) -> Result<AnyCells> {
+    Ok(match (cells, other) {
+        (AnyCells::Numbers(none, _), AnyCells::Text(_) | AnyCells::Sets(_)) if none.nnz() == 0 => {
+            other.gather(none.clone(), &[])?
+        }
+        _ => cells.clone(),
     })
 }

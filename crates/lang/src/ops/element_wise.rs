@@ -17,6 +17,16 @@ pub fn unary(kind: UnaryKind, operand: Value) -> Result<Value> {
     map_values(operand, kind, |values| values.unary(kind))
 }
 
+/// A warning if `kind` of the operand is probably not what was meant.
+pub fn doubt_about(kind: UnaryKind, operand: &Value) -> Option<Error> {
+    let (UnaryKind::Invert, Value::Sparse(array)) = (kind, operand) else { return None };
+    let truths = (array.cells().value_type().number() == Some(DType::Bool)).then(|| array.cells().numbers::<bool>())?;
+    (array.pattern().nnz() > 0 && truths.ok()?.values().iter().all(|&truth| truth)).then(|| {
+        Error::bad_value("`~` makes every entry false, since a sparse or keyed comparison keeps only the true ones")
+            .with_help("turn the comparison round, or take difference(A, mask)")
+    })
+}
+
 /// The array with `map` of its values for values.
 pub(crate) fn map_values(
     operand: Value,
@@ -169,7 +179,8 @@ fn one_sparse(op: Operator, coverage: Coverage, array: &AnySparse, other: Value,
         }
         (cells, other) => {
             let other = repeated(other, array.pattern())?;
-            let (left, right) = ordered(cells, &other, is_right);
+            let cells = combine::typed_like(cells, &other)?;
+            let (left, right) = ordered(&cells, &other, is_right);
             combine::values(op, left, right)?
         }
     };

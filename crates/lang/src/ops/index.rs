@@ -42,7 +42,7 @@ fn select(value: Value, indices: &[Value], default: Option<Value>) -> Result<Val
             Some(mask) => mask.inside(&array).map(Value::Sparse),
             None => index_sparse(&array, &one_per_axis(indices, &array.shape())?, default),
         },
-        (Value::Table(table), _) => super::table::index(&table, &one_per_axis(indices, &table.shape())?, default),
+        (Value::Table(table), _) => super::table::index(&table, &super::table::both_axes(&table, indices)?, default),
         (Value::Unbounded(array), _) => array.index(indices),
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;

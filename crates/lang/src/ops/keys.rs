@@ -57,7 +57,8 @@ pub fn axis(list: &Value) -> Result<Axis> {
             Some(Value::Tuple(_)) => return tuples(items),
             _ => {
                 let other = items.iter().find(|item| !matches!(item, Value::Literal(_) | Value::Dense(_)));
-                other.map_or(Ok(()), |other| Err(other.expected("a number, like the first key")))?;
+                other.map_or(Ok(()), |other| Err(other.expected("keys that are all text or all numbers")))?;
+                super::table::check_unrounded(items)?;
             }
         },
         Value::Dense(_) => {}

@@ -3,12 +3,14 @@
 mod assignment;
 mod comparing;
 mod errors;
+mod keyed;
 mod meaning;
 mod pitfalls;
 mod reductions;
 mod reference;
 mod sparse;
 mod structure;
+mod tables;
 
 use semilink_lang::{Error, Interpreter, Program, output};
 

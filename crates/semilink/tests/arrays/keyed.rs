@@ -1,11 +1,14 @@
 //! Associative arrays against a map from pairs of keys to values.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use fastrand::Rng;
 use semilink::op::{Last, Sum};
 use semilink::semiring::{MinPlus, PlusTimes, UnionIntersect};
-use semilink::{Assoc, AssocVector, Columnwise, Element, Rowwise, Set};
+use semilink::{
+    Assoc, AssocAccumulator, AssocVector, Columnwise, Context, Element, FloatKey, KeySelector, Rowwise, Set,
+};
 
 use crate::model::{Model, mapped, merged, product, sums};
 
@@ -16,10 +19,13 @@ fn model_of<T: Element>(array: &Assoc<str, str, T>) -> Model<String, T> {
     array.iter().map(|(row, col, value)| ((row.to_owned(), col.to_owned()), value.clone())).collect()
 }
 
-fn random(rng: &mut Rng) -> (Assoc<str, str, i64>, Model<String>) {
-    // Keys that are empty, share long prefixes, differ only in length, or are not ASCII.
+/// Keys are empty, share long prefixes, differ only in length, or are not ASCII.
+fn key(rng: &mut Rng) -> String {
     const PARTS: [&str; 7] = ["", "a", "b", "é", "\0", "007", "a long shared prefix "];
-    let key = |rng: &mut Rng| (0..3).map(|_| PARTS[rng.usize(..PARTS.len())]).collect::<String>();
+    (0..3).map(|_| PARTS[rng.usize(..PARTS.len())]).collect()
+}
+
+fn random(rng: &mut Rng) -> (Assoc<str, str, i64>, Model<String>) {
     let count = [0, 1, 6, 60, 900][rng.usize(..5)];
     let triples: Vec<_> = (0..count).map(|_| (key(rng), key(rng), rng.i64(-3..=3))).collect();
     let model = triples.iter().cloned().map(|(row, col, value)| ((row, col), value)).collect();
@@ -67,4 +73,147 @@ fn sets_are_values() {
 fn a_duplicate_is_named_by_its_keys() {
     let error = Assoc::<str, str, i32>::from_triples([("x", "y", 1), ("a", "b", 2), ("x", "y", 3)]).unwrap_err();
     assert_eq!(error.to_string(), r#"entry ["x", "y"] is given more than once"#);
+}
+
+type Test = Box<dyn Fn(usize, &str) -> bool>;
+
+/// Any kind of selector, as often as it is needed, and which places and keys it should select.
+fn selector(rng: &mut Rng) -> (impl Fn() -> KeySelector<'static, str> + use<>, Test) {
+    let (kind, a, b, place) = (rng.u8(..9), key(rng), key(rng), rng.u64(..9));
+    let start: String = a.chars().take(rng.usize(..3)).collect();
+    let (x, y, prefix) = (a.clone(), b.clone(), start.clone());
+    let make = move || match kind {
+        0 => KeySelector::from(..),
+        1 => KeySelector::from(&*a),
+        2 => KeySelector::from([&*b, &*a, "unknown", &*b]),
+        3 => KeySelector::from(&*a..=&*b),
+        4 => KeySelector::from(..&*a),
+        5 => KeySelector::prefix(&start),
+        6 => KeySelector::regex("^é|7$").unwrap(),
+        7 => KeySelector::position(place..place + 5),
+        _ => KeySelector::matching(|key: &str| key.len() % 2 == 1),
+    };
+    let test = move |i: usize, key: &str| match kind {
+        0 => true,
+        1 => key == x,
+        2 => key == x || key == y,
+        3 => (&*x..=&*y).contains(&key),
+        4 => key < &*x,
+        5 => key.starts_with(&prefix),
+        6 => key.starts_with('é') || key.ends_with('7'),
+        7 => (place..place + 5).contains(&(i as u64)),
+        _ => key.len() % 2 == 1,
+    };
+    (make, Box::new(test))
+}
+
+#[test]
+fn selectors_part_an_array_in_two() {
+    let mut rng = Rng::with_seed(10);
+    for _ in 0..40 {
+        let (a, model) = random(&mut rng);
+        // Enough selections that the later ones use the kept transpose.
+        for _ in 0..30 {
+            let ((rows, has_row), (cols, has_col)) = (selector(&mut rng), selector(&mut rng));
+            let (inside, outside): (Model<_>, Model<_>) = model.clone().into_iter().partition(|((row, col), _)| {
+                has_row(a.rows().position(row).unwrap(), row) && has_col(a.cols().position(col).unwrap(), col)
+            });
+            let part = a.slice(rows(), cols());
+            assert_eq!((model_of(&part), &model_of(&a.without(rows(), cols()))), (inside.clone(), &outside));
+            let mut changed = a.clone();
+            changed.assign(rows(), cols(), &part.select(|&value| value > 0));
+            assert_eq!(model_of(&changed), merged(&inside, &outside, |x, y| x.filter(|&x| x > 0).or(y)));
+        }
+    }
+}
+
+#[test]
+fn an_unknown_key_selects_nothing_and_its_error_suggests_another() {
+    let mut miles: Assoc<str, str, i64> = Assoc::from_triples([("Boston", "Denver", 1754)]).unwrap();
+    assert_eq!((miles.slice("Bostn", ..).nnz(), miles.row("Bostn").nnz(), miles.col("Denver")["Boston"]), (0, 0, 1754));
+    assert!(miles.try_get("Bostn", "Denver").unwrap_err().to_string().ends_with(r#"did you mean "Boston"?"#));
+    assert!(KeySelector::regex("(").is_err());
+    let before = miles.clone();
+    assert!(miles.try_assign("Austin", .., &before).is_err());
+    assert_eq!(miles, before);
+}
+
+#[test]
+fn entries_are_set_removed_renamed_and_streamed() {
+    let mut rng = Rng::with_seed(11);
+    for _ in 0..40 {
+        let (mut a, mut model) = random(&mut rng);
+        let (mut stream, mut totals) = (AssocAccumulator::<str, str, i64, _>::new(Sum), Model::new());
+        for value in 0..60 {
+            let known = model.keys().nth(rng.usize(..=model.len())).filter(|_| rng.bool()).cloned();
+            let cell = known.unwrap_or_else(|| (key(&mut rng), key(&mut rng)));
+            if rng.bool() {
+                assert_eq!(a.set(&cell.0, &cell.1, value), model.insert(cell.clone(), value));
+            } else {
+                assert_eq!(a.remove(&cell.0, &cell.1), model.remove(&cell));
+            }
+            assert_eq!(a.get(&cell.0, &cell.1), model.get(&cell));
+            let batch = Vec::from_iter((0..rng.usize(..20)).map(|_| (key(&mut rng), cell.1.clone(), value)));
+            batch.iter().cloned().for_each(|(row, col, value)| *totals.entry((row, col)).or_default() += value);
+            stream.add(batch).unwrap();
+            if rng.u8(..20) == 0 {
+                assert_eq!((&model_of(&a), &model_of(&stream.snapshot().unwrap())), (&model, &totals));
+            }
+        }
+        let initial = |key: &str| key.chars().take(1).collect::<String>();
+        let mut lasts = Model::new();
+        lasts.extend(model.iter().map(|((row, col), &value)| ((initial(row), col.clone()), value)));
+        assert_eq!(model_of(&a.rename_rows::<str, _, _>(initial, Last)), lasts);
+        assert_eq!(model_of(&a.t().rename_cols::<str, _, _>(initial, Last).t()), lasts);
+    }
+}
+
+#[test]
+fn every_contributing_key_is_listed() {
+    let mut rng = Rng::with_seed(12);
+    for _ in 0..30 {
+        let ((a, x), (b, y)) = (random(&mut rng), random(&mut rng));
+        let mut inner: Model<String, Vec<Arc<str>>> = Model::new();
+        for (i, k) in x.keys() {
+            for (_, j) in y.keys().filter(|(row, _)| row == k) {
+                inner.entry((i.clone(), j.clone())).or_default().push(k.as_str().into());
+            }
+        }
+        assert_eq!(model_of(&a.via_all(&b)), mapped(inner, Set::from_iter));
+    }
+}
+
+#[test]
+fn a_permutation_renames_and_an_identity_selects() {
+    let a: Assoc<str, str, i64> = Assoc::from_triples([("a", "x", 2), ("b", "y", 3), ("b", "b", 9)]).unwrap();
+    let swap = Assoc::<str, str, i64>::permutation([("x", "y"), ("y", "x")], 1).unwrap();
+    assert_eq!(Vec::from_iter(a.matmul(&swap, PlusTimes).iter()), [("a", "y", &2), ("b", "x", &3)]);
+    assert_eq!(Assoc::identity(["b", "c"], 1).unwrap().matmul(&a, PlusTimes), a.slice("b", ..));
+    assert!(Assoc::<str, str, i64>::permutation([("x", "y"), ("z", "y")], 1).is_err());
+    assert_eq!((a.argmax(), a.diagonal()["b"], &*a.argmin_axis(Rowwise)["b"]), (("b", "b"), 9, "y"));
+    assert!(a.same_pattern(&(&a + &a)) && !a.same_pattern(&swap));
+}
+
+#[test]
+fn floats_are_keys_in_their_own_order() {
+    let keys = [f64::NAN, 1.5, -0.0, f64::NEG_INFINITY, 0.0, -f64::NAN, -2.0].map(|key| (FloatKey::from(key), 1i64));
+    let counts: AssocVector<FloatKey, i64> = AssocVector::from_pairs_with(keys, Sum).unwrap();
+    assert_eq!(format!("{:?}", Vec::from_iter(counts.iter())), "[(-inf, 1), (-2.0, 1), (0.0, 2), (1.5, 1), (NaN, 2)]");
+}
+
+#[test]
+fn many_keys_and_one_very_long_row_are_merged_in_order_on_any_threads() {
+    let mut rng = Rng::with_seed(13);
+    let name = |rng: &mut Rng| format!("{}{}", key(rng), rng.u32(..200));
+    let triples: Vec<_> =
+        (0..400_000).map(|i| (if rng.bool() { "hub".into() } else { name(&mut rng) }, name(&mut rng), i)).collect();
+    let model: BTreeMap<_, _> = triples.iter().cloned().map(|(row, col, value)| ((row, col), value)).collect();
+    for threads in [1, 3] {
+        let triples = triples.iter().map(|(row, col, value)| (&**row, &**col, *value));
+        let array = Context::default().with_threads(threads).run(|| Assoc::from_triples_with(triples, Last));
+        assert!(model_of::<i64>(&array.unwrap()) == model);
+    }
+    let hub = (0..300_000).map(|col| (0, col)).chain([(0, 299_000)]).map(|(row, col)| (row, col, ()));
+    let error = Assoc::<i32, i32, ()>::from_triples(hub).unwrap_err();
+    assert_eq!(error.to_string(), "entry [0, 299000] is given more than once");
 }

@@ -1,7 +1,9 @@
 //! Sparse and keyed arrays against plain twins. It is one test program, so that kernels are compiled once.
 
 mod keyed;
+mod link;
 mod model;
 mod products;
 mod sparse;
 mod storage;
+mod tables;

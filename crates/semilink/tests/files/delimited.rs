@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use fastrand::Rng;
 use semilink::io::{Comments, Duplicates, ReadOptions, ValueType};
-use semilink::{Assoc, Tensor};
+use semilink::{Assoc, Context, Table, Tensor};
 
 use crate::{entries, fault, read, written};
 
@@ -126,4 +127,87 @@ fn floats_survive_a_round_trip_exactly() {
     for name in ["a.csv", "a.tsv"] {
         assert_eq!(Tensor::try_from(read(name, written(name, &grid), &ReadOptions::new()).unwrap()), Ok(grid.clone()));
     }
+}
+
+#[test]
+fn each_column_of_a_table_has_its_own_type() {
+    let file = "id,zip,n,x,mixed\nr1,02134,9007199254740993,1,4\nr2,10001,,2.5,n/a\n";
+    let table = Table::try_from(read("a.csv", file, &ReadOptions::new().row("id")).unwrap()).unwrap();
+    let types = Vec::from_iter(table.columns().map(|(_, column)| column.column_type().to_string()));
+    assert_eq!(types, ["text", "int64", "float64", "text"]);
+    assert_eq!(
+        (table.get("r1", "n").unwrap(), table.get("r2", "n").unwrap()),
+        (Some(9007199254740993i64.into()), None)
+    );
+    let again = read("a.csv", written("a.csv", &table), &ReadOptions::new().row("id")).unwrap();
+    assert_eq!(Table::try_from(again), Ok(table));
+}
+
+/// A file in which one cell in `odds` is unusual, and perhaps faulty.
+fn random_file(rng: &mut Rng, records: usize, odds: usize) -> String {
+    const ODD: [&str; 22] = [
+        "",
+        " ",
+        " 7 ",
+        "007",
+        "-0",
+        "+3",
+        "1.5",
+        "1e3",
+        "nan",
+        "-inf",
+        "true",
+        "NA",
+        "é",
+        "'=1",
+        "#x",
+        "\"a,b\"",
+        "\"two\nlines\"",
+        "\"say \"\"hi\"\"\"",
+        "\"\"",
+        "5\" nail",
+        "9007199254740993",
+        "99999999999999999999",
+    ];
+    const FAULTY: [&str; 5] = ["1,2", "\"open", "\n", "\r", "\"1,234\""];
+    let (ending, is_sound) = (["\n", "\r\n"][rng.usize(..2)], rng.u8(..4) > 0);
+    let mut file = format!("from,to,miles{ending}");
+    for _ in 0..records {
+        let cells = [format!("host {}", rng.u32(..50_000)), rng.u32(..900).to_string(), rng.i32(-99..9999).to_string()];
+        let cells = cells.map(|usual| match rng.usize(..odds) {
+            0 if is_sound || rng.bool() => ODD[rng.usize(..ODD.len())].into(),
+            0 => FAULTY[rng.usize(..FAULTY.len())].into(),
+            _ => usual,
+        });
+        file += &(cells.join(",") + ending);
+    }
+    file[..file.len() - rng.usize(..2) * ending.len()].into()
+}
+
+#[test]
+fn the_quick_scan_agrees_with_the_plain_one() {
+    let choices = [
+        ReadOptions::new(),
+        named().duplicates(Duplicates::Last),
+        ReadOptions::new().row("from").col("miles"),
+        ReadOptions::new().row("to").value("from").duplicates(Duplicates::First).missing(["NA"]),
+        named().duplicates(Duplicates::Max).dtype(ValueType::F64),
+        ReadOptions::new().column_dtype("to", ValueType::Text).column_dtype(2, ValueType::F64),
+    ];
+    let (mut rng, mut accepted) = (Rng::with_seed(3), 0);
+    // The long files are streamed, in many blocks.
+    let sizes =
+        [[(6, 6)].repeat(1500), [(300, 300)].repeat(100), [(70_000, 70_000), (70_000, 9), (70_000, 70_000)].repeat(8)]
+            .concat();
+    for (round, (records, odds)) in sizes.into_iter().enumerate() {
+        let (file, options) = (random_file(&mut rng, records, odds), &choices[round / 3 % choices.len()]);
+        let outcome = |plainly| {
+            let array = read("a.csv", &file, &options.clone().plainly(plainly));
+            array.map(|array| written("a.json", array)).map_err(|error| fault(Err(error)))
+        };
+        let quick = Context::default().with_threads(1 + round % 4).run(|| outcome(false));
+        assert!(quick == outcome(true), "round {round}: {:.400}", file);
+        accepted += usize::from(quick.is_ok());
+    }
+    assert!((800..1600).contains(&accepted), "{accepted} were accepted");
 }

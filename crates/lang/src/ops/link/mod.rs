@@ -174,6 +174,14 @@ impl Meeting {
     }
 }
 
+/// Whether it is a set or text, which is a set of one, or has those for entries.
+pub(crate) fn holds_sets(operand: &Value) -> bool {
+    match operand {
+        Value::Sparse(array) | Value::Ranked(array) => array.cells().value_type().number().is_none(),
+        other => matches!(other, Value::Text(_) | Value::Set(_)),
+    }
+}
+
 /// The semiring of an operand that has one. Otherwise the one that sets, or truth values and `op`, call for.
 fn kind_of(operands: &[Value], op: Option<Operator>) -> SemiringKind {
     let mut kind = match op {
@@ -183,10 +191,7 @@ fn kind_of(operands: &[Value], op: Option<Operator>) -> SemiringKind {
     for operand in operands {
         match operand {
             Value::Unbounded(array) if array.loose.is_none() => return array.ring.kind,
-            Value::Text(_) | Value::Set(_) => kind = SemiringKind::UnionIntersect,
-            Value::Sparse(array) | Value::Ranked(array) if array.cells().value_type().number().is_none() => {
-                kind = SemiringKind::UnionIntersect;
-            }
+            _ if holds_sets(operand) => kind = SemiringKind::UnionIntersect,
             _ => {}
         }
     }

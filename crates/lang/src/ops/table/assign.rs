@@ -84,7 +84,9 @@ pub(in crate::ops) fn assigned(table: &Table, indices: &[Value], value: Value) -
         }
         let old = table.column(&name).ok().filter(|_| !is_whole || cells.count() == 0).cloned();
         let old = old.map_or_else(|| Column::blanks(cells.column_type(), table.len()), Ok)?;
-        let both = Column::concat(&[&cells, &old])?;
+        let both = Column::concat(&[&cells, &old]).map_err(|error| {
+            Error::from(error).with_help(format!("the column {name:?} holds {}", old.column_type()))
+        })?;
         table = table.with_column(&name, both.take(&sources)?)?;
     }
     Ok(table)

@@ -72,6 +72,22 @@ pub(super) fn columns_at(table: &Table, places: &[u32]) -> Vec<(Text, Column)> {
     places.iter().map(|&place| all[place as usize]).map(|(name, column)| (name.into(), column.clone())).collect()
 }
 
+/// An index for the rows and one for the columns. A lone one that names only columns is a slip from other libraries.
+pub(in crate::ops) fn both_axes(table: &Table, indices: &[Value]) -> Result<Vec<Value>> {
+    if let [lone] = indices {
+        let is_name = |item: &Value| matches!(item, Value::Text(name) if table.column(name).is_ok());
+        let are_names = match lone {
+            Value::List(items) => !items.is_empty() && items.iter().all(is_name),
+            other => is_name(other),
+        };
+        if are_names && !selected_rows(table, lone).is_ok_and(|rows| !rows.among(0).is_empty()) {
+            let help = format!("for columns, write T[:, {}]", crate::output::inline(lone)?);
+            return Err(Error::bad_value("a table's first index selects rows").with_help(help));
+        }
+    }
+    crate::ops::index::one_per_axis(indices, &table.shape())
+}
+
 /// A table, a column as a keyed vector, a row as a dict, or a cell.
 pub(crate) fn index(table: &Table, indices: &[Value], default: Option<Value>) -> Result<Value> {
     let [row_index, col_index] = indices else { return Err(Error::bad_value("a table has two axes")) };

@@ -4,6 +4,7 @@ mod assign;
 mod index;
 
 pub(super) use assign::{assigned, without};
+pub(super) use index::both_axes;
 pub(crate) use index::{index, selected_rows};
 use semilink_assoc::table::{Cell, Column, ColumnType, Data, Table};
 use semilink_io::{AnyLabels, Item, Text, tabular};
@@ -63,11 +64,7 @@ pub fn to_column(cells: &Value) -> Result<Column> {
         places.push(if is_blank { NONE } else { filled.len() as u32 });
         filled.extend((!is_blank).then(|| item.clone()));
     }
-    let is_float = |item: &Value| matches!(item, Value::Literal(number) if !number.dtype().is_integral());
-    let rounds = |item: &&Value| matches!(item, Value::Literal(semilink_program::Scalar::I64(n)) if Cell::Integer(*n) != Cell::Float(*n as f64));
-    if let Some(Value::Literal(integer)) = filled.iter().any(is_float).then(|| filled.iter().find(rounds)).flatten() {
-        return Err(Error::bad_value(format!("{} would be rounded in one column with floats", integer.cast::<i64>())));
-    }
+    check_unrounded(&filled)?;
     if let Some(other) =
         filled.iter().find(|item| matches!(item, Value::Text(_))).filter(|_| !matches!(filled[0], Value::Text(_)))
     {
@@ -112,4 +109,17 @@ pub fn types(table: &Table) -> Result<Value> {
 
 fn key_labels(table: &Table) -> Result<AnyLabels> {
     Ok(table.sorted_keys()?.0.clone().into())
+}
+
+/// Fails if there is a float, and an integer that no float equals.
+pub(super) fn check_unrounded(items: &[Value]) -> Result<()> {
+    let is_float = |item: &Value| matches!(item, Value::Literal(number) if !number.dtype().is_integral());
+    let rounds = |item: &&Value| match **item {
+        Value::Literal(semilink_program::Scalar::I64(n)) => Cell::Integer(n) != Cell::Float(n as f64),
+        _ => false,
+    };
+    if let Some(Value::Literal(integer)) = items.iter().any(is_float).then(|| items.iter().find(rounds)).flatten() {
+        return Err(Error::bad_value(format!("{} would be rounded in one list with floats", integer.cast::<i64>())));
+    }
+    Ok(())
 }
