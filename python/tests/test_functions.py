@@ -25,9 +25,8 @@ def test_every_function_of_the_language_is_there_with_its_help():
 
 def test_the_examples_in_the_docs_run(monkeypatch):
     monkeypatch.chdir(ROOT)
-    results = [
-        doctest.testfile(page, module_relative=False) for page in ("README.md", "docs/python.md", "docs/sparse.md")
-    ]
+    pages = ["README.md", *(f"docs/{page}.md" for page in ("python", "sparse", "keyed", "tutorial"))]
+    results = [doctest.testfile(page, module_relative=False, encoding="utf-8") for page in pages]
     results += [doctest.testmod(sl), doctest.testmod(_core)]
     assert all(result.attempted and not result.failed for result in results)
 
@@ -72,15 +71,14 @@ def containing_itself():
         (lambda: sl.assoc(["a", "a"], ["x", "x"], [1, 2]), ValueError, "duplicates="),
         (lambda: sl.assoc(["a", 1], ["x", "y"]), TypeError, "like the first key"),
         (lambda: sl.assoc(["a"], ["x", "y"]), ValueError, "1 rows for 2 columns"),
-        (lambda: sl.assoc([0.5], ["x"]), TypeError, "text or of integers"),
+        (lambda: sl.assoc([0.5j], ["x"]), TypeError, "text, of numbers or of tuples"),
         (lambda: sl.max([1], 0), TypeError, "maximum"),
         (lambda: sl.sum([1], axes=0), TypeError, "did you mean `axis`"),
         (lambda: sl.sum([2**62, 2**62]), OverflowError, "does not fit"),
         (lambda: sl.array([2**40], "int32"), ValueError, "1099511627776 does not fit in int32"),
         (lambda: sl.array([np.nan], int), ValueError, "does not fit in int64"),
         (lambda: sl.array(sl.coo([0], values=1j), float), ValueError, "does not fit in float64"),
-        (lambda: sl.assoc([1, "a"]), TypeError, "all text or all integers"),
-        (lambda: (a := sl.assoc(["a"]))[a], TypeError, r"rows\(A\)"),
+        (lambda: sl.assoc([1, "a"]), TypeError, "all text or all numbers"),
         (lambda: sl.array([2**64]), OverflowError, "does not fit"),
         (lambda: sl.array(np.uint64([2**63])), OverflowError, "does not fit"),
         (lambda: sl.array([[1], [1, 2]]), ValueError, "differ in shape"),

@@ -250,3 +250,7 @@ struct TensorsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/sparse.md")]
 struct SparsePage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/keyed.md")]
+struct KeyedPage;
