@@ -44,7 +44,7 @@ fn stub(function: &Function) -> String {
         parts.push(format!("{}: {hint}{default}", parameter.name));
     }
     let parameters: String = parts.iter().map(|part| format!("    {part},\n")).collect();
-    let help: String = function.help.lines().map(|line| format!("   {line}\n")).collect();
+    let help: String = function.help.lines().map(|line| format!("   {line}").trim_end().to_owned() + "\n").collect();
     format!("\ndef {}(\n{parameters}) -> Any:\n    \"\"\"\n{help}    \"\"\"\n", function.name)
 }
 
