@@ -12,6 +12,7 @@ from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._functions import FUNCTIONS as _FUNCTIONS
+from ._network import SparseNetwork
 from ._networkx import from_networkx
 
 __version__: str = _core.VERSION
@@ -21,6 +22,7 @@ __all__ = [
     "Array",
     "Assoc",
     "Sparse",
+    "SparseNetwork",
     "Table",
     "Tensor",
     "Unbounded",

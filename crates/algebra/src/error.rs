@@ -86,6 +86,11 @@ pub enum Error {
     #[non_exhaustive]
     UnknownVertex { vertex: String, hint: Option<String> },
 
+    /// A cycle has a negative length, so paths through it have no least one.
+    #[error("there is a negative cycle through vertex {vertex}, so there are no shortest paths")]
+    #[non_exhaustive]
+    NegativeCycle { vertex: String },
+
     /// The exact result of an integer reduction does not fit in 64 bits.
     #[error("the exact {operation} does not fit in a 64-bit integer")]
     #[non_exhaustive]
@@ -116,7 +121,7 @@ pub enum Error {
     #[non_exhaustive]
     NotPositiveDefinite { operation: &'static str },
 
-    /// The iteration for eigenvalues or singular values did not settle.
+    /// The iteration for eigenvalues, singular values or PageRank did not settle.
     #[error("{}the iteration did not converge", In(operation))]
     #[non_exhaustive]
     NoConvergence { operation: &'static str },
@@ -236,6 +241,10 @@ impl Error {
 
     pub fn unknown_vertex(vertex: String, hint: Option<String>) -> Self {
         Self::UnknownVertex { vertex, hint }
+    }
+
+    pub fn negative_cycle(vertex: String) -> Self {
+        Self::NegativeCycle { vertex }
     }
 
     pub fn overflow(operation: &'static str) -> Self {

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+mod adjacency;
 mod float_key;
 pub mod hypergraph;
 mod key;
@@ -19,6 +20,7 @@ pub mod table;
 pub mod text;
 mod vector;
 
+pub use adjacency::{Adjacency, unknown_position};
 pub use float_key::FloatKey;
 pub use key::Key;
 pub use keys::{Keys, Listing};

@@ -12,7 +12,15 @@ use crate::{AnyArray, Error, Format, ReadOptions, WriteOptions, closest};
 /// A file with an unknown extension is read as text in columns.
 pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<AnyArray> {
     let path = path.as_ref();
-    read_file(path, options).map_err(|error| error.in_file(path))
+    let array = match options.origin {
+        None if options.shape != [None; 2] => Err(Error::unsupported("shape= is for a file of positions")
+            .with_help("say which is the first with origin=0 or origin=1")),
+        None => read_file(path, options),
+        Some(origin) => read_file(path, &options.clone().integer_keys(true))
+            .and_then(|array| crate::positions::from_keys(array, origin, options.shape))
+            .map(AnyArray::Sparse),
+    };
+    array.map_err(|error| error.in_file(path))
 }
 
 fn read_file(path: &Path, options: &ReadOptions) -> Result<AnyArray> {

@@ -14,12 +14,14 @@ mod error;
 mod file;
 mod format;
 mod json;
+mod layers;
 #[cfg(feature = "matrix-market")]
 mod matrix_market;
 #[cfg(feature = "npy")]
 mod npy;
 mod number;
 mod options;
+mod positions;
 
 pub use any::{
     AnyArray, AnyCells, AnyLabels, AnySparse, FileKey, FileValue, Item, KeyPart, Label, Tuple, ValueType, tabular,
@@ -32,6 +34,7 @@ pub use file::read_text;
 pub use file::{read, replace_file, write, write_stream};
 pub use format::Format;
 pub use json::JsonText;
+pub use layers::read_layers;
 pub use number::{NumberText, parse_number};
 pub use options::{Column, Comments, Duplicates, ReadOptions, WriteOptions};
 pub use semilink_assoc::{Text, closest};

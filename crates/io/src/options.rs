@@ -68,6 +68,8 @@ pub struct ReadOptions {
     pub(crate) value: Option<Column>,
     pub(crate) header: Option<bool>,
     pub(crate) integer_keys: bool,
+    pub(crate) origin: Option<u64>,
+    pub(crate) shape: [Option<u64>; 2],
     pub(crate) comments: Comments,
     pub(crate) delimiter: Option<u8>,
     pub(crate) decimal_comma: Option<bool>,
@@ -114,6 +116,11 @@ impl ReadOptions {
         header: bool => Some(header);
         /// Whether keys are read as `i64`. By default they are text, exactly as written.
         integer_keys: bool => integer_keys;
+        /// Reads keys as positions, of which this is the first, and so gives a sparse array.
+        origin: u64 => Some(origin);
+        /// That array's number of rows and of columns, or for a vector its length and `None`. One that is not given
+        /// ends at the last position in the file.
+        shape: [Option<u64>; 2] => shape;
         /// Which lines are comments.
         comments: Comments => comments;
         /// The ASCII character between fields. A space means any run of spaces and tabs.

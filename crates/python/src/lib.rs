@@ -6,6 +6,7 @@ mod entries;
 mod errors;
 mod machine;
 mod ndarray;
+mod network;
 mod operators;
 mod stream;
 mod tables;
@@ -20,7 +21,8 @@ mod _core {
         array::{Base, adopt, borrow, register},
         calls::{call, command, eval, functions},
         entries::{from_parts, keyed, parts},
-        machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream},
+        machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream, without_cache},
+        network::Network,
         stream::Accumulator,
         tables::{table, table_parts},
         values::Opaque,

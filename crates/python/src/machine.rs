@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use semilink_kernel::{Context, Isa, probe};
+use semilink_lang::Value;
 
 use crate::{values, work};
 
@@ -55,4 +56,14 @@ pub fn fma_chains(py: Python<'_>) -> PyResult<f64> {
 pub fn stream(words: &Bound<'_, PyAny>) -> PyResult<()> {
     let (py, words) = (words.py(), values::to_value(words)?);
     work::run(py, || Ok(probe::stream(words.into_tensor()?.to_typed::<i64>()?.buffer())?))
+}
+
+/// The same sparse array without the transposes and the like that it has kept, so that a first call can be timed.
+#[pyfunction]
+pub fn without_cache<'py>(array: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let fresh = match values::to_value(array)? {
+        Value::Sparse(old) => Value::Sparse(old.converted(old.rows().clone(), old.cols().clone(), old.cells().clone())),
+        other => other,
+    };
+    values::to_object(array.py(), fresh)
 }

@@ -93,6 +93,7 @@
 //!
 //! # Features
 //!
+//! `graph` and `nn`, which are on by default, add the modules of those names.
 //! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
 //! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
 //! `linalg` adds solvers, factorisations and Fourier transforms: see the `linalg` module.
@@ -107,7 +108,7 @@ pub use semilink_assoc::hypergraph::Hypergraph;
 pub use semilink_assoc::link::{Counterexample, Semilink, Unbounded};
 pub use semilink_assoc::stream::AssocAccumulator;
 pub use semilink_assoc::table::Table;
-pub use semilink_assoc::{Assoc, AssocVector, FloatKey, Key, KeySelector, KeyedDirection, Keys};
+pub use semilink_assoc::{Adjacency, Assoc, AssocVector, FloatKey, Key, KeySelector, KeyedDirection, Keys};
 pub use semilink_dense::{
     Axes, Columnwise, Expr, Factor, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut,
     Vector,
@@ -179,6 +180,45 @@ pub mod table {
     };
 }
 
+/// Graph algorithms, which are methods of a [`Graph`](graph::Graph).
+///
+/// Failure here depends on the values, so every method returns a [`Result`] and has no twin that panics.
+///
+/// ```
+/// use semilink::Assoc;
+/// use semilink::graph::{Graph, PageRankOptions};
+///
+/// let miles = Assoc::<str, str, i32>::from_triples([("BOS", "MSP", 1121), ("MSP", "HNL", 3967), ("BOS", "JFK", 187)])?;
+/// let routes = Graph::new(&miles)?;
+/// assert_eq!(routes.bfs(["BOS"])?["HNL"], 2);
+/// assert_eq!(routes.sssp(["BOS"])?["HNL"], 5088);
+/// assert_eq!(routes.shortest_path("BOS", "HNL")?.unwrap().join(" "), "BOS MSP HNL");
+/// assert_eq!(routes.pagerank(PageRankOptions::new())?.argmax(), "HNL");
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[cfg(feature = "graph")]
+pub mod graph {
+    pub use semilink_graph::{BetweennessOptions, Graph, PageRankOptions, Step, Weight};
+}
+
+/// Inference in neural networks.
+///
+/// ```
+/// use semilink::Sparse;
+/// use semilink::nn::SparseNetwork;
+///
+/// let weights = Sparse::from_triples([2, 2], [(0, 0, 2.0f32), (0, 1, 0.25), (1, 1, 0.25)])?;
+/// let network = SparseNetwork::new([&weights, &weights], -0.5, Some(32.0))?;
+/// let inputs = Sparse::from_triples([2, 2], [(0, 0, 1.0), (1, 1, 1.0)])?;
+/// assert_eq!(network.infer(&inputs)?, Sparse::from_triples([2, 2], [(0, 0, 2.5)])?);
+/// assert_eq!(network.live_rows(&inputs)?, [1, 1]);
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[cfg(feature = "nn")]
+pub mod nn {
+    pub use semilink_nn::{Activation, Bias, SparseNetwork};
+}
+
 /// The options and results of linear algebra and Fourier transforms, which are methods of [`Tensor`].
 ///
 /// They take `f32`, `f64` and complex numbers, and work in double precision. A tensor of rank
@@ -235,7 +275,7 @@ pub mod linalg {
 pub mod io {
     pub use semilink_io::{
         AnyArray, Column, Comments, Duplicates, Error, ErrorKind, FileKey, FileValue, Format, ReadOptions, ValueType,
-        WriteOptions, read, write,
+        WriteOptions, read, read_layers, write,
     };
 }
 

@@ -1,5 +1,7 @@
 //! Entries with labelled rows and columns, and how two such arrays are lined up.
 
+use std::any::Any;
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -26,6 +28,13 @@ pub struct Labelled<R, C, M> {
 struct Cache<M> {
     transposed: OnceLock<M>,
     wishes: AtomicUsize,
+    derived: OnceLock<AssertUnwindSafe<Box<dyn Derived>>>,
+}
+
+/// What another crate works out from an array, and leaves with it for next time.
+pub trait Derived: Any + Send + Sync {
+    /// The memory that it takes, beside what it shares with an array of this pattern.
+    fn bytes(&self, pattern: &Pattern) -> usize;
 }
 
 /// The union of two operands' labels for one axis, and where each one's lie in it if both list theirs.
@@ -85,7 +94,8 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     }
 
     pub(crate) fn as_given(rows: R, cols: C, cells: M) -> Self {
-        let cache = Arc::new(Cache { transposed: OnceLock::new(), wishes: AtomicUsize::new(0) });
+        let cache =
+            Arc::new(Cache { transposed: OnceLock::new(), wishes: AtomicUsize::new(0), derived: OnceLock::new() });
         Self { rows, cols, cells, pinned: None, cache }
     }
 
@@ -170,11 +180,16 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         Self::settled(self.rows, self.cols, self.cells, old.pinned, is_bitmap(old.pattern()))
     }
 
-    /// The memory that it holds, with its cached transpose, and without keys or what values point to.
+    /// The memory that it holds, with all that it keeps for next time, and without keys or what values point to.
     pub fn bytes(&self) -> usize {
         let lists = [self.rows.positions(), self.cols.positions()].into_iter().flatten().flat_map(|axis| axis.list());
         let cells = [Some(&self.cells), self.cache.transposed.get()].into_iter().flatten();
-        lists.map(size_of_val).chain(cells.map(|cells| cells.pattern().bytes() + cells.value_bytes())).sum()
+        let derived = self.cache.derived.get().map(|derived| derived.bytes(self.pattern()));
+        lists
+            .map(size_of_val)
+            .chain(cells.map(|cells| cells.pattern().bytes() + cells.value_bytes()))
+            .chain(derived)
+            .sum()
     }
 
     /// Other entries under the same labels.
@@ -213,6 +228,18 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
         Ok(transposed)
     }
 
+    /// What `derive` gives, made once and kept unless the values are borrowed. An array keeps one type of thing.
+    pub fn derived<D: Derived + Clone>(&self, derive: impl FnOnce() -> Result<D>) -> Result<D> {
+        if let Some(kept) = self.cache.derived.get().and_then(|kept| (&*kept.0 as &dyn Any).downcast_ref::<D>()) {
+            return Ok(kept.clone());
+        }
+        let derived = derive()?;
+        if !self.cells.is_borrowed() {
+            let _ = self.cache.derived.set(AssertUnwindSafe(Box::new(derived.clone())));
+        }
+        Ok(derived)
+    }
+
     /// The transpose, if it is cached or has been wished for often enough to pay for itself.
     pub(crate) fn wish_for_transpose(&self) -> Option<Labelled<C, R, M>> {
         let pays =
@@ -247,7 +274,7 @@ impl<R: Labels, C: Labels, M: Cells> Labelled<R, C, M> {
     }
 
     /// The entries that have these labels, on them. Its cost does not grow with an axis that is whole.
-    pub(crate) fn cells_on(&self, rows: &R, cols: &C) -> Result<M> {
+    pub fn cells_on(&self, rows: &R, cols: &C) -> Result<M> {
         self.check_shape(rows, cols)?;
         let widens = [self.rows.is_listed() && !rows.is_listed(), self.cols.is_listed() && !cols.is_listed()];
         let row_list = if widens[0] { None } else { rows.numbers_in(&self.rows)? };

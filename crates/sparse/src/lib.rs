@@ -32,7 +32,7 @@ pub use contract::Wanted;
 pub use csr::{Cells, Csr, Pattern};
 pub use edits::{Addressed, Edited};
 pub use format::Format;
-pub use labelled::Labelled;
+pub use labelled::{Derived, Labelled};
 pub use labels::{Labels, Merge, Side, Unit};
 pub use mask::Mask;
 pub use matrix::{Direction, Sparse};

@@ -60,8 +60,8 @@ macro_rules! entry_methods {
                 self.0.pinned()
             }
 
-            /// The memory that the array holds, with its cached transpose. Keys, and whatever the
-            /// values point to, are not counted.
+            /// The memory that the array holds, with its cached transpose and what graph algorithms
+            /// keep with it. Keys, and whatever the values point to, are not counted.
             pub fn bytes(&self) -> usize {
                 self.0.bytes()
             }

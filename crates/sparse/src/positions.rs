@@ -31,7 +31,7 @@ impl Positions {
     }
 
     /// Some positions below `len`, which ascend.
-    pub(crate) fn listing(len: u64, positions: impl Into<Buffer<u64>>) -> Result<Self> {
+    pub fn listing(len: u64, positions: impl Into<Buffer<u64>>) -> Result<Self> {
         let positions = positions.into();
         if positions.len() > NONE as usize {
             return Err(Error::too_large(&[positions.len()]));
@@ -68,6 +68,11 @@ impl Positions {
     ) -> Result<(Self, Buffer<u32>)> {
         let (listed, numbers) = number_words(count, position)?;
         Ok((Self::listing(len, listed)?, numbers))
+    }
+
+    /// The same positions on an axis of `len`, which is no shorter.
+    pub fn lengthened(&self, len: u64) -> Result<Self> {
+        Self::listing(len, Buffer::from_fn(self.count(), |i| self.at(i))?)
     }
 
     /// The length of the axis.

@@ -12,9 +12,20 @@ functions! {
     /// table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
     read(path, row = "None", col = "None", value = "None";
         header = "None", keys = "\"text\"", dtype = "None", duplicates = "None", comments = "None", delimiter = "None",
-        decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None")
+        decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None", origin = "None", shape = "None")
     r#"read("examples/routes.csv", row="origin", col="destination", value="miles")["BOS", "JFK"]"# => "187",
     read;
+
+    /// The weights of a sparse network, as a list, from the files whose names have 1, 2 and so on for the `{}` in
+    /// `pattern`. Without a `count`, it stops at the first that is missing. A `.mtx` file is Matrix Market. Any other
+    /// has a row, a column and a weight on each line, from 1, and such layers are all made square and of one size.
+    read_layers(pattern, count = "None"; dtype = "None")
+    r#"read_layers("examples/layer-{}.tsv")[1]"# => r#"{"shape": [3, 3], "entries": [[0, 1, 2.0], [2, 1, -0.5]]}"#,
+    |call| {
+        let (count, dtype) = (call.optional("count", to_count)?, call.optional("dtype", to_value_type)?);
+        let layers = call.required("pattern", |pattern| Ok(semilink_io::read_layers(&pattern.to_text()?, count, dtype)?))?;
+        Value::list(layers.into_iter().map(|layer| Ok(layer.into())))
+    };
 
     /// Writes an array in the format that the extension or `format` names. The old file is replaced
     /// only once the new one is complete. Text that a spreadsheet would run as a formula gets an
@@ -48,6 +59,19 @@ fn to_character(value: &Value) -> Result<u8> {
     }
 }
 
+fn to_sides(shape: &Value) -> Result<[Option<u64>; 2]> {
+    let side = |side: &Value| match side {
+        Value::None => Ok(None),
+        Value::Far(side) => Ok(Some(*side)),
+        _ => Ok(Some(to_count(side)? as u64)),
+    };
+    match shape.one_or_many(side)?[..] {
+        [len] => Ok([len, None]),
+        [rows, cols] => Ok([rows, cols]),
+        _ => Err(Error::bad_value("a sparse array has one side or two")),
+    }
+}
+
 fn to_comments(value: &Value) -> Result<Comments> {
     match value.to_truth() {
         Ok(true) => Ok(Comments::Anywhere(b'#')),
@@ -76,6 +100,8 @@ fn read(call: &mut Call<'_>) -> Result<Value> {
         "value", value, to_column;
         "header", header, Value::to_truth;
         "keys", integer_keys, |value| choose(value, &[("text", false), ("int", true)]);
+        "origin", origin, |value| Ok(to_count(value)? as u64);
+        "shape", shape, to_sides;
         "duplicates", duplicates, to_duplicates;
         "comments", comments, to_comments;
         "delimiter", delimiter, to_character;

@@ -13,9 +13,12 @@ mod files;
 mod fourier;
 mod generators;
 mod graphs;
+mod hypergraphs;
 mod keyed;
 #[cfg(feature = "linalg")]
 mod linear_algebra;
+mod networks;
+mod paths;
 mod products;
 mod reductions;
 mod semilink;
@@ -97,7 +100,10 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Sparse and keyed arrays", sparse::FUNCTIONS),
     ("Keys", keyed::FUNCTIONS),
     ("Tables", tables::FUNCTIONS),
-    ("Graphs", graphs::FUNCTIONS),
+    ("Hypergraphs", hypergraphs::FUNCTIONS),
+    ("Searches and paths", paths::FUNCTIONS),
+    ("Graph structure", graphs::FUNCTIONS),
+    ("Sparse networks", networks::FUNCTIONS),
     ("The semilink", semilink::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
     #[cfg(feature = "linalg")]

@@ -2,6 +2,7 @@
 
 use semilink_algebra::semiring::*;
 use semilink_algebra::{Extended, Number, Set};
+use semilink_graph::Closing;
 use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Label, Text, ValueType};
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, contract, with_dtype};
@@ -9,6 +10,7 @@ use semilink_sparse::csr::{Meeting, NONE};
 use semilink_sparse::{Csr, Labels, Mask, Wanted};
 
 use super::convert::{is_vector, labels_as_values, pattern_of, require_alike, to_dense, to_entries};
+use super::graph::{Graph, real_type};
 use super::{SemiringKind, Update};
 use crate::{Error, Result, Value};
 
@@ -161,6 +163,23 @@ pub(super) fn multiply_cells(
         _ => return Err(undefined_on(kind, left, right)),
     };
     Ok(AnyCells::Text(text.map(|text| text.clone().value().expect("each entry is one of the operands' values"))?))
+}
+
+/// The closure of a graph under a semiring that picks one term, and that semiring's zero.
+pub(crate) fn closure(kind: SemiringKind, graph: &Graph) -> Result<(AnyCells, Scalar)> {
+    let (kind, weights) = match kind {
+        SemiringKind::AnyPair => (SemiringKind::OrAnd, pattern_of(graph.matrix.pattern())),
+        _ => (kind, graph.matrix.cells().clone()),
+    };
+    let given = real_type(&weights)?;
+    let dtype = working_type(kind, given, given);
+    let weights = weights.map_numbers(kind, |values| widened(kind, &values, dtype))?;
+    with_selective!(kind, dtype, |ring, T| {
+        let (weights, names) = (weights.numbers::<T>()?, graph.view.names());
+        let paths = Closing::with(&ring, |closing| graph.view.edges().closure(&weights, closing, &names))?;
+        Ok((paths.into(), zero(kind, dtype)?))
+    }, _ => Err(Error::bad_value(format!("a sum under {kind} need never settle, so there is no closure"))
+        .with_help(r#"`closure` takes a semiring that picks one term, such as "min.+""#)))
 }
 
 fn winners(kind: SemiringKind, left: &AnyCells, right: &AnyCells, meeting: &Meeting) -> Result<Csr<u32>> {

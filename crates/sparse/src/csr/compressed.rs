@@ -90,7 +90,8 @@ impl Compressed {
         &self.indices[self.range(row)]
     }
 
-    pub(super) fn row_of(&self, entry: usize) -> usize {
+    /// The row of an entry.
+    pub fn row_of(&self, entry: usize) -> usize {
         self.offsets.partition_point(|&offset| offset <= entry) - 1
     }
 
@@ -105,7 +106,13 @@ impl Compressed {
         running_sum(numbers, first as u32);
     }
 
-    pub(super) fn is_shared_with(&self, other: &Self) -> bool {
+    /// The memory that it takes.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.offsets()) + size_of_val(self.indices())
+    }
+
+    /// Whether the two are known to be equal, without a look at their entries.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.offsets, &other.offsets) && Arc::ptr_eq(&self.indices, &other.indices)
     }
 

@@ -4,7 +4,8 @@ use semilink_algebra::{Element, Error, Result};
 use semilink_kernel::Buffer;
 use semilink_program::{Layout, Order, Strided};
 
-use super::{Cells, Csr, NONE, Pattern};
+use super::reduce::line_where;
+use super::{Cells, Csr, NONE, Pattern, Tasks};
 
 impl<T: Element> Csr<T> {
     /// Every cell of a matrix, or of a vector as one row. Values that lie by rows are shared.
@@ -44,6 +45,29 @@ impl<T: Element> Csr<T> {
             }
         }
         Ok(Self::new(Pattern::from_bitmap(all.pattern().rows(), all.pattern().cols(), kept), values))
+    }
+
+    /// A single row of `len` cells, with `value` of each for which `has` holds.
+    pub fn line(len: usize, has: impl Fn(usize) -> bool + Sync, value: impl Fn(usize) -> T + Sync) -> Result<Self> {
+        let line = line_where(len, |first, marks| {
+            marks.iter_mut().enumerate().for_each(|(i, mark)| *mark = has(first + i).into());
+        })?;
+        let bitmap = line.bitmap()?;
+        let words = bitmap.words();
+        let tasks = Tasks::new(words.len(), &|word| bitmap.before_word(word));
+        let values =
+            tasks.fill(&|part| bitmap.before_word(part.end) - bitmap.before_word(part.start), &|part, out| {
+                for word in part {
+                    let mut rest = words[word];
+                    out.extend_with(rest.count_ones() as usize, |_| {
+                        let cell = 64 * word + rest.trailing_zeros() as usize;
+                        rest &= rest - 1;
+                        value(cell)
+                    });
+                }
+                Ok(())
+            })?;
+        Ok(Self::new(line, values))
     }
 
     /// A dense array of `shape`, with each entry at the position that its row and column give.

@@ -54,7 +54,7 @@ fn copy_if_equal(left: &Compressed, right: &Compressed, rows: &Range<usize>, pie
 
 impl Plan<'_> {
     /// The cells that either has.
-    pub(crate) fn union(left: &Pattern, right: &Pattern) -> Result<Self> {
+    pub fn union(left: &Pattern, right: &Pattern) -> Result<Self> {
         assert_aligned(left, right);
         let (Form::Compressed(left), Form::Compressed(right)) = (left.form().clone(), right.form().clone()) else {
             return Self::union_of_bitmaps(left, right);

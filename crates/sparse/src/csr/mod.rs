@@ -6,6 +6,7 @@
 mod assemble;
 mod bitmap;
 mod build;
+mod by_rows;
 mod columns;
 mod compressed;
 mod contributors;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 
 pub(crate) use assemble::concatenated;
 pub use build::Grouping;
+pub use by_rows::{RowMaker, RowWriter};
 pub use compressed::Compressed;
 pub use lines::Lines;
 pub(crate) use pattern::{Form, places_in};
@@ -41,7 +43,7 @@ pub use product::{Flipped, Inner, Meeting};
 use semilink_algebra::{Element, Result};
 use semilink_kernel::Buffer;
 use semilink_program::Strided;
-pub use tasks::{in_pieces, tabulate};
+pub use tasks::{Tasks, in_pieces, tabulate};
 pub use values::Values;
 
 /// A pattern, and a value for each of its entries or one for them all. Cloning shares both.

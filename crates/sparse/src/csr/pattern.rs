@@ -95,7 +95,7 @@ impl Pattern {
 
     pub(crate) fn bytes(&self) -> usize {
         match &self.form {
-            Form::Compressed(rows) => size_of_val(rows.offsets()) + size_of_val(rows.indices()),
+            Form::Compressed(rows) => rows.bytes(),
             Form::Bitmap(bitmap) => bitmap.bytes(),
             Form::Full => 0,
         }

@@ -1,6 +1,7 @@
 //! Sharing work among threads, in pieces that depend on the data alone.
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use semilink_algebra::Result;
 use semilink_kernel::{Buffer, Filler, Unfilled, parallel};
@@ -14,9 +15,12 @@ pub(super) const WORK_PER_TASK: usize = 8 * 1024;
 type Write<'a, T> = dyn Fn(Range<usize>, &mut Filler<'_, T>) -> Result<()> + Sync + 'a;
 
 /// Consecutive ranges of rows with about the same work each.
-pub(super) struct Tasks {
+pub struct Tasks {
+    /// The rows of each.
     pub ranges: Vec<Range<usize>>,
+    /// How many threads they are worth.
     pub threads: usize,
+    /// The operations of them all.
     pub work: usize,
 }
 
@@ -37,6 +41,23 @@ impl Tasks {
         }
         let work = before(rows);
         Self { ranges, threads: parallel::threads_for(work.saturating_mul(COST)), work }
+    }
+
+    /// Calls `work` on each task's rows, with what `start` has made for its thread, and returns those.
+    pub fn visit<S: Send>(
+        &self,
+        start: impl Fn() -> Result<S> + Sync,
+        work: impl Fn(&mut S, Range<usize>) + Sync,
+    ) -> Result<Vec<S>> {
+        let states = Mutex::new(Vec::new());
+        parallel::run(self.threads, self.ranges.len(), &|tasks| {
+            let state = start().map(|mut state| {
+                tasks.for_each(|task| work(&mut state, self.ranges[task].clone()));
+                state
+            });
+            states.lock().expect("nothing panics under this lock").push(state);
+        })?;
+        states.into_inner().expect("nothing panics under this lock").into_iter().collect()
     }
 
     /// A buffer of which each task writes as many values as `len` says.

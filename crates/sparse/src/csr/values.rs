@@ -47,13 +47,13 @@ impl<'a, T> Values<'a, T> {
 
     /// Where the value of an entry would be, for a prefetch.
     #[inline(always)]
-    pub(super) fn address(self, entry: usize) -> *const T {
+    pub fn address(self, entry: usize) -> *const T {
         self.stored.as_ptr().wrapping_add(entry & self.mask)
     }
 
     /// The values side by side, unless one stands for several.
     #[inline(always)]
-    pub(super) fn as_slice(self) -> Option<&'a [T]> {
+    pub fn as_slice(self) -> Option<&'a [T]> {
         (self.stored.len() == self.len).then_some(self.stored)
     }
 

@@ -63,6 +63,17 @@ pub struct Meeting {
     pub(crate) fills: bool,
 }
 
+impl Meeting {
+    /// Column `k` meets row `k`, and the cells of `mask` are wanted, or else all.
+    pub fn aligned(mask: Option<&Pattern>) -> Self {
+        Self {
+            inner: Inner::Same,
+            mask: mask.filter(|mask| !mask.is_complete()).map(|mask| (mask.clone(), false)),
+            fills: false,
+        }
+    }
+}
+
 /// A semiring with the operands of ⊗ exchanged.
 pub struct Flipped<'a, S>(pub &'a S);
 

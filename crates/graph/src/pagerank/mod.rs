@@ -1,0 +1,222 @@
+//! PageRank: `x ← d (x / strength) A + d (dangling rank) q + (1 − d) p`, with each step in one pass.
+
+mod inflow;
+
+pub(crate) use inflow::Inflow;
+use inflow::{BLOCK, Block};
+use semilink_algebra::{Error, Result};
+use semilink_kernel::{Buffer, Isa, lanes, parallel};
+use semilink_sparse::Csr;
+use semilink_sparse::csr::tabulate;
+
+use crate::Edges;
+use crate::edges::{Names, for_each_vertex, kept};
+
+/// Without damping nothing bounds the number of steps, and the ranks may go round for ever.
+const MOST_UNDAMPED_STEPS: usize = 10_000;
+
+/// How to find PageRank.
+#[derive(Clone, Copy, Debug)]
+pub struct PageRankOptions {
+    damping: f64,
+    weighted: bool,
+    tol: f64,
+    iterations: Option<usize>,
+}
+
+impl Default for PageRankOptions {
+    fn default() -> Self {
+        Self { damping: 0.85, weighted: true, tol: 1e-10, iterations: None }
+    }
+}
+
+impl PageRankOptions {
+    /// A damping of 0.85, with weights, to a tolerance of 10⁻¹⁰.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The chance, from 0 to 1, that the walk follows an edge rather than jumps.
+    #[must_use]
+    pub fn damping(self, damping: f64) -> Self {
+        Self { damping, ..self }
+    }
+
+    /// Whether edges are followed in proportion to their weights, or all alike.
+    #[must_use]
+    pub fn weighted(self, weighted: bool) -> Self {
+        Self { weighted, ..self }
+    }
+
+    /// It stops once a step changes the ranks by less than this, in all.
+    #[must_use]
+    pub fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
+    }
+
+    /// Takes exactly this many steps from equal ranks, whatever the tolerance.
+    #[must_use]
+    pub fn iterations(self, iterations: usize) -> Self {
+        Self { iterations: Some(iterations), ..self }
+    }
+
+    /// The number of steps after which the change must be below the tolerance, but for rounding.
+    fn most_steps(&self) -> Result<usize> {
+        if !(0.0..=1.0).contains(&self.damping) {
+            return Err(Error::argument(format!("damping must be from 0 to 1, not {}", self.damping)));
+        }
+        if self.tol.is_nan() || self.tol < 0.0 {
+            return Err(Error::argument(format!("tol must be 0 or more, not {}", self.tol)));
+        }
+        Ok(self.iterations.unwrap_or(match self.damping {
+            1.0 => MOST_UNDAMPED_STEPS,
+            damping => ((self.tol.clamp(1e-17, 1.0) / 2.0).ln() / damping.ln()).ceil() as usize + 1,
+        }))
+    }
+}
+
+/// Weights for the vertices, in the order of their ranks and scaled to add up to 1.
+fn distribution(name: &str, weights: &[f64], inflow: &Inflow) -> Result<Buffer<f64>> {
+    let total: f64 = weights.iter().sum();
+    if weights.iter().any(|&weight| weight < 0.0) || !(total > 0.0 && total.is_finite()) {
+        return Err(Error::argument(format!("{name} needs finite weights that are not negative, and not all 0")));
+    }
+    tabulate(weights.len(), |rank| weights[inflow.ranking.vertices[rank] as usize] / total)
+}
+
+/// What a vertex's rank is divided by to give its value. A dangling vertex passes nothing on, and so holds its rank.
+#[inline(always)]
+fn divisor(strength: f64) -> f64 {
+    if strength == 0.0 { 1.0 } else { strength }
+}
+
+/// What one step is given.
+struct Round<'a> {
+    inflow: &'a Inflow,
+    values: &'a [f64],
+    damping: f64,
+    /// The rank that jumps and the rank that dangles, each with where it lands, unless that is everywhere alike.
+    landings: [(f64, Option<&'a [f64]>); 2],
+    /// How far to go from the ranks before last towards the new ones: 1 for a plain step.
+    stride: f64,
+}
+
+impl Round<'_> {
+    /// Turns a block's values before last into the next ones. Returns a plain step's change, and the dangling rank.
+    #[inline(always)]
+    fn block(&self, block: &Block, next: &mut [f64], ranks: &mut [f64; BLOCK]) -> [f64; 2] {
+        let (ranks, order) = (&mut ranks[..next.len()], self.values.len() as f64);
+        self.inflow.sums(block, self.values, ranks);
+        let even: f64 = self.landings.iter().filter(|(_, shares)| shares.is_none()).map(|(rank, _)| rank / order).sum();
+        ranks.iter_mut().for_each(|rank| *rank = self.damping * *rank + even);
+        for (landing, shares) in self.landings {
+            let shares = shares.map_or(&[][..], |shares| &shares[block.ranks.clone()]);
+            ranks.iter_mut().zip(shares).for_each(|(rank, share)| *rank += landing * share);
+        }
+        let (strengths, values) = (&self.inflow.strengths[block.ranks.clone()], &self.values[block.ranks.clone()]);
+        let mut dangling = [0.0; BLOCK];
+        let cells = ranks.iter_mut().zip(&mut dangling).zip(next).zip(strengths.iter().zip(values));
+        for (((rank, dangling), next), (&strength, &value)) in cells {
+            *next = self.stride * (*rank / divisor(strength)) + (1.0 - self.stride) * *next;
+            *dangling = if strength == 0.0 { *next } else { 0.0 };
+            *rank = (*rank - value * divisor(strength)).abs();
+        }
+        [total(ranks), total(&dangling[..ranks.len()])]
+    }
+
+    fn run(&self, next: &mut [f64]) -> Result<[f64; 2]> {
+        let (blocks, mut rest) = (&self.inflow.blocks, next);
+        let mut totals = vec![[0.0; 2]; blocks.len()];
+        let own = |block: &Block| rest.split_off_mut(..block.ranks.len()).expect("the blocks cover the vertices");
+        let parts = blocks.iter().zip(blocks.iter().map(own)).zip(&mut totals);
+        parallel::run_parts(self.inflow.threads(), parts, |parts| {
+            let mut ranks = [0.0; BLOCK];
+            for ((block, next), totals) in parts {
+                *totals = Isa::current().vectorize(
+                    #[inline(always)]
+                    || self.block(block, next, &mut ranks),
+                );
+            }
+            Result::<()>::Ok(())
+        })?;
+        Ok([0, 1].map(|which| totals.iter().map(|totals| totals[which]).sum()))
+    }
+}
+
+#[inline(always)]
+fn total(terms: &[f64]) -> f64 {
+    let ((eights, rest), mut sums) = (terms.as_chunks::<8>(), [0.0; 8]);
+    for &eight in eights {
+        sums = lanes::zip(sums, eight, |sum, term| sum + term);
+        lanes::keep_loop();
+    }
+    sums.iter().chain(rest).sum()
+}
+
+impl Edges {
+    fn inflow(&self, weights: Option<&dyn Fn() -> Result<Csr<f64>>>, names: Names<'_>) -> Result<&Inflow> {
+        let are_alike =
+            |weights: &Csr<f64>| weights.values().single().is_some_and(|weight| *weight > 0.0 && weight.is_finite());
+        let Some(weights) = weights else { return kept(&self.inflows[0], || Inflow::new(self, None, names)) };
+        match self.inflows[1].get().map_or_else(|| Err(weights()), Ok) {
+            Ok(inflow) => Ok(inflow),
+            Err(Ok(weights)) if are_alike(&weights) => self.inflow(None, names),
+            Err(weights) => kept(&self.inflows[1], || Inflow::new(self, Some(weights?), names)),
+        }
+    }
+
+    /// The rank of each vertex. A jump lands by the weights of `personalization`, and a walk that is stuck by those
+    /// of `dangling` or else the same.
+    pub fn pagerank(
+        &self,
+        weights: &dyn Fn() -> Result<Csr<f64>>,
+        options: PageRankOptions,
+        [personalization, dangling]: [Option<&[f64]>; 2],
+        names: Names<'_>,
+    ) -> Result<Csr<f64>> {
+        let (most_steps, order, damping) = (options.most_steps()?, self.order(), options.damping);
+        let inflow = self.inflow(options.weighted.then_some(weights), names)?;
+        let jumps = personalization.map(|weights| distribution("personalization", weights, inflow)).transpose()?;
+        let escapes = dangling.map(|weights| distribution("dangling", weights, inflow)).transpose()?;
+        let (jumps, escapes) = (jumps.as_deref(), escapes.as_deref().or(jumps.as_deref()));
+        // Starting where the jumps land leaves exactly 0 at every vertex that they do not reach.
+        let first = |rank: usize| {
+            jumps.filter(|_| options.iterations.is_none()).map_or(1.0 / order as f64, |jumps| jumps[rank])
+        };
+        let strengths = &inflow.strengths[..];
+        let mut values = tabulate(order, |rank| first(rank) / divisor(strengths[rank]))?;
+        let mut next = tabulate(order, |_| 0.0)?;
+        let mut stuck: f64 =
+            values.iter().zip(strengths).map(|(&value, &strength)| if strength == 0.0 { value } else { 0.0 }).sum();
+
+        // A reversible walk has real eigenvalues, and so Chebyshev's strides, which shrink the change by this much.
+        let promised = damping / (1.0 + (1.0 - damping * damping).sqrt());
+        let mut may_stride = inflow.is_reversible && options.iterations.is_none() && damping < 1.0;
+        let (mut stride, mut last_change, mut has_settled) = (1.0, f64::INFINITY, options.iterations.is_some());
+        for _ in 0..most_steps {
+            let landings = [(1.0 - damping, jumps), (damping * stuck, escapes)];
+            let [change, now_stuck] = Round { inflow, values: &values, damping, landings, stride }.run(&mut next)?;
+            std::mem::swap(&mut values, &mut next);
+            stuck = now_stuck;
+            if options.iterations.is_none() && change < options.tol.max(f64::MIN_POSITIVE) {
+                // The tolerance is of a plain step, so one comes last.
+                has_settled = stride == 1.0;
+                (may_stride, stride) = (false, 1.0);
+                if has_settled {
+                    break;
+                }
+            } else if stride > 1.0 {
+                stride = 1.0 / (1.0 - damping * damping * stride / 4.0);
+            } else if may_stride && change > (promised + damping) / 2.0 * last_change {
+                stride = 2.0 / (2.0 - damping * damping);
+            }
+            last_change = change;
+        }
+        if damping == 1.0 && !has_settled {
+            return Err(Error::no_convergence());
+        }
+        let ranks = &inflow.ranking.ranks[..];
+        let rank_of = |rank: usize| (values[rank] * divisor(strengths[rank])).max(0.0);
+        tabulate(order, |vertex| rank_of(ranks[vertex] as usize)).map(for_each_vertex)
+    }
+}

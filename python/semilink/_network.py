@@ -1,0 +1,63 @@
+"""Sparse neural networks."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+
+_PICKLE_FORMAT = 1
+
+
+class SparseNetwork:
+    """Layers of sparse or keyed weights, each of which does `y = minimum(relu(y @ w + bias), clamp)` and drops zeros.
+
+    `bias` is a number, a vector with one for each neuron, or a list with either for each layer. It is added only where
+    `y @ w` has an entry. Without a `dtype`, the network computes in float32 if the weights and inputs fit it, and
+    otherwise in float64. It keeps its own copy of the weights.
+
+    >>> import semilink as sl
+    >>> net = sl.SparseNetwork(sl.read_layers("examples/layer-{}.tsv"), bias=-0.5, clamp=32)
+    >>> sl.dense(net([[0, 2, 0], [0, 0, 1]])).to_numpy()
+    array([[0.  , 3.75, 0.  ],
+           [0.  , 0.  , 0.  ]])
+    """
+
+    __module__ = "semilink"
+
+    def __init__(
+        self, weights: Iterable[Any], bias: Any = 0, clamp: float | None = None, *, dtype: DTypeLike | None = None
+    ) -> None:
+        if len(getattr(weights, "shape", ())) == 2:
+            raise TypeError("expected a list with a matrix of weights for each layer, but got one matrix")
+        self._dtype = None if dtype is None else np.dtype(dtype).name
+        if self._dtype not in (None, "float32", "float64"):
+            raise ValueError(f"a network computes in float32 or float64, not {self._dtype}")
+        is_single = None if self._dtype is None else self._dtype == "float32"
+        self._compiled = _core.Network(list(weights), bias, clamp, is_single)
+
+    def __call__(self, inputs: Any, *, fused: bool = True) -> Any:
+        """The last layer's activations without their zeros, for a matrix with a row for each input or a vector for one.
+
+        `fused=False` takes whole matrices through a `+.*` and a `max.+` product for each layer, which is far slower.
+        """
+        return self._compiled.infer(inputs, fused)
+
+    def live_rows(self, inputs: Any) -> list[int]:
+        """How many of the inputs still have entries after each layer."""
+        return self._compiled.live_rows(inputs)
+
+    def __repr__(self) -> str:
+        weights, _, clamp = self._compiled.parts()
+        return f"SparseNetwork({len(weights)} layers, {sum(layer.nnz for layer in weights)} weights, clamp={clamp})"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return (_PICKLE_FORMAT, *self._compiled.parts(), self._dtype)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        if state[0] != _PICKLE_FORMAT:
+            raise ValueError(f"this network was pickled in format {state[0]}, which needs a later Semilink")
+        _, weights, biases, clamp, dtype = state
+        SparseNetwork.__init__(self, weights, biases, clamp, dtype=dtype)
