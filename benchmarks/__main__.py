@@ -6,12 +6,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from . import grid, report
 from .measure import Result
-from .rows import GROUPS, rows_of
+from .rows import GROUPS, SCRATCH, rows_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -80,4 +81,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ[SCRATCH] = scratch
+        main()

@@ -7,10 +7,11 @@ import math
 import statistics
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import semilink as sl
@@ -26,6 +27,8 @@ TURN_SECONDS = 0.02
 MOST_TURNS, LEAST_TURNS = 15, 3
 # A slow entrant gets fewer turns, to stay near this much time.
 BUDGET_SECONDS = 2.0
+# A peer that takes this long, and this many times as long as another, cannot be the fastest.
+HOPELESS_SECONDS, HOPELESS_RATIO = 10.0, 5.0
 # Far more than any cache holds.
 STREAM_BYTES = 512 << 20
 
@@ -42,6 +45,8 @@ class Result:
     """FLOP or bytes a second, timed in the same turns."""
     share: float = 0
     least_memory: bool = False
+    means: Sequence[str] = ("",)
+    facts: dict[str, Any] = field(default_factory=dict)
 
     @property
     def fastest_peer(self) -> str:
@@ -52,9 +57,17 @@ class Result:
         return self.seconds[self.fastest_peer] / self.seconds[OURS]
 
 
-def _status_bytes(field: str) -> int:
+class Checked(NamedTuple):
+    """What the one call of each entrant whose answer is checked has shown."""
+
+    seconds: dict[str, float]
+    peak_bytes: dict[str, int | None]
+    facts: dict[str, Any]
+
+
+def _status_bytes(name: str) -> int:
     lines = Path("/proc/self/status").read_text().splitlines()
-    return 1024 * int(next(line for line in lines if line.startswith(field)).split()[1])
+    return 1024 * int(next(line for line in lines if line.startswith(name)).split()[1])
 
 
 def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, int | None]:
@@ -82,14 +95,20 @@ def assert_agree(found: list[Any], expected: list[Any], peer: str) -> None:
             np.testing.assert_array_equal(ours, theirs, err_msg=peer)
 
 
-def check(row: Row) -> dict[str, int | None]:
-    """Fails unless every peer has our answer. Returns each entrant's peak memory."""
-    answer, peak = with_peak_memory(row.ours)
-    found, peaks = row.canonical(answer), {OURS: peak}
+def _with_seconds(call: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return call(), time.perf_counter() - start
+
+
+def check(row: Row) -> Checked:
+    """Fails unless every peer has our answer."""
+    (answer, seconds), peak = with_peak_memory(partial(_with_seconds, row.ours))
+    found = row.canonical(answer)
+    checked = Checked({OURS: seconds}, {OURS: peak}, row.facts(answer) if row.facts else {})
     for name, call in row.peers.items():
-        answer, peaks[name] = with_peak_memory(call)
-        assert_agree(found, row.canonical(answer), name)
-    return peaks
+        (answer, checked.seconds[name]), checked.peak_bytes[name] = with_peak_memory(partial(_with_seconds, call))
+        (row.agree or assert_agree)(found, row.canonical(answer), name)
+    return checked
 
 
 def _time(call: Callable[[], Any], count: int) -> float:
@@ -127,8 +146,14 @@ def race(entrants: dict[str, Callable[[], Any]], turns: int = MOST_TURNS) -> dic
     return {name: statistics.median(times) for name, times in samples.items()}
 
 
+def _too_slow_to_repeat(row: Row, seconds: dict[str, float]) -> set[str]:
+    best = min(seconds[name] for name in row.peers if name != SHOWN)
+    hopeless = {name for name in row.peers if seconds[name] > max(HOPELESS_SECONDS, HOPELESS_RATIO * best)}
+    return hopeless | {name for name in seconds if seconds[name] > row.once_over}
+
+
 def measure(group: str, name: str, row: Row) -> Result:
-    peaks, entrants = check(row), {OURS: row.ours, **row.peers}
+    (seconds, peaks, facts), entrants = check(row), {OURS: row.ours, **row.peers}
     if row.peak_alone:
         peaks = {name: row.peak_alone(name) for name in entrants}
     limit_name, work = None, 0.0
@@ -138,12 +163,14 @@ def measure(group: str, name: str, row: Row) -> Result:
     elif row.traffic:
         limit_name, work, words = "bandwidth", STREAM_BYTES, sl.array(np.ones(STREAM_BYTES // 8, np.int64))
         entrants[limit_name] = lambda: _core.stream(words)
-    seconds = race(entrants)
+    slow = _too_slow_to_repeat(row, seconds)
+    seconds |= race({name: call for name, call in entrants.items() if name not in slow})
+    result = partial(Result, group, name, sl.get_threads(), seconds, peaks, means=row.means, facts=facts)
     if limit_name is None:
-        return Result(group, name, sl.get_threads(), seconds, peaks, least_memory=bool(row.peak_alone))
+        return result(least_memory=bool(row.peak_alone))
     limit = work / seconds.pop(limit_name)
     share = (row.flops or row.traffic) / seconds[OURS] / limit
-    return Result(group, name, sl.get_threads(), seconds, peaks, limit_name, limit, share)
+    return result(limit_name, limit, share)
 
 
 def main(group: str, name: str, task: str) -> None:

@@ -1,5 +1,6 @@
 """Results as text, and as the tables and chart of the performance page."""
 
+import itertools
 import platform
 import statistics
 from importlib.metadata import version
@@ -20,7 +21,10 @@ PEERS = {
     "keyed": ["polars", "duckdb", "pandas"],
     "flows": ["polars", "duckdb"],
     "tables": ["polars", "duckdb", "pandas"],
+    "graphs": ["scipy", "suitesparse-graphblas"],
+    "networks": ["suitesparse-graphblas"],
 }
+LAYERS_SHOWN = [1, 2, 4, 8, 16, 32, 64]
 
 
 def _duration(seconds: float) -> str:
@@ -40,6 +44,18 @@ def _threads(count: int) -> str:
     return f"{count} thread{'s' * (count != 1)}"
 
 
+def _edge_rate(result: Result, name: str) -> str:
+    """In billions a second."""
+    rate = result.facts["edges"] / result.seconds[name] / 1e9
+    return f"{rate:,.0f}" if rate >= 100 else f"{rate:.3g}"
+
+
+def _live_rows(result: Result) -> list[str]:
+    """After each layer that is shown, and after the last."""
+    live = result.facts["live_rows"]
+    return [f"{live[layer - 1]:,}" if layer <= len(live) else "" for layer in [*LAYERS_SHOWN, len(live)]]
+
+
 def describe(result: Result) -> str:
     """Each entrant's time, that as a multiple of ours, and its peak memory."""
     lines = [f"{result.group}: {result.name}, {_threads(result.threads)}"]
@@ -48,6 +64,10 @@ def describe(result: Result) -> str:
         lines.append(f"  {name:<30}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
     if result.limit_name:
         lines.append(f"  {result.share:.0%} of the {result.limit_name} of {_rate(result.limit_name, result.limit)}")
+    if result.group == "networks":
+        lines.append(f"  10⁹ edges/s: {', '.join(f'{name} {_edge_rate(result, name)}' for name in result.seconds)}")
+        lines.append(f"  result: {_megabytes(result.facts['result_bytes'])} MB")
+        lines.append(f"  live rows: {' '.join(filter(None, _live_rows(result)))} of {result.facts['inputs']:,}")
     return "\n".join(lines)
 
 
@@ -75,13 +95,43 @@ def _table(results: list[Result]) -> list[str]:
     return lines
 
 
+def _network_tables(results: list[Result]) -> list[list[str]]:
+    rates = [
+        "| Row | Threads | Semilink | 10⁹ edges/s | Fastest peer | 10⁹ edges/s | Speed-up"
+        " | Peak MB, ours / peer | Result MB |",
+        "|---|--:|--:|--:|---|--:|--:|--:|--:|",
+    ]
+    live = [
+        f"| Live rows | Inputs | After layer {' | '.join(map(str, LAYERS_SHOWN))} | Last |",
+        "|---|" + "--:|" * (len(LAYERS_SHOWN) + 2),
+    ]
+    for before, result in zip([None, *results], results, strict=False):
+        peer, is_new = result.fastest_peer, not before or before.name != result.name
+        cells = [
+            f"`{result.name}`" if is_new else "",
+            str(result.threads),
+            _duration(result.seconds[OURS]),
+            _edge_rate(result, OURS),
+            f"{peer}: {_duration(result.seconds[peer])}",
+            _edge_rate(result, peer),
+            f"{result.speed_up:.2f}×",
+            f"{_megabytes(result.peak_bytes[OURS])} / {_megabytes(result.peak_bytes[peer])}",
+            _megabytes(result.facts["result_bytes"]),
+        ]
+        rates.append(f"| {' | '.join(cells)} |")
+        if is_new:
+            live.append(f"| `{result.name}` | {result.facts['inputs']:,} | {' | '.join(_live_rows(result))} |")
+    return [rates, live]
+
+
 def summary(results: list[Result]) -> list[str]:
-    """The geometric mean and range of the speed-ups, for each number of threads."""
+    """The geometric mean and range of the speed-ups, for each kind of row and number of threads."""
     lines = []
-    for threads in sorted({result.threads for result in results}):
-        ratios = [result.speed_up for result in results if result.threads == threads]
+    kinds = dict.fromkeys(kind for result in results for kind in result.means)
+    for kind, threads in itertools.product(kinds, sorted({result.threads for result in results})):
+        ratios = [result.speed_up for result in results if result.threads == threads and kind in result.means]
         mean, ends = statistics.geometric_mean(ratios), f"from {min(ratios):.2f}× to {max(ratios):.3g}×"
-        lines.append(f"- Speed-up on {_threads(threads)}: geometric mean {mean:.2f}×, {ends}")
+        lines.append(f"- Speed-up on {_threads(threads)}{kind and ', '}{kind}: geometric mean {mean:.2f}×, {ends}")
     return lines
 
 
@@ -139,6 +189,7 @@ def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
     if results:
         chart = f"charts/{group}.svg"
         _chart(results, PAGE.parent / chart)
-        tables = [[f"![Each row's speed-up over its fastest peer]({chart})"], _table(results)]
+        tables = _network_tables(results) if group == "networks" else [_table(results)]
+        tables.insert(0, [f"![Each row's speed-up over its fastest peer]({chart})"])
     parts = ["\n".join(lines) for lines in [_machine(group, results) + summary(results), *tables]]
     PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")

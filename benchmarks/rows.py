@@ -1,13 +1,16 @@
 """What a row of a benchmark is. Each group is a module of this package with a table `ROWS`."""
 
 import importlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-GROUPS = ["dense", "product", "sparse", "stream", "keyed", "flows", "tables"]
+GROUPS = ["dense", "product", "sparse", "stream", "keyed", "flows", "tables", "graphs", "networks"]
+# The variable that names a folder in which the rows of one run may leave data for each other.
+SCRATCH = "SEMILINK_BENCHMARK_SCRATCH"
 
 # Rows that are only checked may be small. The process that makes a row sets these first.
 is_timed = True
@@ -30,6 +33,14 @@ class Row:
     """For work that the memory bounds: the bytes of its operands and result."""
     peak_alone: Callable[[str], int | None] | None = None
     """An entrant's peak memory in a process of its own. The table then shows the least of any peer's."""
+    agree: Callable[[list[Any], list[Any], str], None] | None = None
+    """Fails unless our canonical answer is that of the named peer, where cell by cell would be too strict."""
+    once_over: float = math.inf
+    """An entrant whose checked call takes more seconds than this is not called again."""
+    means: tuple[str, ...] = ("",)
+    """The geometric means that the row counts in."""
+    facts: Callable[[Any], dict[str, Any]] | None = None
+    """What the group's table says besides times, given our answer."""
 
 
 def rows_of(group: str) -> dict[str, Callable[[], Row]]:

@@ -1,6 +1,7 @@
 """SuiteSparse:GraphBLAS through its C interface, since python-graphblas does not take version 10."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -42,16 +43,43 @@ class Array:
 
     def set(self, name: str, *arguments: Any) -> Self:
         """Makes this the output of a function, and finishes and sorts it."""
+        return self.put(name, *arguments).finish()
+
+    def put(self, name: str, *arguments: Any) -> Self:
+        """Makes this the output of a function, and lets GraphBLAS put off what it can."""
         call(name, self, *arguments)
-        call(f"{self.kind}_wait", self, lib.GrB_MATERIALIZE)
         return self
+
+    def finish(self) -> Self:
+        return self.put(f"{self.kind}_wait", lib.GrB_MATERIALIZE)
+
+    def held_as(self, formats: int) -> Self:
+        return self.put(f"{self.kind}_set_INT32", formats, lib.GxB_SPARSITY_CONTROL)
 
     def build(self, *columns: NDArray[Any]) -> Self:
         return self.set(f"{self.kind}_build_FP64", *columns, len(columns[0]), PLUS)
 
-    def zeros(self) -> Self:
+    def fill(self, value: float) -> Self:
         everywhere = [part for side in self.shape for part in (lib.GrB_ALL, side)]
-        return self.set(f"{self.kind}_assign_FP64", NULL, NULL, 0.0, *everywhere, NULL)
+        return self.set(f"{self.kind}_assign_FP64", NULL, NULL, value, *everywhere, NULL)
+
+    def zeros(self) -> Self:
+        return self.fill(0.0)
+
+    def total(self) -> float:
+        total = ffi.new("double*")
+        call(f"{self.kind}_reduce_FP64", total, NULL, lib.GrB_PLUS_MONOID_FP64, self, NULL)
+        return float(total[0])
+
+    @contextmanager
+    def cells(self, dtype: Any) -> Iterator[NDArray[Any]]:
+        """Lends the values of a full vector to NumPy, without a copy."""
+        values, size = ffi.new("void**"), ffi.new("uint64_t*")
+        call("GxB_Vector_unpack_Full", self, values, size, NULL, NULL)
+        try:
+            yield np.frombuffer(ffi.buffer(values[0], size[0]), dtype, self.shape[0])
+        finally:
+            call("GxB_Vector_pack_Full", self, values, size[0], False, NULL)
 
     def add(self, other: "Array") -> Self:
         return self.set("GrB_Matrix_eWiseAdd_BinaryOp", NULL, NULL, PLUS, self, other, NULL)
