@@ -71,6 +71,8 @@ def prepare(value: Any) -> Any:
         return _TYPE_NAMES.get(value, value)
     if isinstance(value, range):
         return np.arange(value.start, value.stop, value.step, dtype=np.int64)
+    if is_instance(value, "networkx.classes.reportviews", "NodeView"):
+        return list(value)
     if isinstance(value, Mapping):
         if all(isinstance(key, str) for key in value):
             return dict(value)

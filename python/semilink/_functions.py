@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _core
+from ._convert import is_instance
 
 
 def _parameter(name: str, default: str | None, keyword_only: bool) -> inspect.Parameter:
@@ -25,9 +26,17 @@ def _docstring(help_text: str, example: str, result: str) -> str:
 def _function(number: int, name: str, signature: inspect.Signature, docstring: str) -> Callable[..., Any]:
     call = _core.call
 
-    def function(*positional: Any, **named: Any) -> Any:
+    def plain_function(*positional: Any, **named: Any) -> Any:
         return call(number, positional, named)
 
+    def graph_function(*positional: Any, **named: Any) -> Any:
+        # A keyed array has no key for a node without edges.
+        graph = positional[0] if positional else named.get("a")
+        if named.get("vertices") is None and is_instance(graph, "networkx", "Graph"):
+            named["vertices"] = list(graph)
+        return call(number, positional, named)
+
+    function = graph_function if "vertices" in signature.parameters else plain_function
     function.__code__ = function.__code__.replace(co_name=name, co_qualname=name)
     function.__name__ = function.__qualname__ = name
     function.__module__, function.__doc__ = "semilink", docstring

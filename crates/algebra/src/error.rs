@@ -121,7 +121,7 @@ pub enum Error {
     #[non_exhaustive]
     NotPositiveDefinite { operation: &'static str },
 
-    /// The iteration for eigenvalues, singular values or PageRank did not settle.
+    /// The iteration for eigenvalues or singular values did not settle.
     #[error("{}the iteration did not converge", In(operation))]
     #[non_exhaustive]
     NoConvergence { operation: &'static str },

@@ -8,8 +8,9 @@ use semilink_sparse::Csr;
 use semilink_sparse::csr::{NONE, tabulate};
 
 use crate::Edges;
-use crate::edges::{for_each_vertex, row_tasks};
+use crate::edges::for_each_vertex;
 use crate::propagation::commonest;
+use crate::rows::row_tasks;
 
 /// Joining this many edges of each vertex puts most of a well-connected graph into one set.
 const FIRST_EDGES: usize = 2;

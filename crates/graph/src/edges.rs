@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use semilink_algebra::{Element, Result};
 use semilink_kernel::Buffer;
-use semilink_sparse::csr::{Compressed, NONE, Plan, Tasks};
+use semilink_sparse::csr::{Compressed, NONE, Plan};
 use semilink_sparse::{Cells, Csr, Pattern};
 
 use crate::pagerank::Inflow;
@@ -36,11 +36,6 @@ pub(crate) fn kept<T>(slot: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> R
         Some(value) => Ok(value),
         None => make().map(|value| slot.get_or_init(|| value)),
     }
-}
-
-/// Ranges of rows with about as many entries each.
-pub(crate) fn row_tasks(rows: &Compressed) -> Tasks {
-    Tasks::new(rows.rows(), &|row| rows.offsets()[row])
 }
 
 /// A single row with an entry in every cell.

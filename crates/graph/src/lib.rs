@@ -17,6 +17,7 @@ mod overlap;
 mod pagerank;
 mod paths;
 mod propagation;
+mod rows;
 mod search;
 mod symmetry;
 mod triangles;

@@ -1,4 +1,4 @@
-//! Numbering vertices by degree. The busiest then share a few cache lines, and rows of one length follow each other.
+//! Numbering vertices by degree. The busiest then share a few cache lines.
 
 use semilink_algebra::Result;
 use semilink_kernel::{Buffer, sort};
@@ -33,4 +33,10 @@ impl Ranking {
         vertices[..hubs].iter().zip(0..).for_each(|(&vertex, rank)| ranks[vertex as usize] = rank);
         Ok(Self { vertices, ranks })
     }
+}
+
+/// Whether the average edge ends at a vertex of so high a degree that a ranking pays.
+pub fn is_skewed(rows: &Compressed) -> bool {
+    let sample = || rows.indices().iter().step_by((rows.nnz() / 4096) | 1);
+    sample().map(|&end| rows.range(end as usize).len()).sum::<usize>() > 32 * sample().len()
 }

@@ -7,7 +7,8 @@ use semilink_kernel::Buffer;
 use semilink_sparse::Csr;
 
 use crate::Edges;
-use crate::edges::{for_each_vertex, row_tasks};
+use crate::edges::for_each_vertex;
+use crate::rows::row_tasks;
 
 /// The label that is there most often: the smallest, of a tie.
 pub(crate) fn commonest(labels: &mut [u32]) -> Option<u32> {

@@ -1,71 +1,89 @@
 //! Triangles: `(L plus.pair L)<L>`, where `L` has each edge once, summed without being stored.
 
+use std::ops::Range;
+
 use semilink_algebra::Result;
 use semilink_kernel::{Buffer, Filler, lanes};
 use semilink_sparse::Csr;
 use semilink_sparse::csr::{Compressed, Tasks, in_pieces, tabulate};
 
 use crate::Edges;
-use crate::edges::{for_each_vertex, row_tasks};
-use crate::order::Ranking;
+use crate::edges::for_each_vertex;
+use crate::order::{Ranking, is_skewed};
+use crate::rows::{WINDOW, row_tasks, window};
 
-/// Ranking the vertices pays once the average edge ends at a vertex of this degree.
-const RANKED_FROM: u128 = 32;
-
-/// For each vertex, its neighbours of lower rank.
-struct Lower {
-    /// Without them, a vertex is its own rank.
-    ranks: Option<Buffer<u32>>,
-    offsets: Buffer<usize>,
-    ends: Buffer<u32>,
+/// For each vertex, its neighbours of lower rank: `counts` of the ends, from its offset on.
+struct Lower<'a> {
+    offsets: &'a [usize],
+    counts: &'a [u32],
+    ends: &'a [u32],
 }
 
-impl Lower {
-    fn of(rows: &Compressed) -> Result<Self> {
-        let squares: u128 = rows.offsets().windows(2).map(|row| ((row[1] - row[0]) as u64).pow(2) as u128).sum();
-        if squares < RANKED_FROM * rows.nnz() as u128 {
-            let (offsets, ends) = lower_rows(rows, |rank| rank, |vertex| vertex)?;
-            return Ok(Self { ranks: None, offsets, ends });
-        }
-        // With the busiest vertices first, no list is longer than the root of twice the number of edges.
-        let Ranking { vertices, ranks } = Ranking::by_degree(rows)?;
-        let (offsets, ends) = lower_rows(rows, |rank| vertices[rank] as usize, |vertex| ranks[vertex as usize])?;
-        Ok(Self { ranks: Some(ranks), offsets, ends })
+/// Calls `work` with the lower lists of a symmetric pattern, and with each vertex's rank unless that is itself.
+fn with_lower<R>(rows: &Compressed, work: impl FnOnce(Lower<'_>, Option<&[u32]>) -> Result<R>) -> Result<R> {
+    if !is_skewed(rows) {
+        let (offsets, ends) = (rows.offsets(), rows.indices());
+        let below = |vertex: usize, edges: Range<usize>| match window::<_, WINDOW>(ends, &edges) {
+            Some(ends) => (0..WINDOW as u32)
+                .map(|i| u32::from((i < edges.len() as u32) & (ends[i as usize] < vertex as u32)))
+                .sum(),
+            None => ends[edges].partition_point(|&end| (end as usize) < vertex) as u32,
+        };
+        let counts = tabulate(rows.rows(), |vertex| below(vertex, offsets[vertex]..offsets[vertex + 1]))?;
+        return work(Lower { offsets, counts: &counts, ends }, None);
     }
+    // With the busiest vertices first, no list is longer than the root of twice the number of edges.
+    let Ranking { vertices, ranks } = Ranking::by_degree(rows)?;
+    let (offsets, ends) = lower_rows(rows, |rank| vertices[rank] as usize, |vertex| ranks[vertex as usize])?;
+    let counts = tabulate(rows.rows(), |rank| (offsets[rank + 1] - offsets[rank]) as u32)?;
+    work(Lower { offsets: &offsets, counts: &counts, ends: &ends }, Some(&ranks))
+}
 
+impl Lower<'_> {
     #[inline(always)]
-    fn row(&self, rank: usize) -> &[u32] {
-        &self.ends[self.offsets[rank]..self.offsets[rank + 1]]
+    fn range(&self, rank: usize) -> Range<usize> {
+        self.offsets[rank]..self.offsets[rank] + self.counts[rank] as usize
     }
 
     /// Calls `wedges` for each edge, with its ends, the list of the lower one, and a 1 for each in the other's list.
     fn visit<S: Send>(
         &self,
         start: impl Fn() -> Result<S> + Sync,
-        wedges: impl Fn(&mut S, [usize; 2], &[u32], &[u8]) + Sync,
+        wedges: impl Fn(&mut S, [usize; 2], Range<usize>, &[u8]) + Sync,
     ) -> Result<Vec<S>> {
-        let order = self.offsets.len() - 1;
-        let tasks = Tasks::new(order, &|rank| self.offsets[rank]);
-        let states = tasks.visit(
-            || Ok((start()?, Buffer::filled(order, 0u8)?)),
-            |(state, marks), ranks| {
+        let order = self.counts.len();
+        let states = Tasks::new(order, &|rank| self.offsets[rank]).visit(
+            || Ok((start()?, Buffer::filled(order, 0u8)?, Vec::new())),
+            |(state, marks, tops), ranks| {
+                tops.resize(ranks.len(), 0);
+                let count = ranks.fold(0, |count, rank| {
+                    tops[count] = rank;
+                    count + usize::from(self.counts[rank] >= 2)
+                });
                 let marks = &mut marks[..];
-                for top in ranks {
-                    let own = self.row(top);
-                    if own.len() < 2 {
-                        continue;
-                    }
+                for &top in &tops[..count] {
+                    let own = &self.ends[self.range(top)];
                     for &end in own {
                         marks[end as usize] = 1;
                         lanes::prefetch_line(self.ends.as_ptr().wrapping_add(self.offsets[end as usize]));
                     }
                     own.iter()
-                        .for_each(|&middle| wedges(state, [top, middle as usize], self.row(middle as usize), marks));
+                        .for_each(|&middle| wedges(state, [top, middle as usize], self.range(middle as usize), marks));
                     own.iter().for_each(|&end| marks[end as usize] = 0);
                 }
             },
         )?;
-        Ok(states.into_iter().map(|(state, _)| state).collect())
+        Ok(states.into_iter().map(|(state, ..)| state).collect())
+    }
+
+    #[inline(always)]
+    fn marked(&self, list: Range<usize>, marks: &[u8]) -> u32 {
+        let mark = |&end: &u32| u32::from(marks[end as usize]);
+        if let Some(ends) = window::<_, 4>(self.ends, &list) {
+            return (0..4).map(|i| mark(&ends[i]) & u32::from(i < list.len())).sum();
+        }
+        let (eights, rest) = self.ends[list].as_chunks::<8>();
+        eights.iter().map(|eight| eight.iter().map(mark).sum::<u32>()).sum::<u32>() + rest.iter().map(mark).sum::<u32>()
     }
 }
 
@@ -86,7 +104,7 @@ fn lower_rows(
         total += rank.checked_sub(1).map_or(0, |before| counts[vertex_of(before)] as usize);
         total
     })?;
-    let write = |ranks: std::ops::Range<usize>, out: &mut Filler<'_, u32>| {
+    let write = |ranks: Range<usize>, out: &mut Filler<'_, u32>| {
         let (mut kept, mut count) = (vec![0; offsets[ranks.end] - offsets[ranks.start] + 1], 0);
         for own in ranks {
             for &end in rows.row(vertex_of(own)) {
@@ -103,22 +121,23 @@ fn lower_rows(
 }
 
 fn per_vertex(rows: &Compressed) -> Result<Buffer<i64>> {
-    let lower = Lower::of(rows)?;
-    let counts = lower.visit(
-        || Ok(Buffer::filled(rows.rows(), 0i64)?),
-        |counts, [top, middle], ends, marks| {
-            let (counts, mut closed) = (&mut counts[..], 0);
-            for &end in ends {
-                counts[end as usize] += i64::from(marks[end as usize]);
-                closed += i64::from(marks[end as usize]);
-            }
-            counts[top] += closed;
-            counts[middle] += closed;
-        },
-    )?;
-    tabulate(rows.rows(), |vertex| {
-        let rank = lower.ranks.as_ref().map_or(vertex, |ranks| ranks[vertex] as usize);
-        counts.iter().map(|counts| counts[rank]).sum()
+    with_lower(rows, |lower, ranks| {
+        let counts = lower.visit(
+            || Ok(Buffer::filled(rows.rows(), 0i64)?),
+            |counts, [top, middle], list, marks| {
+                let (counts, mut closed) = (&mut counts[..], 0);
+                for &end in &lower.ends[list] {
+                    counts[end as usize] += i64::from(marks[end as usize]);
+                    closed += i64::from(marks[end as usize]);
+                }
+                counts[top] += closed;
+                counts[middle] += closed;
+            },
+        )?;
+        tabulate(rows.rows(), |vertex| {
+            let rank = ranks.map_or(vertex, |ranks| ranks[vertex] as usize);
+            counts.iter().map(|counts| counts[rank]).sum()
+        })
     })
 }
 
@@ -134,11 +153,11 @@ pub(crate) fn share_of_pairs(simple: &Compressed, links: &(dyn Fn(usize) -> i64 
 impl Edges {
     /// The number of triangles, without regard to direction or loops.
     pub fn triangles(&self) -> Result<i64> {
-        let totals = Lower::of(&self.both_ways()?)?.visit(
-            || Ok(0),
-            |total, _, ends, marks| *total += ends.iter().map(|&end| i64::from(marks[end as usize])).sum::<i64>(),
-        )?;
-        Ok(totals.into_iter().sum())
+        with_lower(&self.both_ways()?, |lower, _| {
+            let totals =
+                lower.visit(|| Ok(0), |total, _, list, marks| *total += i64::from(lower.marked(list, marks)))?;
+            Ok(totals.into_iter().sum())
+        })
     }
 
     /// The number of them at each vertex.

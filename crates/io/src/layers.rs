@@ -7,6 +7,8 @@ use semilink_sparse::Labelled;
 use crate::error::Result;
 use crate::{AnyArray, AnyLabels, Error, Format, ReadOptions, ValueType, read};
 
+const OTHERWISE: &str = "for files of any other form, make a list of the layers with `read`";
+
 /// Reads the weights of a sparse network, from the files whose names have 1, 2 and so on for the `{}` in `pattern`.
 /// Without a `count`, it stops at the first that is missing.
 ///
@@ -20,12 +22,24 @@ pub fn read_layers(pattern: &str, count: Option<usize>, dtype: Option<ValueType>
     let mut options = ReadOptions { dtype, ..ReadOptions::new() };
     let has_shape = Format::of_path(Path::new(pattern)) == Some(Format::MatrixMarket);
     if !has_shape {
-        options = options.row(0).col(1).value(2).origin(1);
+        options = options.row(0).col(1).value(2).origin(1).dtype(dtype.unwrap_or(ValueType::F64));
     }
-    let paths = (1..=count.unwrap_or(usize::MAX))
-        .map(|number| (number, PathBuf::from(pattern.replace("{}", &number.to_string()))));
-    let paths = paths.take_while(|(number, path)| count.is_some() || *number == 1 || path.exists());
-    let layers = paths.map(|(_, path)| read(path, &options)).collect::<Result<Vec<_>>>()?;
+    let path = |number: usize| PathBuf::from(pattern.replace("{}", &number.to_string()));
+    if path(0).exists() {
+        return Err(Error::unsupported("layers are numbered from 1, so this one would be left out")
+            .with_help(OTHERWISE)
+            .in_file(&path(0)));
+    }
+    let numbers =
+        (1..=count.unwrap_or(usize::MAX)).take_while(|&number| count.is_some() || number == 1 || path(number).exists());
+    let layer = |number: usize| {
+        read(path(number), &options).map_err(|error| match path(number).exists() {
+            true => error.with_help(OTHERWISE),
+            false if number > 1 => error.with_help(format!("the last layer is number {}", number - 1)),
+            false => error,
+        })
+    };
+    let layers = numbers.map(layer).collect::<Result<Vec<_>>>()?;
     let side = layers.iter().flat_map(AnyArray::shape).max().unwrap_or(0);
     let widened = |labels: &AnyLabels| match labels {
         AnyLabels::Positions(positions) => positions.lengthened(side).map(AnyLabels::Positions),

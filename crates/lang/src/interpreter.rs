@@ -137,7 +137,9 @@ impl Interpreter {
 
     fn call(&mut self, name: &str, name_span: &Span, arguments: &[Argument], span: &Span) -> Result<Value> {
         let function = functions::find(name).ok_or_else(|| {
-            let help = match closest(name, FUNCTIONS.iter().map(|function| function.name)) {
+            let near =
+                functions::known_as(name).or_else(|| closest(name, FUNCTIONS.iter().map(|function| function.name)));
+            let help = match near {
                 _ if self.variables.contains_key(name) => {
                     format!("`{name}` is a variable: index it with square brackets")
                 }

@@ -6,4 +6,4 @@
 
 mod sparse;
 
-pub use sparse::{Activation, Bias, LayerBias, Network, SparseNetwork};
+pub use sparse::{Activation, Bias, LayerBias, Network, SparseNetwork, shares_no_key};

@@ -1,60 +1,48 @@
-//! The incoming edges, laid out for many products with a dense vector.
+//! The edges, laid out for many products with a dense vector.
+//!
+//! They are cut into tiles, by blocks of ends and segments of starts. A block's sums stay in the cache, and the values
+//! are read in ascending order, so nothing waits for memory. It takes no transpose, and no loop over a short row.
 
 use std::ops::Range;
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, Unfilled, parallel};
-use semilink_sparse::csr::{Compressed, in_pieces};
-use semilink_sparse::{Cells, Csr};
+use semilink_kernel::{Buffer, Unfilled, lanes, parallel};
+use semilink_sparse::Csr;
+use semilink_sparse::csr::{Compressed, tabulate};
 
-use crate::Edges;
-use crate::edges::{Names, row_tasks};
-use crate::order::Ranking;
+use crate::edges::Names;
+use crate::order::{Ranking, is_skewed};
 use crate::paths::bad_weight;
-use crate::search::prefetch_row;
-use crate::symmetry::is_symmetric;
+use crate::rows::{prefetch_row, row_tasks};
 
-/// The most vertices in a block, whose sums stay in the first-level cache.
-pub const BLOCK: usize = 1024;
-const EDGES_PER_BLOCK: usize = 1 << 14;
+/// An edge is one word: its end's place in the block, and above that its start's place in the segment.
+const END_BITS: u32 = 14;
+pub const BLOCK: usize = 1 << END_BITS;
+const SEGMENT: usize = 1 << (32 - END_BITS);
 
-/// Vertices of neighbouring ranks and one degree, so that their rows need no offsets and mislead no branch.
-pub struct Block {
-    pub ranks: Range<usize>,
-    degree: usize,
-    first_edge: usize,
+/// A block is a multiple of this many vertices. Busy ones are narrow, so that threads can share the work.
+const GRAIN: usize = 64;
+const SHARES: usize = 32;
+
+/// A segment is dealt out to its tiles in the cache.
+const EDGES_PER_SEGMENT: usize = 1 << 16;
+
+struct Segment {
+    starts: Range<usize>,
+    /// Where the edges of each of its tiles begin, and then where the last one's end.
+    tiles: Vec<usize>,
 }
 
-impl Block {
-    fn edges(&self) -> Range<usize> {
-        self.first_edge..self.first_edge + self.degree * self.ranks.len()
-    }
-}
-
-/// Vertices go by their rank in falling order of incoming edges.
+/// Vertices go by their ranks, if they have any.
 pub struct Inflow {
-    pub ranking: Ranking,
-    pub blocks: Vec<Block>,
-    /// The start of each edge.
-    sources: Buffer<u32>,
+    pub ranking: Option<Ranking>,
+    pub blocks: Vec<Range<usize>>,
+    segments: Vec<Segment>,
+    edges: Buffer<u32>,
     /// `None` if they are all 1.
     weights: Option<Buffer<f64>>,
     /// The sum of the weights out of each vertex.
     pub strengths: Buffer<f64>,
-    /// Whether each edge has one of the same weight the other way.
-    pub is_reversible: bool,
-}
-
-fn blocks_of(incoming: &Compressed, vertices: &[u32]) -> Vec<Block> {
-    let degree_of = |&vertex: &u32| incoming.range(vertex as usize).len();
-    let (mut blocks, mut start, mut first_edge) = (Vec::new(), 0, 0);
-    while let Some(degree) = vertices.get(start).map(degree_of) {
-        let most = (EDGES_PER_BLOCK / degree.max(1)).clamp(1, BLOCK).min(vertices.len() - start);
-        let len = vertices[start..start + most].partition_point(|vertex| degree_of(vertex) == degree);
-        blocks.push(Block { ranks: start..start + len, degree, first_edge });
-        (start, first_edge) = (start + len, first_edge + len * degree);
-    }
-    blocks
 }
 
 fn strengths(out: &Compressed, weights: &Csr<f64>, names: Names<'_>) -> Result<Buffer<f64>> {
@@ -80,117 +68,165 @@ fn strengths(out: &Compressed, weights: &Csr<f64>, names: Names<'_>) -> Result<B
     })
 }
 
+/// Cuts `0..len` into runs of at most `longest` items, each of which ends once it has `enough`.
+fn runs(len: usize, longest: usize, enough: usize, amount: impl Fn(usize) -> usize) -> Vec<Range<usize>> {
+    let (mut runs, mut start, mut total) = (Vec::new(), 0, 0);
+    for item in 0..len {
+        total += amount(item);
+        if total >= enough || item + 1 - start == longest || item + 1 == len {
+            runs.push(start..item + 1);
+            (start, total) = (item + 1, 0);
+        }
+    }
+    runs
+}
+
+fn blocks(out: &Compressed, ranks: Option<&[u32]>) -> Vec<Range<usize>> {
+    let (sample, mut hits) =
+        (out.indices().iter().step_by((out.nnz() / 4096) | 1), vec![0; out.rows().div_ceil(GRAIN)]);
+    let enough = (sample.len() / SHARES).max(sample.len() * BLOCK / out.nnz().max(1)).max(1);
+    sample.for_each(|&end| hits[ranks.map_or(end, |ranks| ranks[end as usize]) as usize / GRAIN] += 1);
+    let grains = runs(hits.len(), BLOCK / GRAIN, enough, |grain| hits[grain]);
+    grains.into_iter().map(|run| GRAIN * run.start..out.rows().min(GRAIN * run.end)).collect()
+}
+
+/// Puts one segment after another into the order of its tiles.
+#[derive(Default)]
+struct Dealer {
+    /// The block and the word of each edge.
+    listed: Vec<[u32; 2]>,
+    edges: Vec<u32>,
+    weights: Vec<f64>,
+}
+
+impl Dealer {
+    /// `grains` has the number and the first vertex of each grain's block.
+    fn deal(
+        &mut self,
+        out: &Compressed,
+        ranking: Option<&Ranking>,
+        grains: &[[u32; 2]],
+        weights: Option<&[f64]>,
+        segment: &mut Segment,
+    ) {
+        let vertex = |rank: usize| ranking.map_or(rank, |ranking| ranking.vertices[rank] as usize);
+        self.listed.clear();
+        for (rank, start) in segment.starts.clone().zip(0u32..) {
+            let ends = out.row(vertex(rank)).iter();
+            match ranking {
+                Some(Ranking { vertices, ranks }) => {
+                    prefetch_row(out, vertices, rank);
+                    self.listed.extend(ends.map(|&end| [ranks[end as usize], start << END_BITS]));
+                }
+                None => self.listed.extend(ends.map(|&end| [end, start << END_BITS])),
+            }
+        }
+        let (first, mut next) = (segment.tiles[0], vec![0; segment.tiles.len()]);
+        for [end, word] in &mut self.listed {
+            let [block, least] = grains[*end as usize / GRAIN];
+            (*word, *end) = (*word | (*end - least), block);
+            next[block as usize] += 1;
+        }
+        next.iter_mut().fold(0, |total, count| total + std::mem::replace(count, total));
+        segment.tiles.iter_mut().zip(&next).for_each(|(tile, before)| *tile = first + before);
+        if let Some(weights) = weights {
+            let (mut next, own) =
+                (next.clone(), segment.starts.clone().flat_map(|rank| &weights[out.range(vertex(rank))]));
+            self.weights.resize(self.listed.len(), 0.0);
+            for (&[block, _], &weight) in self.listed.iter().zip(own) {
+                self.weights[next[block as usize]] = weight;
+                next[block as usize] += 1;
+            }
+        }
+        self.edges.resize(self.listed.len(), 0);
+        for &[block, word] in &self.listed {
+            self.edges[next[block as usize]] = word;
+            next[block as usize] += 1;
+        }
+    }
+}
+
 impl Inflow {
-    pub fn new(edges: &Edges, weights: Option<Csr<f64>>, names: Names<'_>) -> Result<Self> {
-        let out = &edges.out;
-        let strengths = weights.as_ref().map(|weights| strengths(out, weights, names)).transpose()?;
-        let (incoming, weights, is_reversible) = match weights {
-            None if edges.is_symmetric()? => (out.clone(), None, true),
-            None => (
-                edges.known_incoming().cloned().map_or_else(|| edges.pattern().transpose()?.compressed(), Ok)?,
-                None,
-                false,
-            ),
-            Some(weights) if is_symmetric(out, |a, b| weights.values()[a] == weights.values()[b])? => {
-                (out.clone(), Some(weights), true)
-            }
-            Some(weights) => {
-                let transposed = weights.with_pattern(edges.pattern()).transpose()?;
-                (transposed.pattern().compressed()?, Some(transposed), false)
-            }
+    pub fn new(out: &Compressed, weights: Option<Csr<f64>>, names: Names<'_>) -> Result<Self> {
+        let sums = weights.as_ref().map(|weights| strengths(out, weights, names)).transpose()?;
+        let weights = weights.as_ref().map(Csr::expanded_values).transpose()?;
+        let ranking = (out.rows() > BLOCK && is_skewed(out)).then(|| Ranking::by_degree(out)).transpose()?;
+        let vertex = |rank: usize| ranking.as_ref().map_or(rank, |ranking| ranking.vertices[rank] as usize);
+        let degree = |rank: usize| out.range(vertex(rank)).len();
+        let strengths =
+            tabulate(out.rows(), |rank| sums.as_ref().map_or(degree(rank) as f64, |sums| sums[vertex(rank)]))?;
+
+        let blocks = blocks(out, ranking.as_ref().map(|ranking| &ranking.ranks[..]));
+        let each_grain = |(block, number): (&Range<usize>, u32)| {
+            std::iter::repeat_n([number, block.start as u32], block.len().div_ceil(GRAIN))
         };
-        let ranking = Ranking::by_degree(&incoming)?;
-        let (vertices, ranks, starts) = (&ranking.vertices[..], &ranking.ranks[..], incoming.indices());
-        let blocks = blocks_of(&incoming, vertices);
-        let strength = |vertex: usize| strengths.as_ref().map_or(out.range(vertex).len() as f64, |sums| sums[vertex]);
+        let grains: Vec<_> = blocks.iter().zip(0..).flat_map(each_grain).collect();
+        let (mut segments, mut lens, mut before) = (Vec::new(), Vec::new(), 0);
+        for starts in runs(out.rows(), SEGMENT, EDGES_PER_SEGMENT.max(4096 * blocks.len()), degree) {
+            let len =
+                if ranking.is_some() { starts.clone().map(degree).sum() } else { out.offsets()[starts.end] - before };
+            segments.push(Segment { starts, tiles: vec![before; blocks.len() + 1] });
+            lens.push(len);
+            before += len;
+        }
+
+        let (mut edges, mut dealt) =
+            (Unfilled::new(out.nnz())?, Unfilled::new(weights.as_ref().map_or(0, |_| out.nnz()))?);
+        let weight_lens = lens.iter().map(|&len| weights.as_ref().map_or(0, |_| len));
+        let parts = segments.iter_mut().zip(edges.split(lens.iter().copied()).zip(dealt.split(weight_lens)));
+        parallel::run_parts(parallel::threads_for(out.nnz()), parts, |parts| {
+            let mut dealer = Dealer::default();
+            for (segment, (mut edges, mut dealt)) in parts {
+                dealer.deal(out, ranking.as_ref(), &grains, weights.as_ref().map(|weights| &weights[..]), segment);
+                edges.append(&mut dealer.edges);
+                dealt.append(&mut dealer.weights);
+            }
+            Result::<()>::Ok(())
+        })?;
         Ok(Self {
-            sources: in_rank_order(&incoming, vertices, &blocks, |edge| ranks[starts[edge] as usize])?,
-            weights: weights
-                .as_ref()
-                .map(Csr::values)
-                .map(|weights| in_rank_order(&incoming, vertices, &blocks, |edge| weights[edge]))
-                .transpose()?,
-            strengths: in_pieces(vertices.len(), 4, &|part, out| {
-                out.extend_with(part.len(), |i| strength(vertices[part.start + i] as usize));
-            })?,
             ranking,
             blocks,
-            is_reversible,
+            segments,
+            edges: edges.finish(),
+            weights: weights.map(|_| dealt.finish()),
+            strengths,
         })
     }
 
     pub fn bytes(&self) -> usize {
         let per_edge = size_of::<u32>() + self.weights.as_ref().map_or(0, |_| size_of::<f64>());
-        per_edge * self.sources.len() + 16 * self.strengths.len() + size_of_val(&self.blocks[..])
+        let per_vertex = size_of::<f64>() + self.ranking.as_ref().map_or(0, |_| 2 * size_of::<u32>());
+        let tiles = self.segments.len() * self.blocks.len();
+        per_edge * self.edges.len() + per_vertex * self.strengths.len() + size_of::<usize>() * tiles
     }
 
     pub fn threads(&self) -> usize {
-        parallel::threads_for(4 * (self.sources.len() + self.strengths.len()))
+        parallel::threads_for(4 * (self.edges.len() + self.strengths.len()))
     }
 
-    /// For each vertex of a block, the sum over its incoming edges of the weight times the start's value.
-    #[inline(always)]
-    pub fn sums(&self, block: &Block, values: &[f64], sums: &mut [f64]) {
-        let sources = &self.sources[block.edges()];
-        match &self.weights {
-            _ if block.degree == 0 => sums.fill(0.0),
-            None => row_sums(sources, sources, block.degree, sums, |from, _| values[from as usize]),
-            Some(weights) => {
-                row_sums(sources, &weights[block.edges()], block.degree, sums, |from, weight| {
-                    weight * values[from as usize]
-                });
+    /// Adds, for each vertex of a block, the weight of each edge into it times the value of the edge's start.
+    #[inline(never)]
+    pub fn add_sums(&self, block: usize, values: &[f64], sums: &mut [f64; BLOCK]) {
+        for (place, segment) in self.segments.iter().enumerate() {
+            if let Some(next) = self.segments.get(place + 1) {
+                lanes::prefetch(self.edges.as_ptr().wrapping_add(next.tiles[block]), 64);
             }
-        }
-    }
-}
-
-#[inline(always)]
-fn row_sums<W: Copy>(sources: &[u32], weights: &[W], degree: usize, sums: &mut [f64], term: impl Fn(u32, W) -> f64) {
-    macro_rules! unrolled {
-        ($($degree:literal)*) => {
-            match degree {
-                $($degree => {
-                    let rows = sources.as_chunks::<$degree>().0.iter().zip(weights.as_chunks::<$degree>().0);
-                    for (sum, (sources, weights)) in sums.iter_mut().zip(rows) {
-                        *sum = (1..$degree).fold(term(sources[0], weights[0]), |sum, i| sum + term(sources[i], weights[i]));
+            let (tile, values) = (segment.tiles[block]..segment.tiles[block + 1], &values[segment.starts.clone()]);
+            let mut add =
+                |edge: u32, weight: f64| sums[edge as usize % BLOCK] += weight * values[(edge >> END_BITS) as usize];
+            match &self.weights {
+                Some(weights) => {
+                    self.edges[tile.clone()].iter().zip(&weights[tile]).for_each(|(&edge, &weight)| add(edge, weight))
+                }
+                None => {
+                    let (lines, rest) = self.edges[tile].as_chunks::<16>();
+                    for line in lines {
+                        lanes::prefetch_line(line.as_ptr().wrapping_add(256));
+                        line.iter().for_each(|&edge| add(edge, 1.0));
                     }
-                    return;
-                })*
-                _ => {}
-            }
-        };
-    }
-    unrolled!(2 3 4 5 6);
-    for (sum, (sources, weights)) in sums.iter_mut().zip(sources.chunks_exact(degree).zip(weights.chunks_exact(degree)))
-    {
-        let ((fours, rest), (their_weights, other_weights)) = (sources.as_chunks::<4>(), weights.as_chunks::<4>());
-        let mut parts = [0.0; 4];
-        for (sources, weights) in fours.iter().zip(their_weights) {
-            (0..4).for_each(|i| parts[i] += term(sources[i], weights[i]));
-        }
-        rest.iter().zip(other_weights).for_each(|(&from, &weight)| parts[0] += term(from, weight));
-        *sum = (parts[0] + parts[1]) + (parts[2] + parts[3]);
-    }
-}
-
-/// `of` each edge, with the rows in the order of `vertices`.
-fn in_rank_order<T: Send>(
-    incoming: &Compressed,
-    vertices: &[u32],
-    blocks: &[Block],
-    of: impl Fn(usize) -> T + Sync,
-) -> Result<Buffer<T>> {
-    let mut values = Unfilled::new(incoming.nnz())?;
-    let parts = blocks.iter().zip(values.split(blocks.iter().map(|block| block.edges().len())));
-    parallel::run_parts(parallel::threads_for(4 * incoming.nnz()), parts, |parts| {
-        for (block, mut out) in parts.filter(|(block, _)| block.degree > 0) {
-            for rank in block.ranks.clone() {
-                prefetch_row(incoming, vertices.get(rank + 8));
-                let first = incoming.offsets()[vertices[rank] as usize];
-                out.extend_with(block.degree, |i| of(first + i));
+                    rest.iter().for_each(|&edge| add(edge, 1.0));
+                }
             }
         }
-        Result::<()>::Ok(())
-    })?;
-    Ok(values.finish())
+    }
 }

@@ -2,8 +2,10 @@
 
 mod inflow;
 
+use inflow::BLOCK;
 pub(crate) use inflow::Inflow;
-use inflow::{BLOCK, Block};
+use std::ops::Range;
+
 use semilink_algebra::{Error, Result};
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
 use semilink_sparse::Csr;
@@ -11,9 +13,13 @@ use semilink_sparse::csr::tabulate;
 
 use crate::Edges;
 use crate::edges::{Names, for_each_vertex, kept};
+use crate::symmetry::is_symmetric;
 
 /// Without damping nothing bounds the number of steps, and the ranks may go round for ever.
 const MOST_UNDAMPED_STEPS: usize = 10_000;
+
+/// The vertices that are finished at a time, in several passes through the first-level cache.
+const PIECE: usize = 512;
 
 /// How to find PageRank.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +87,9 @@ fn distribution(name: &str, weights: &[f64], inflow: &Inflow) -> Result<Buffer<f
     if weights.iter().any(|&weight| weight < 0.0) || !(total > 0.0 && total.is_finite()) {
         return Err(Error::argument(format!("{name} needs finite weights that are not negative, and not all 0")));
     }
-    tabulate(weights.len(), |rank| weights[inflow.ranking.vertices[rank] as usize] / total)
+    tabulate(weights.len(), |rank| {
+        weights[inflow.ranking.as_ref().map_or(rank, |ranking| ranking.vertices[rank] as usize)] / total
+    })
 }
 
 /// What a vertex's rank is divided by to give its value. A dangling vertex passes nothing on, and so holds its rank.
@@ -99,43 +107,58 @@ struct Round<'a> {
     landings: [(f64, Option<&'a [f64]>); 2],
     /// How far to go from the ranks before last towards the new ones: 1 for a plain step.
     stride: f64,
+    /// Whether the change is wanted.
+    measures: bool,
 }
 
 impl Round<'_> {
-    /// Turns a block's values before last into the next ones. Returns a plain step's change, and the dangling rank.
+    /// Turns some vertices' values before last into the next ones, given their sums, which it leaves 0. Returns a
+    /// plain step's change, and the dangling rank.
     #[inline(always)]
-    fn block(&self, block: &Block, next: &mut [f64], ranks: &mut [f64; BLOCK]) -> [f64; 2] {
-        let (ranks, order) = (&mut ranks[..next.len()], self.values.len() as f64);
-        self.inflow.sums(block, self.values, ranks);
+    fn finish(&self, vertices: Range<usize>, sums: &mut [f64], next: &mut [f64]) -> [f64; 2] {
+        let (ranks, order) = (sums, self.values.len() as f64);
         let even: f64 = self.landings.iter().filter(|(_, shares)| shares.is_none()).map(|(rank, _)| rank / order).sum();
         ranks.iter_mut().for_each(|rank| *rank = self.damping * *rank + even);
         for (landing, shares) in self.landings {
-            let shares = shares.map_or(&[][..], |shares| &shares[block.ranks.clone()]);
+            let shares = shares.map_or(&[][..], |shares| &shares[vertices.clone()]);
             ranks.iter_mut().zip(shares).for_each(|(rank, share)| *rank += landing * share);
         }
-        let (strengths, values) = (&self.inflow.strengths[block.ranks.clone()], &self.values[block.ranks.clone()]);
-        let mut dangling = [0.0; BLOCK];
-        let cells = ranks.iter_mut().zip(&mut dangling).zip(next).zip(strengths.iter().zip(values));
-        for (((rank, dangling), next), (&strength, &value)) in cells {
-            *next = self.stride * (*rank / divisor(strength)) + (1.0 - self.stride) * *next;
-            *dangling = if strength == 0.0 { *next } else { 0.0 };
-            *rank = (*rank - value * divisor(strength)).abs();
-        }
-        [total(ranks), total(&dangling[..ranks.len()])]
+        let (values, strengths) = (&self.values[vertices.clone()], &self.inflow.strengths[vertices]);
+        let cells = ranks.iter_mut().zip(&mut *next).zip(strengths);
+        let change = if self.measures {
+            for (((rank, next), &strength), &value) in cells.zip(values) {
+                *next = self.stride * (*rank / divisor(strength)) + (1.0 - self.stride) * *next;
+                *rank = (*rank - value * divisor(strength)).abs();
+            }
+            total(ranks)
+        } else {
+            cells.for_each(|((rank, next), &strength)| *next = *rank / divisor(strength));
+            0.0
+        };
+        let cells = ranks.iter_mut().zip(&*next).zip(strengths);
+        cells.for_each(|((dangling, &next), &strength)| *dangling = if strength == 0.0 { next } else { 0.0 });
+        let dangling = total(ranks);
+        ranks.fill(0.0);
+        [change, dangling]
     }
 
-    fn run(&self, next: &mut [f64]) -> Result<[f64; 2]> {
-        let (blocks, mut rest) = (&self.inflow.blocks, next);
+    fn run(&self, mut next: &mut [f64]) -> Result<[f64; 2]> {
+        let blocks = &self.inflow.blocks;
         let mut totals = vec![[0.0; 2]; blocks.len()];
-        let own = |block: &Block| rest.split_off_mut(..block.ranks.len()).expect("the blocks cover the vertices");
-        let parts = blocks.iter().zip(blocks.iter().map(own)).zip(&mut totals);
-        parallel::run_parts(self.inflow.threads(), parts, |parts| {
-            let mut ranks = [0.0; BLOCK];
-            for ((block, next), totals) in parts {
-                *totals = Isa::current().vectorize(
-                    #[inline(always)]
-                    || self.block(block, next, &mut ranks),
-                );
+        let own = blocks.iter().map(|block| next.split_off_mut(..block.len()).expect("the blocks cover the vertices"));
+        parallel::run_parts(self.inflow.threads(), own.zip(&mut totals).enumerate(), |parts| {
+            let mut sums = vec![0.0; BLOCK];
+            for (block, (next, totals)) in parts {
+                self.inflow.add_sums(block, self.values, sums.first_chunk_mut().expect("it is that long"));
+                let pieces = parallel::chunks(blocks[block].clone(), PIECE)
+                    .zip(sums.chunks_mut(PIECE).zip(next.chunks_mut(PIECE)));
+                for (vertices, (sums, next)) in pieces {
+                    let more = Isa::current().vectorize(
+                        #[inline(always)]
+                        || self.finish(vertices, &mut sums[..next.len()], next),
+                    );
+                    *totals = [totals[0] + more[0], totals[1] + more[1]];
+                }
             }
             Result::<()>::Ok(())
         })?;
@@ -157,11 +180,19 @@ impl Edges {
     fn inflow(&self, weights: Option<&dyn Fn() -> Result<Csr<f64>>>, names: Names<'_>) -> Result<&Inflow> {
         let are_alike =
             |weights: &Csr<f64>| weights.values().single().is_some_and(|weight| *weight > 0.0 && weight.is_finite());
-        let Some(weights) = weights else { return kept(&self.inflows[0], || Inflow::new(self, None, names)) };
+        let Some(weights) = weights else { return kept(&self.inflows[0], || Inflow::new(&self.out, None, names)) };
         match self.inflows[1].get().map_or_else(|| Err(weights()), Ok) {
             Ok(inflow) => Ok(inflow),
             Err(Ok(weights)) if are_alike(&weights) => self.inflow(None, names),
-            Err(weights) => kept(&self.inflows[1], || Inflow::new(self, Some(weights?), names)),
+            Err(weights) => kept(&self.inflows[1], || Inflow::new(&self.out, Some(weights?), names)),
+        }
+    }
+
+    /// Whether each edge has one of the same weight the other way.
+    fn is_reversible(&self, weights: Option<&dyn Fn() -> Result<Csr<f64>>>) -> Result<bool> {
+        match weights.filter(|_| self.inflows[1].get().is_some()).map(|weights| weights()).transpose()? {
+            Some(weights) => is_symmetric(&self.out, |a, b| weights.values()[a] == weights.values()[b]),
+            None => self.is_symmetric(),
         }
     }
 
@@ -191,11 +222,13 @@ impl Edges {
 
         // A reversible walk has real eigenvalues, and so Chebyshev's strides, which shrink the change by this much.
         let promised = damping / (1.0 + (1.0 - damping * damping).sqrt());
-        let mut may_stride = inflow.is_reversible && options.iterations.is_none() && damping < 1.0;
+        let mut may_stride = options.iterations.is_none() && damping < 1.0;
         let (mut stride, mut last_change, mut has_settled) = (1.0, f64::INFINITY, options.iterations.is_some());
         for _ in 0..most_steps {
             let landings = [(1.0 - damping, jumps), (damping * stuck, escapes)];
-            let [change, now_stuck] = Round { inflow, values: &values, damping, landings, stride }.run(&mut next)?;
+            let [change, now_stuck] =
+                Round { inflow, values: &values, damping, landings, stride, measures: options.iterations.is_none() }
+                    .run(&mut next)?;
             std::mem::swap(&mut values, &mut next);
             stuck = now_stuck;
             if options.iterations.is_none() && change < options.tol.max(f64::MIN_POSITIVE) {
@@ -208,15 +241,18 @@ impl Edges {
             } else if stride > 1.0 {
                 stride = 1.0 / (1.0 - damping * damping * stride / 4.0);
             } else if may_stride && change > (promised + damping) / 2.0 * last_change {
-                stride = 2.0 / (2.0 - damping * damping);
+                may_stride = self.is_reversible(options.weighted.then_some(weights))?;
+                stride = if may_stride { 2.0 / (2.0 - damping * damping) } else { 1.0 };
             }
             last_change = change;
         }
         if damping == 1.0 && !has_settled {
-            return Err(Error::no_convergence());
+            return Err(Error::argument("the ranks did not settle: give a damping below 1, or a number of iterations"));
         }
-        let ranks = &inflow.ranking.ranks[..];
         let rank_of = |rank: usize| (values[rank] * divisor(strengths[rank])).max(0.0);
-        tabulate(order, |vertex| rank_of(ranks[vertex] as usize)).map(for_each_vertex)
+        tabulate(order, |vertex| {
+            rank_of(inflow.ranking.as_ref().map_or(vertex, |ranking| ranking.ranks[vertex] as usize))
+        })
+        .map(for_each_vertex)
     }
 }

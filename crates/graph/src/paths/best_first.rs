@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use semilink_algebra::{Real, Result};
 use semilink_kernel::{Buffer, parallel};
-use semilink_sparse::csr::{Compressed, RowWriter};
+use semilink_sparse::csr::Compressed;
 
 struct Candidate<T, const GREATEST: bool>(T, u32);
 
@@ -82,20 +82,6 @@ impl<T: Real, const GREATEST: bool> BestFirst<T, GREATEST> {
             }
         }
         Ok(())
-    }
-
-    /// Writes what was reached as a row, and uses `values` for its own ends.
-    pub fn write(&mut self, values: &mut Vec<T>, out: &mut RowWriter<'_, T>) {
-        if self.reached.len() > self.best.len() / 16 {
-            self.reached.clear();
-            self.reached
-                .extend((0..self.best.len() as u32).filter(|&vertex| self.best[vertex as usize] != Self::worst()));
-        } else {
-            self.reached.sort_unstable();
-        }
-        values.clear();
-        values.extend(self.reached.iter().map(|&vertex| self.best[vertex as usize]));
-        out.row(&self.reached, values);
     }
 }
 

@@ -11,7 +11,7 @@ use semilink_kernel::{Buffer, lanes, parallel};
 use semilink_sparse::csr::{Compressed, Values, tabulate};
 
 use super::weight::{Distance, Weight};
-use crate::search::{SHARED_FROM, frontier_tasks};
+use crate::rows::{AHEAD, SHARED_FROM, frontier_tasks, window};
 
 /// Buckets further ahead than this wait in a heap.
 const RING: usize = 4096;
@@ -104,57 +104,99 @@ struct Search<'a, W> {
     keys: &'a [AtomicU64],
 }
 
+/// Offers wait until there are this many, or a row more, so that they stay in the first-level cache.
+const BATCH: usize = 1024;
+
+/// The edges of a short row, with their weights, are read this many at once.
+const WINDOW: usize = 4;
+
+/// One thread's offers: the ends of edges, and the keys of the distances through them.
+struct Offers {
+    visits: [Visit; 2 * BATCH],
+    /// Those that were less than the distances then known.
+    taken: Vec<Visit>,
+    has_negative: bool,
+}
+
+impl Offers {
+    fn new() -> Box<Self> {
+        Box::new(Self { visits: [Visit::default(); 2 * BATCH], taken: Vec::new(), has_negative: false })
+    }
+}
+
 impl<W: Weight> Search<'_, W> {
-    /// Calls `offer` with the end of each edge out of some vertices, and its new key. Says if no weight was negative.
-    #[inline(always)]
-    fn relax(&self, visits: &[Visit], mut offer: impl FnMut(u32, u64)) -> bool {
-        let (offsets, ends, mut is_plain) = (self.out.offsets(), self.out.indices(), true);
+    /// Lowers the distances of the first `count` offers. The first pass has no branch, so that its misses overlap.
+    fn settle<const SHARED: bool>(&self, offers: &mut Offers, count: usize) {
+        let (keys, visits) = (self.keys, &mut offers.visits[..count]);
+        let count = (0..count).fold(0, |count, place| {
+            if let Some(later) = visits.get(place + 2 * AHEAD) {
+                lanes::prefetch_line(keys.as_ptr().wrapping_add(later.vertex as usize));
+            }
+            let visit = visits[place];
+            visits[count] = visit;
+            count + usize::from(visit.key < keys[visit.vertex as usize].load(Relaxed))
+        });
+        let count = (0..count).fold(0, |count, place| {
+            let (visit, best) = (visits[place], &keys[visits[place].vertex as usize]);
+            let old = if SHARED { best.fetch_min(visit.key, Relaxed) } else { best.load(Relaxed) };
+            if !SHARED {
+                best.store(old.min(visit.key), Relaxed);
+            }
+            visits[count] = visit;
+            count + usize::from(visit.key < old)
+        });
+        offers.taken.extend_from_slice(&visits[..count]);
+    }
+
+    /// Offers a distance along each edge out of some vertices.
+    fn relax<const SHARED: bool>(&self, visits: &[Visit], offers: &mut Offers) {
+        let (offsets, ends, mut count, mut is_plain) = (self.out.offsets(), self.out.indices(), 0, true);
         for (place, visit) in visits.iter().enumerate() {
-            if let Some(later) = visits.get(place + 8) {
+            if let Some(later) = visits.get(place + AHEAD) {
                 let first = offsets[later.vertex as usize];
                 lanes::prefetch_line(ends.as_ptr().wrapping_add(first));
                 lanes::prefetch_line(self.weights.as_ptr().wrapping_add(first));
+                lanes::prefetch_line(self.weights.as_ptr().wrapping_add(first + WINDOW - 1));
             }
-            let (distance, edges) = (W::Distance::from_key(visit.key), self.out.range(visit.vertex as usize));
-            for (&to, &weight) in ends[edges.clone()].iter().zip(&self.weights[edges]) {
-                is_plain &= weight >= W::ZERO;
-                offer(to, distance.then(weight.length()).key());
+            let (distance, mut edges) = (W::Distance::from_key(visit.key), self.out.range(visit.vertex as usize));
+            let offer = |vertex, weight: W| Visit { key: distance.then(weight.length()).key(), vertex };
+            loop {
+                let len = edges.len().min(BATCH);
+                if let Some((ends, weights)) =
+                    window::<_, WINDOW>(ends, &edges).zip(window::<_, WINDOW>(self.weights, &edges))
+                {
+                    for (i, slot) in offers.visits[count..][..WINDOW].iter_mut().enumerate() {
+                        is_plain &= (weights[i] >= W::ZERO) | (i >= len);
+                        *slot = offer(ends[i], weights[i]);
+                    }
+                } else {
+                    let row = ends[edges.clone()].iter().zip(&self.weights[edges.clone()]);
+                    for (slot, (&to, &weight)) in offers.visits[count..][..len].iter_mut().zip(row) {
+                        is_plain &= weight >= W::ZERO;
+                        *slot = offer(to, weight);
+                    }
+                }
+                (count, edges.start) = (count + len, edges.start + len);
+                if count >= BATCH {
+                    self.settle::<SHARED>(offers, std::mem::take(&mut count));
+                }
+                if edges.is_empty() {
+                    break;
+                }
             }
         }
-        is_plain
-    }
-
-    /// On one thread, with no branch on whether a distance falls. `found` has room for every edge.
-    fn relax_few(&self, visits: &[Visit], found: &mut [Visit]) -> Option<usize> {
-        let mut count = 0;
-        let is_plain = self.relax(visits, |vertex, key| {
-            let old = self.keys[vertex as usize].load(Relaxed);
-            self.keys[vertex as usize].store(old.min(key), Relaxed);
-            found[count] = Visit { key, vertex };
-            count += usize::from(key < old);
-        });
-        is_plain.then_some(count)
-    }
-
-    fn relax_many(&self, visits: &[Visit], edges: usize) -> Result<Vec<(Vec<Visit>, bool)>> {
-        frontier_tasks(visits.len(), edges).visit(
-            || Ok((Vec::new(), true)),
-            |(found, is_plain), part| {
-                let keys = self.keys;
-                *is_plain &= self.relax(&visits[part], |vertex, key| {
-                    let best = &keys[vertex as usize];
-                    if key < best.load(Relaxed) && key < best.fetch_min(key, Relaxed) {
-                        found.push(Visit { key, vertex });
-                    }
-                });
-            },
-        )
+        self.settle::<SHARED>(offers, count);
+        offers.has_negative |= !is_plain;
     }
 
     /// Drops the visits whose vertex has come nearer since, and counts the edges of the others.
     fn keep_current(&self, visits: &mut Vec<Visit>) -> usize {
         let (mut count, mut edges) = (0, 0);
         for place in 0..visits.len() {
+            if let Some(later) = visits.get(place + AHEAD) {
+                lanes::prefetch_line(self.keys.as_ptr().wrapping_add(later.vertex as usize));
+                lanes::prefetch_line(self.out.offsets().as_ptr().wrapping_add(later.vertex as usize));
+            }
             let visit = visits[place];
             let is_current = usize::from(self.keys[visit.vertex as usize].load(Relaxed) == visit.key);
             visits[count] = visit;
@@ -175,7 +217,7 @@ pub fn search<W: Weight>(out: &Compressed, weights: Values<'_, W>, sources: &[u3
     for &vertex in sources.iter().filter(|&&source| keys[source as usize].swap(0, Relaxed) != 0) {
         buckets.add_near(0, Visit { key: 0, vertex });
     }
-    let (mut visits, mut found) = (Vec::new(), vec![Visit::default(); SHARED_FROM.min(out.nnz())]);
+    let (mut visits, mut own) = (Vec::new(), Offers::new());
     let (mut reads, mut checked) = (0, 0);
     while buckets.take(&mut visits).is_some() {
         let edges = search.keep_current(&mut visits);
@@ -186,16 +228,18 @@ pub fn search<W: Weight>(out: &Compressed, weights: Values<'_, W>, sources: &[u3
             checked = reads;
             parallel::check_cancelled()?;
         }
-        if edges <= found.len() {
-            let Some(count) = search.relax_few(&visits, &mut found) else { return Ok(Outcome::Negative) };
-            found[..count].iter().for_each(|&visit| buckets.add::<W::Distance>(visit));
+        let mut shared = Vec::new();
+        if edges < SHARED_FROM {
+            search.relax::<false>(&visits, &mut own);
         } else {
-            for (found, is_plain) in search.relax_many(&visits, edges)? {
-                if !is_plain {
-                    return Ok(Outcome::Negative);
-                }
-                found.into_iter().for_each(|visit| buckets.add::<W::Distance>(visit));
+            let tasks = frontier_tasks(visits.len(), edges);
+            shared = tasks.visit(|| Ok(Offers::new()), |offers, part| search.relax::<true>(&visits[part], offers))?;
+        }
+        for offers in shared.iter_mut().chain([&mut own]) {
+            if offers.has_negative {
+                return Ok(Outcome::Negative);
             }
+            offers.taken.drain(..).for_each(|visit| buckets.add::<W::Distance>(visit));
         }
         visits.clear();
     }

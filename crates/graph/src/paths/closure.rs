@@ -5,7 +5,7 @@ use semilink_kernel::parallel;
 use semilink_sparse::csr::Meeting;
 use semilink_sparse::{Cells, Csr, Pattern};
 
-use super::check_numbers;
+use super::{bad_weight, check_numbers};
 use crate::Edges;
 use crate::edges::Names;
 
@@ -45,6 +45,11 @@ impl Edges {
     /// The best path between each two vertices, without the entries that are the semiring's zero.
     pub fn closure<T: Real>(&self, weights: &Csr<T>, semiring: &Closing<'_, T>, names: Names<'_>) -> Result<Csr<T>> {
         check_numbers(&self.out, weights.values(), names)?;
+        // The semirings whose one is 1 multiply, and a negative factor would make the worst path the best.
+        let multiplies = semiring.one == T::ONE && semiring.one != T::greatest();
+        if let Some(edge) = weights.values().iter().position(|&weight| multiplies && weight < T::ZERO) {
+            return Err(bad_weight(&self.out, edge, weights.values()[edge].cast(), "0 or more", names));
+        }
         let (order, identity) = (self.order(), Csr::uniform(Pattern::diagonal(self.order())?, semiring.one));
         let mut paths = weights.with_pattern(self.pattern()).union(&identity, &|a, b| (semiring.add)(a, b))?;
         // Rounding may go on changing the last bits, but by then every path and cycle has been seen.

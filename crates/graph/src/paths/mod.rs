@@ -11,6 +11,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) use best_first::BestFirst;
 use buckets::Outcome;
 pub use closure::Closing;
+use negative::BellmanFord;
 use semilink_algebra::semiring::MaxMin;
 use semilink_algebra::{Bounded, Error, Number, Real, Result};
 use semilink_kernel::{Buffer, parallel};
@@ -42,6 +43,39 @@ fn narrower<T: Real>(a: T, b: T) -> T {
     if b < a { b } else { a }
 }
 
+/// Runs a search from a vertex. It gives the value of every vertex, and a list of those that it reached.
+type Run<'a, S, T> = dyn Fn(&mut S, u32) -> Result<(&[T], &[u32])> + Sync + 'a;
+
+/// A row for each vertex, with what a search from it finds that is not `absent`.
+fn rows_from_each<S, T: Real>(
+    out: &Compressed,
+    absent: T,
+    start: &(dyn Fn() -> Result<S> + Sync),
+    run: &Run<'_, S, T>,
+) -> Result<Csr<T>> {
+    let (order, work) = (out.rows(), out.rows().saturating_mul(out.rows() + out.nnz()));
+    let (ranges, threads) = (parallel::chunks(0..order, 8).collect(), parallel::threads_for(work.saturating_mul(8)));
+    Csr::by_rows(Tasks { ranges, threads, work }, order, &|| {
+        let (mut search, mut cols, mut values) = (start(), Vec::new(), Vec::new());
+        Box::new(move |sources, rows| {
+            for source in sources {
+                let (best, reached) = run(search.as_mut().map_err(|error| error.clone())?, source as u32)?;
+                cols.clear();
+                if reached.len() > order / 16 {
+                    cols.extend((0..order as u32).filter(|&vertex| best[vertex as usize] != absent));
+                } else {
+                    cols.extend(reached);
+                    cols.sort_unstable();
+                }
+                values.clear();
+                values.extend(cols.iter().map(|&vertex| best[vertex as usize]));
+                rows.row(&cols, &values);
+            }
+            Ok(())
+        })
+    })
+}
+
 impl Edges {
     fn distances<W: Weight>(&self, weights: &Csr<W>, sources: &[u32], names: Names<'_>) -> Result<Buffer<W::Distance>> {
         let (out, weights, far) = (&self.out, weights.values(), W::Distance::greatest());
@@ -63,7 +97,10 @@ impl Edges {
                 search.run(out, sources, Number::ZERO, |distance, edge| distance.then(weights[edge].length()))?;
                 Ok(search.best)
             }
-            _ => negative::search(out, weights, sources, names),
+            _ => {
+                let mut search = BellmanFord::new(out, weights, names)?;
+                search.run(sources).map(|()| search.distances)
+            }
         }
     }
 
@@ -110,49 +147,28 @@ impl Edges {
         }))
     }
 
-    /// A row for each vertex, with what a search from it finds.
-    fn search_from_each<T: Real, const GREATEST: bool>(
-        &self,
-        start: T,
-        extend: impl Fn(T, usize) -> T + Sync,
-    ) -> Result<Csr<T>> {
-        let (order, extend) = (self.order(), &extend);
-        let work = order.saturating_mul(order + self.out.nnz());
-        let ranges = parallel::chunks(0..order, 8).collect();
-        Csr::by_rows(Tasks { ranges, threads: parallel::threads_for(work.saturating_mul(8)), work }, order, &|| {
-            let (mut search, mut values) = (BestFirst::<T, GREATEST>::new(order), Vec::new());
-            Box::new(move |sources, out| {
-                let search = search.as_mut().map_err(|error| error.clone())?;
-                for source in sources {
-                    search.run(&self.out, &[source as u32], start, extend)?;
-                    search.write(&mut values, out);
-                }
-                Ok(())
-            })
-        })
-    }
-
     /// The distance between each two vertices that a path joins.
     pub fn apsp<W: Weight>(&self, weights: &Csr<W>, names: Names<'_>) -> Result<Csr<W::Distance>> {
-        self.all_distances(&weights.map(|weight| weight.length())?.with_pattern(self.pattern()), names)
+        self.all_distances(&weights.map(|weight| weight.length())?, names)
     }
 
     fn all_distances<D: Distance>(&self, lengths: &Csr<D>, names: Names<'_>) -> Result<Csr<D>> {
-        let values = lengths.values();
+        let (out, values) = (&self.out, lengths.values());
         if !values.iter().all(|&length| length >= D::ZERO) {
-            // Johnson's heights make every edge's length positive, and change all paths between two vertices alike.
-            let heights = negative::search(&self.out, values, &Vec::from_iter(0..self.order() as u32), names)?;
-            let rise = |from: usize, to: usize| heights[to].then(heights[from].negated());
-            let raised = |from, to, &length: &D| {
-                Some(rise(to, from).then(length)).filter(|&raised| raised > D::ZERO).unwrap_or(D::ZERO)
-            };
-            let distances = self.all_distances(&lengths.map_cells(raised)?, names)?;
-            return distances.map_cells(|from, to, &distance| distance.then(rise(from, to)));
+            // One search from everywhere finds any negative cycle, and the same one on any number of threads.
+            let start = || BellmanFord::new(out, values, names);
+            start()?.run(&Vec::from_iter(0..self.order() as u32))?;
+            return rows_from_each(out, D::greatest(), &start, &|search, source| {
+                search.run(&[source]).map(|()| (&search.distances[..], &search.reached[..]))
+            });
         }
         if self.is_dense() {
             return D::closure(self, lengths, names);
         }
-        self.search_from_each::<D, false>(D::ZERO, |distance, edge| distance.then(values[edge]))
+        rows_from_each(out, D::greatest(), &|| BestFirst::<D, false>::new(out.rows()), &|search, source| {
+            search.run(out, &[source], D::ZERO, |distance, edge| distance.then(values[edge]))?;
+            Ok((&search.best, &search.reached))
+        })
     }
 
     /// For each vertex that the sources reach, the most that a path to it can have for its least weight.
@@ -170,6 +186,9 @@ impl Edges {
         }
         let widths = weights.values();
         check_numbers(&self.out, widths, names)?;
-        self.search_from_each::<T, true>(T::greatest(), |width, edge| narrower(width, widths[edge]))
+        rows_from_each(&self.out, T::least(), &|| BestFirst::<T, true>::new(self.order()), &|search, source| {
+            search.run(&self.out, &[source], T::greatest(), |width, edge| narrower(width, widths[edge]))?;
+            Ok((&search.best, &search.reached))
+        })
     }
 }

@@ -23,6 +23,8 @@ pub trait Weight: Real {
 pub trait Distance: Weight<Distance = Self> {
     /// `self` and then `more`.
     fn then(self, more: Self) -> Self;
+    /// The same, rounded up.
+    fn at_least_then(self, more: Self) -> Self;
     /// Bits that are in the order of the values from 0 up. Those of any other value are greater.
     fn key(self) -> u64;
     fn from_key(key: u64) -> Self;
@@ -30,12 +32,18 @@ pub trait Distance: Weight<Distance = Self> {
 }
 
 macro_rules! distances {
-    ($($type:ty: |$a:ident, $b:ident| $sum:expr, $key:expr, $from_key:expr;)*) => {$(
+    ($($type:ty: |$a:ident, $b:ident| $sum:expr, $bound:expr, $key:expr, $from_key:expr;)*) => {$(
         impl Distance for $type {
             #[inline(always)]
             fn then(self, $b: Self) -> Self {
                 let $a = self;
                 $sum
+            }
+
+            #[inline(always)]
+            fn at_least_then(self, $b: Self) -> Self {
+                let $a = self;
+                $bound
             }
 
             #[inline(always)]
@@ -57,10 +65,19 @@ macro_rules! distances {
     )*};
 }
 
+/// Knuth's two-sum gives the exact error of a rounded sum.
+macro_rules! rounded_up {
+    ($a:ident, $b:ident) => {{
+        let sum = $a + $b;
+        let part = sum - $a;
+        if ($a - (sum - part)) + ($b - part) > 0.0 { sum.next_up() } else { sum }
+    }};
+}
+
 distances! {
-    f32: |a, b| a + b, |value: f32| u64::from(value.to_bits()), |key| f32::from_bits(key as u32);
-    f64: |a, b| a + b, f64::to_bits, f64::from_bits;
-    i64: |a, b| if b == i64::MAX { b } else { a.saturating_add(b) }, i64::cast_unsigned, u64::cast_signed;
+    f32: |a, b| a + b, rounded_up!(a, b), |value: f32| u64::from(value.to_bits()), |key| f32::from_bits(key as u32);
+    f64: |a, b| a + b, rounded_up!(a, b), f64::to_bits, f64::from_bits;
+    i64: |a, b| if b == i64::MAX { b } else { a.saturating_add(b) }, a.then(b), i64::cast_unsigned, u64::cast_signed;
 }
 
 macro_rules! weights {
@@ -83,5 +100,5 @@ weights! {
     i64 => i64, |weight| weight;
     bool => i64, |weight| weight.into();
     i8, i16, i32, isize, u8, u16, u32, u64, usize => i64,
-        |weight| i64::try_from(weight).ok().filter(|_| weight != Self::MAX).unwrap_or(i64::MAX);
+        |weight| if weight == Self::MAX { i64::MAX } else { (weight as i128).min(i64::MAX.into()) as i64 };
 }

@@ -133,6 +133,19 @@ pub fn find(name: &str) -> Option<&'static Function> {
     BY_NAME.get(name).copied()
 }
 
+/// Our name for what SciPy or NetworkX calls something else.
+pub(crate) fn known_as(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "connected_components" | "weakly_connected_components" => "components",
+        "dijkstra" | "bellman_ford" => "sssp",
+        "floyd_warshall" | "johnson" => "apsp",
+        "breadth_first_order" => "bfs",
+        "betweenness" => "betweenness_centrality",
+        "jaccard" => "jaccard_coefficient",
+        _ => return None,
+    })
+}
+
 impl Function {
     /// Its name and parameters, as Python would show them.
     pub fn signature(&self) -> String {

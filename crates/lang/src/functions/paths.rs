@@ -37,7 +37,7 @@ functions! {
 
     /// The vertices that are 1 to `hops` edges from the nearest of `source`, each with that number. `direction` is
     /// `"out"`, `"in"` or `"both"`.
-    neighbors(a, source, hops = "1"; direction = "\"out\"")
+    neighbors(a, source, hops = "1"; direction = "\"out\"", vertices = "None")
     r#"neighbors(assoc(["a", "b", "c"], ["b", "c", "d"]), "a", 2)"# => r#"{"shape": [2], "entries": [["b", 1], ["c", 2]]}"#,
     neighbors;
 
@@ -118,11 +118,11 @@ fn search(call: &mut Call<'_>) -> Result<(Graph, Vec<u32>, Step)> {
 }
 
 fn neighbors(call: &mut Call<'_>) -> Result<Value> {
-    let graph = call.required("a", Graph::of)?;
+    let graph = call.graph()?;
     let (labels, numbers) = call.required("source", |source| graph.axis(&source))?;
     let used = Chosen::listing(numbers.to_vec()).numbers().unwrap_or_default().into_owned();
     let sources = Labelled::new(AnyLabels::Absent, labels.clone(), Pattern::single_row(labels.count(), used))?;
-    let edges = to_entries(ops::reduce::pattern(Value::Sparse(graph.matrix))?)?;
+    let edges = to_entries(ops::reduce::pattern(Value::Sparse(graph.matrix.clone()))?)?;
     let directions = [("out", [true, false]), ("in", [false, true]), ("both", [true; 2])];
     let edges = match call.optional("direction", |direction| choose(direction, &directions))? {
         None | Some([true, false]) => edges,
@@ -130,7 +130,7 @@ fn neighbors(call: &mut Call<'_>) -> Result<Value> {
         _ => to_entries(ops::binary(BinaryKind::Or, Value::Sparse(edges.transpose()?), Value::Sparse(edges))?)?,
     };
     let counts = hop_counts(&edges, &sources, call.optional("hops", to_count)?.unwrap_or(1))?;
-    Ok(Value::Sparse(counts.with_cells(AnyCells::from(counts.cells().clone()))?))
+    graph.finished(counts.with_cells(AnyCells::from(counts.cells().clone()))?, Scalar::I64(-1))
 }
 
 fn shortest_path(call: &mut Call<'_>) -> Result<Value> {

@@ -106,10 +106,7 @@ functions! {
     rows(a)
     "rows(sparse([[0, 0], [0, 7]]))" => "[1]",
     |call| call.required("a", |a| match a {
-        Value::Table(table) => {
-            Items::check_room(table.len())?;
-            Value::list(table.keys().iter().map(|key| Ok(ops::table::cell_value(key))))
-        }
+        Value::Table(table) => Items::new(ops::table::row_keys(&table)?).map(Value::List),
         other => used_labels(&to_entries(other)?, true),
     });
 

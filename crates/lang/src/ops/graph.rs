@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 
+use semilink_algebra::Error as ArrayError;
 use semilink_assoc::hypergraph::check_vertex;
 use semilink_assoc::unknown_position;
 use semilink_graph::View;
@@ -13,7 +14,8 @@ use semilink_sparse::{Csr, Labels, Pattern};
 use super::build::{self, Axis};
 use super::convert::{is_vector, labels_as_values, require_alike, to_dense, to_entries};
 use super::keys::{as_float, as_tuple, axis_like};
-use super::selector::{with_keys, wrong_key};
+use super::selector::with_keys;
+use super::table::row_keys;
 use crate::{Error, Result, Value};
 
 /// A matrix as a graph.
@@ -28,6 +30,11 @@ pub struct Graph {
 fn listed(vertices: &Value) -> Result<Vec<Value>> {
     let items = match vertices {
         Value::Tuple(_) => None,
+        // A file with one vertex on each line is read as one of these two.
+        Value::Table(table) => Some(row_keys(table)?),
+        Value::Dense(column) if matches!(column.shape(), [_, 1]) => {
+            Some(column.clone().evaluate()?.iter().map(Value::Literal).collect())
+        }
         Value::Set(set) => set.members().map(|members| members.iter().cloned().map(Value::Text).collect()),
         Value::Sparse(vector) | Value::Ranked(vector) if is_vector(vector) => {
             let keys = vector.pattern().cells().filter_map(|(_, key)| vector.cols().get(key));
@@ -48,10 +55,18 @@ fn check_known(vertex: &Value, labels: &AnyLabels) -> Result<()> {
             Err(unknown_position(position, all).into())
         };
     }
+    let unlike = || {
+        let help = match (vertex, labels) {
+            (Value::Tuple(_), _) => "several vertices go in a list, in square brackets",
+            (_, AnyLabels::Text(_)) => r#"put it in quotes, or read the graph with keys="int""#,
+            _ => "give a key as rows(A) shows them",
+        };
+        vertex.expected(&format!("a vertex among {}", labels.kind())).with_help(help)
+    };
     with_keys!(labels, |keys, read| {
-        let key = read(vertex)?.ok_or_else(|| wrong_key(vertex, labels))?;
+        let key = read(vertex)?.ok_or_else(unlike)?;
         Ok(check_vertex(key.borrow(), keys)?)
-    }, _ => Err(wrong_key(vertex, labels)))
+    }, _ => Err(unlike()))
 }
 
 impl Graph {
@@ -62,7 +77,15 @@ impl Graph {
                 .with_help("name the columns of an edge's two ends, as in read(path, row=..., col=...)"));
         }
         let matrix = to_entries(value)?;
-        Ok(Self { view: View::of(&matrix)?, matrix, is_dense })
+        let help = match is_dense {
+            true => "a list of edges is read with read(path, row=0, col=1), or made with assoc(starts, ends)",
+            false => "give it equal sides with shape=(n, n), or give it keys",
+        };
+        let view = View::of(&matrix).map_err(|error| match error {
+            ArrayError::Rank { .. } => Error::from(error).with_help(help),
+            other => other.into(),
+        })?;
+        Ok(Self { view, matrix, is_dense })
     }
 
     /// Adds vertices, which may have no edges. Every position is one already.
@@ -117,7 +140,13 @@ impl Graph {
             Value::Sparse(vector) | Value::Ranked(vector) => vector,
             // Of positions, a list could be either.
             weights if !has_keys && weights.as_sequence()?.is_some() => to_entries(weights)?,
-            vertices => build::from_entries(self.axis(&vertices)?, None, None, None)?,
+            vertices => match self.axis(&vertices)? {
+                (labels, listed) if has_keys && labels.count() < listed.len() => {
+                    return Err(Error::bad_value("this list has a vertex more than once")
+                        .with_help("to give the vertices of a keyed graph weights, use a keyed vector"));
+                }
+                axis => build::from_entries(axis, None, None, None)?,
+            },
         };
         if !is_vector(&vector) {
             return Err(Value::Sparse(vector).expected("a vector"));
@@ -143,6 +172,11 @@ impl Graph {
 
     /// The entries of another matrix that lie among the vertices.
     pub fn pairs(&self, pairs: Value) -> Result<Pattern> {
+        if matches!(pairs, Value::List(_) | Value::Tuple(_)) {
+            return Err(pairs
+                .expected("a matrix with an entry for each pair")
+                .with_help("assoc(firsts, seconds) or coo makes one"));
+        }
         let pairs = to_entries(pairs)?;
         require_alike(&self.matrix, &pairs)?;
         Ok(self.view.pairs(&pairs.with_cells(pairs.pattern().clone())?)?)
@@ -164,7 +198,8 @@ impl Graph {
             .any(|((from, to), &weight)| from != to && !weight))
     }
 
-    fn finished(&self, array: AnySparse, fill: Scalar) -> Result<Value> {
+    /// An array as the kind that the graph is.
+    pub fn finished(&self, array: AnySparse, fill: Scalar) -> Result<Value> {
         Ok(if self.is_dense { to_dense(&array, fill)?.into() } else { Value::Sparse(array) })
     }
 

@@ -3,10 +3,9 @@
 use std::sync::OnceLock;
 
 use semilink_io::{AnyLabels, AnySparse};
-use semilink_nn::{Activation, LayerBias};
+use semilink_nn::{Activation, LayerBias, shares_no_key};
 use semilink_program::{DType, Scalar, Typed};
 use semilink_sparse::Labels;
-use semilink_sparse::csr::NONE;
 
 use super::convert::{is_vector, require_alike, to_entries, to_sparse};
 use super::graph::{real_type, to_real};
@@ -73,7 +72,8 @@ fn to_biases(bias: &Value, layers: &[AnySparse]) -> Result<Vec<Bias>> {
     match items {
         Some(items) if items.len() == layers.len() => items.iter().map(to_bias).collect(),
         Some(items) if !fits_neurons(items.len()) || items.iter().any(|item| !matches!(item, Value::Literal(_))) => {
-            Err(Error::bad_value(format!("there are {} biases for {} layers", items.len(), layers.len()))
+            let (given, layers) = (items.len(), layers.len());
+            Err(Error::bad_value(format!("the bias has a length of {given}, which is neither the number of layers, {layers}, nor of neurons in each"))
                 .with_help("give one number, or a list with a number or a vector for each layer"))
         }
         _ => Ok(vec![to_bias(bias)?; layers.len()]),
@@ -84,7 +84,10 @@ impl Network {
     /// The network with a list of weights. Without a `dtype`, it computes in the type of the weights and the inputs.
     pub fn new(weights: Value, bias: &Value, clamp: &Value, dtype: Option<DType>) -> Result<Self> {
         let (Value::List(weights) | Value::Tuple(weights)) = weights else {
-            return Err(weights.expected("a list with a matrix of weights for each layer").in_parameter("weights"));
+            return Err(weights
+                .expected("a list with a matrix of weights for each layer")
+                .with_help("a single layer is [W]")
+                .in_parameter("weights"));
         };
         let layer = |weights: &Value| match pruned(weights.clone().finished()?)? {
             vector if is_vector(&vector) => Err(Value::Sparse(vector).expected("a matrix of weights")),
@@ -151,13 +154,17 @@ impl Network {
         let given = real_type(inputs.cells())?;
         if let Some((first, _)) = self.layers.first() {
             require_alike(&inputs, first)?;
-            if inputs.cols().has_keys()
-                && inputs.cols().conforms(first.rows())?
-                && inputs
-                    .cols()
-                    .numbers_in(first.rows())?
-                    .is_some_and(|rows| !rows.is_empty() && rows.iter().all(|&row| row == NONE))
-            {
+            let neurons = inputs.cols();
+            if !neurons.has_keys() && neurons.side() < first.rows().side() {
+                let [given, wanted] = [neurons, first.rows()].map(|labels| labels.side().unwrap_or(0));
+                return Err(Error::bad_value(format!(
+                    "each input has {given} columns, but the first layer has {wanted} rows"
+                ))
+                .with_help(format!(
+                    "a file of positions ends at its last entry, unless it is read with shape=(None, {wanted})"
+                )));
+            }
+            if neurons.conforms(first.rows())? && shares_no_key(neurons, neurons.numbers_in(first.rows())?.as_deref()) {
                 warnings.push(Error::bad_value(
                     "no column key of the inputs is a row key of the first layer, so the result is empty",
                 ));

@@ -3,6 +3,7 @@
 mod assignment;
 mod comparing;
 mod errors;
+mod graphs;
 mod keyed;
 mod meaning;
 mod pitfalls;

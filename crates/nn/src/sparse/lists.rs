@@ -70,17 +70,22 @@ impl<T: Activation> Sums<T> {
     /// Adds to `output` what a layer makes of each row of `input`.
     #[inline(always)]
     pub fn push<C: Cpu>(&mut self, _: C, layer: &Layer<T>, clamp: T, input: &Lists<T>, output: &mut Lists<T>) {
-        let (width, weights) = (layer.rows.cols(), layer.weights.values().as_slice().expect("they were expanded"));
-        let (sums, biases) = (&mut self.sums[..width], &layer.biases[..width]);
-        let marks = &mut self.marks[..width.next_multiple_of(64)];
+        let width = layer.rows.cols();
         for (id, entries) in &input.rows {
-            let ((neurons, ys), mut terms) = (input.entries(entries), 0);
-            for (&from, &y) in neurons.iter().zip(ys) {
-                let (edges, marks) = (layer.rows.range(from as usize), &mut marks[..width]);
-                terms += edges.len();
-                for (&to, &weight) in layer.rows.indices()[edges.clone()].iter().zip(&weights[edges]) {
-                    sums[to as usize] = y.step::<C>(weight, sums[to as usize]);
-                    marks[to as usize] = 1;
+            let (neurons, ys) = input.entries(entries);
+            let terms: usize = neurons.iter().map(|&from| layer.rows.range(from as usize).len()).sum();
+            // Without a positive bias, a sum of 0 gives no entry either way, and many sums are sooner read than marked.
+            let reads_sums = !layer.has_positive_bias && terms > width / 16;
+            if reads_sums {
+                self.add_terms::<C, false>(layer, neurons, ys);
+            } else {
+                self.add_terms::<C, true>(layer, neurons, ys);
+            }
+            let (sums, marks, biases) = (&mut self.sums[..width], &mut self.marks[..], &layer.biases[..width]);
+            if reads_sums {
+                for ((sum, &bias), mark) in sums.iter_mut().zip(biases).zip(&mut *marks) {
+                    let is_dead = sum.plus(bias) <= T::ZERO;
+                    (*sum, *mark) = (if is_dead { T::ZERO } else { *sum }, u8::from(!is_dead));
                 }
             }
             output.add(
@@ -99,13 +104,11 @@ impl<T: Activation> Sums<T> {
                         self.met.clear();
                         neurons.iter().for_each(|&from| self.met.extend(layer.rows.row(from as usize)));
                         self.met.sort_unstable();
-                        self.met
-                            .iter()
-                            .map(|&to| to as usize)
-                            .filter(|&to| std::mem::take(&mut marks[to]) == 1)
-                            .for_each(finish);
+                        let met = self.met.iter().map(|&to| to as usize);
+                        met.filter(|&to| std::mem::take(&mut marks[to]) == 1).for_each(finish);
                     } else {
-                        for (block, marks) in marks.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+                        for (block, marks) in marks.as_chunks_mut::<64>().0[..width.div_ceil(64)].iter_mut().enumerate()
+                        {
                             let mut bits = lanes::bits_of(std::mem::replace(marks, [0; 64]));
                             while bits != 0 {
                                 finish(64 * block + bits.trailing_zeros() as usize);
@@ -116,6 +119,31 @@ impl<T: Activation> Sums<T> {
                     count
                 },
             );
+        }
+    }
+
+    #[inline(always)]
+    fn add_terms<C: Cpu, const MARKS: bool>(&mut self, layer: &Layer<T>, neurons: &[u32], ys: &[T]) {
+        let (ends, weights) = (layer.rows.indices(), layer.weights.values().as_slice().expect("they were expanded"));
+        let (sums, marks) = (&mut self.sums[..layer.rows.cols()], &mut self.marks[..layer.rows.cols()]);
+        for (place, (&from, &y)) in neurons.iter().zip(ys).enumerate() {
+            if let Some(&later) = neurons.get(place + 4) {
+                let first = layer.rows.offsets()[later as usize];
+                lanes::prefetch(ends.as_ptr().wrapping_add(first), 32);
+                lanes::prefetch(weights.as_ptr().wrapping_add(first), 32);
+            }
+            let mut add = |to: u32, weight: T| {
+                sums[to as usize] = y.step::<C>(weight, sums[to as usize]);
+                if MARKS {
+                    marks[to as usize] = 1;
+                }
+            };
+            let edges = layer.rows.range(from as usize);
+            let (ends, weights) = (ends[edges.clone()].as_chunks::<4>(), weights[edges].as_chunks::<4>());
+            for (ends, weights) in ends.0.iter().zip(weights.0) {
+                (0..4).for_each(|i| add(ends[i], weights[i]));
+            }
+            ends.1.iter().zip(weights.1).for_each(|(&to, &weight)| add(to, weight));
         }
     }
 }

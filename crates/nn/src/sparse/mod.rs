@@ -13,5 +13,5 @@ mod panel;
 mod typed;
 
 pub use activation::Activation;
-pub use network::{LayerBias, Network};
+pub use network::{LayerBias, Network, shares_no_key};
 pub use typed::{Bias, SparseNetwork};

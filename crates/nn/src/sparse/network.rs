@@ -36,6 +36,12 @@ fn length(labels: &impl Labels) -> u64 {
     labels.side().unwrap_or(1)
 }
 
+/// Whether `labels` are keys, and `numbers` finds none of them on another axis.
+pub fn shares_no_key(labels: &impl Labels, numbers: Option<&[u32]>) -> bool {
+    labels.positions().is_none()
+        && numbers.is_some_and(|numbers| !numbers.is_empty() && numbers.iter().all(|&number| number == NONE))
+}
+
 fn biases<L: Labels, T: Activation>(bias: LayerBias<L, T>, neurons: &L, depth: usize) -> Result<Buffer<T>> {
     let (labels, vector) = match bias {
         LayerBias::Uniform(bias) => {
@@ -45,10 +51,16 @@ fn biases<L: Labels, T: Activation>(bias: LayerBias<L, T>, neurons: &L, depth: u
     };
     if !labels.conforms(neurons)? {
         let (biases, neurons) = (length(&labels), length(neurons));
-        return Err(Error::argument(format!("layer {depth} has {biases} biases for {neurons} neurons")));
+        return Err(Error::argument(format!(
+            "layer {depth} has {neurons} columns, but its vector of biases has a length of {biases}"
+        )));
     }
     check_finite("bias", depth, vector.values().iter().copied())?;
-    let vector = vector.extract(None, neurons.numbers_in(&labels)?.as_deref())?;
+    let numbers = neurons.numbers_in(&labels)?;
+    if labels.count() > 0 && shares_no_key(neurons, numbers.as_deref()) {
+        return Err(Error::argument(format!("no key of the biases of layer {depth} is a column key of its weights")));
+    }
+    let vector = vector.extract(None, numbers.as_deref())?;
     let mut biases = Buffer::filled(neurons.count(), T::ZERO)?;
     vector.pattern().cells().zip(vector.values().iter()).for_each(|((_, neuron), &bias)| biases[neuron] = bias);
     Ok(biases)
@@ -65,7 +77,7 @@ impl<L: Labels, T: Activation> Network<L, T> {
             return Err(Error::argument(format!("the clamp must be above 0, not {clamp:?}")));
         }
         let (mut ends, mut made) = (None::<(L, L)>, Vec::new());
-        for (depth, (weights, bias)) in layers.into_iter().enumerate() {
+        for ((weights, bias), depth) in layers.into_iter().zip(1..) {
             let (inputs, fed) = ends.unwrap_or_else(|| (weights.rows().clone(), weights.rows().clone()));
             if !fed.conforms(weights.rows())? {
                 let (before, rows) = (length(&fed), length(weights.rows()));
@@ -75,9 +87,7 @@ impl<L: Labels, T: Activation> Network<L, T> {
             }
             check_finite("weight", depth, weights.cells().values().iter().copied())?;
             let numbers = fed.numbers_in(weights.rows())?;
-            if fed.positions().is_none()
-                && numbers.as_ref().is_some_and(|rows| !rows.is_empty() && rows.iter().all(|&row| row == NONE))
-            {
+            if shares_no_key(&fed, numbers.as_deref()) {
                 return Err(Error::argument(format!("no row key of layer {depth} is a column key of the one before")));
             }
             // A copy, since the values may be on loan.

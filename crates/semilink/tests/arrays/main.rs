@@ -1,8 +1,11 @@
 //! Sparse and keyed arrays against plain twins. It is one test program, so that kernels are compiled once.
 
+mod graph_programs;
+mod graphs;
 mod keyed;
 mod link;
 mod model;
+mod networks;
 mod products;
 mod sparse;
 mod storage;

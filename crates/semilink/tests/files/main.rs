@@ -4,6 +4,7 @@ mod delimited;
 mod matrix_market;
 mod npy;
 mod published;
+mod published_graphs;
 
 use std::path::PathBuf;
 

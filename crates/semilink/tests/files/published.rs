@@ -6,13 +6,16 @@ use semilink::io::{self, Duplicates, ReadOptions, ValueType};
 use semilink::{Assoc, Complex, Sparse, Tensor};
 use serde_json::Value;
 
-const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
+pub const DATA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data");
+
+pub fn expected() -> Value {
+    serde_json::from_slice(&std::fs::read(Path::new(DATA).join("expected.json")).unwrap()).unwrap()
+}
 
 #[test]
 #[ignore = "needs the public test files in ../shared"]
 fn every_matrix_market_file_reads_as_in_scipy() {
-    let expected: Value =
-        serde_json::from_slice(&std::fs::read(Path::new(DATA).join("expected.json")).unwrap()).unwrap();
+    let expected = expected();
     let mut compared = 0;
     for (name, answers) in expected["files"].as_object().unwrap().iter().filter(|(name, _)| name.ends_with(".mtx")) {
         let (path, answers) = (Path::new(DATA).join(name), &answers["computed"]);

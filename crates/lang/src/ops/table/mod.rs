@@ -123,3 +123,8 @@ pub(super) fn check_unrounded(items: &[Value]) -> Result<()> {
     }
     Ok(())
 }
+
+pub(crate) fn row_keys(table: &Table) -> Result<Vec<Value>> {
+    crate::Items::check_room(table.len())?;
+    Ok(table.keys().iter().map(cell_value).collect())
+}
