@@ -25,7 +25,10 @@ def test_every_function_of_the_language_is_there_with_its_help():
 
 def test_the_examples_in_the_docs_run(monkeypatch):
     monkeypatch.chdir(ROOT)
-    pages = ["README.md", *(f"docs/{page}.md" for page in ("python", "sparse", "keyed", "tutorial"))]
+    pages = [
+        "README.md",
+        *(f"docs/{page}.md" for page in ("python", "sparse", "keyed", "graphs", "networks", "tutorial")),
+    ]
     results = [doctest.testfile(page, module_relative=False, encoding="utf-8") for page in pages]
     results += [doctest.testmod(sl), doctest.testmod(_core)]
     assert all(result.attempted and not result.failed for result in results)

@@ -294,3 +294,7 @@ struct SparsePage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/keyed.md")]
 struct KeyedPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/graphs.md")]
+struct GraphsPage;

@@ -83,9 +83,9 @@ impl<T: Activation> Sums<T> {
             }
             let (sums, marks, biases) = (&mut self.sums[..width], &mut self.marks[..], &layer.biases[..width]);
             if reads_sums {
-                for ((sum, &bias), mark) in sums.iter_mut().zip(biases).zip(&mut *marks) {
+                for ((sum, &bias), mark) in sums.iter().zip(biases).zip(&mut *marks) {
                     let is_dead = sum.plus(bias) <= T::ZERO;
-                    (*sum, *mark) = (if is_dead { T::ZERO } else { *sum }, u8::from(!is_dead));
+                    *mark = u8::from(!is_dead);
                 }
             }
             output.add(
@@ -119,6 +119,9 @@ impl<T: Activation> Sums<T> {
                     count
                 },
             );
+            if reads_sums {
+                sums.fill(T::ZERO);
+            }
         }
     }
 
