@@ -27,8 +27,8 @@ Entrants = dict[str, Callable[[], Any]]
 FIRST, AGAIN = "first call", "again"
 MEANS = {FIRST: "first calls", AGAIN: "repeated calls"}
 ITERATIONS = 20
-# Ours keeps what it has built with the array, from a few calls on.
-CALLS_BEFORE = 6
+# Ours builds a transpose, and keeps it with the array, once this many calls have paid for it.
+CALLS_BEFORE = 25
 
 
 def _cells(answer: Any, absent: float = math.inf) -> list[Any]:

@@ -3,14 +3,14 @@
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, parallel};
+use semilink_kernel::{Buffer, lanes, parallel};
 use semilink_sparse::Csr;
-use semilink_sparse::csr::{NONE, tabulate};
+use semilink_sparse::csr::{NONE, in_pieces, tabulate};
 
 use crate::Edges;
 use crate::edges::for_each_vertex;
 use crate::propagation::commonest;
-use crate::rows::row_tasks;
+use crate::rows::{AHEAD, has, row_tasks};
 
 /// Joining this many edges of each vertex puts most of a well-connected graph into one set.
 const FIRST_EDGES: usize = 2;
@@ -69,26 +69,52 @@ impl Edges {
             return Ok(for_each_vertex(forest.roots()?));
         }
         let first = |from: usize| &out.row(from)[..out.range(from).len().min(FIRST_EDGES)];
-        tasks.visit(|| Ok(()), |(), rows| rows.for_each(|from| join_all(&forest, from, first(from))))?;
-        // An edge inside the largest set so far changes nothing, and a byte for each vertex tells that cheaply.
+        tasks.visit(
+            || Ok(()),
+            |(), rows| {
+                for from in rows {
+                    lanes::prefetch_line(
+                        out.indices().as_ptr().wrapping_add(out.offsets()[self.order().min(from + AHEAD)]),
+                    );
+                    join_all(&forest, from, first(from));
+                }
+            },
+        )?;
+        // An edge inside the largest set so far changes nothing, and a bit for each vertex tells that cheaply.
         let roots = forest.roots()?;
         let largest = commonest(&mut Vec::from_iter(
             out.indices().iter().step_by(out.nnz() / 1024 + 1).map(|&to| roots[to as usize]),
         ))
         .unwrap_or(0);
-        let is_inside = tabulate(roots.len(), |vertex| roots[vertex] == largest)?;
-        let (is_inside, is_symmetric) = (&is_inside[..], self.is_known_symmetric());
+        let word = |roots: &[u32]| {
+            roots.iter().enumerate().fold(0, |word, (bit, &root)| word | u64::from(root == largest) << bit)
+        };
+        let inside = in_pieces(roots.len().div_ceil(64), 64, &|words, out| {
+            roots[64 * words.start..].chunks(64).take(words.len()).for_each(|roots| out.push(word(roots)));
+        })?;
+        // In a symmetric graph, an edge that leaves the set is also met from its other end.
+        let (inside, is_symmetric) = (&inside[..], self.wish_for_symmetry()?);
         tasks.visit(
             || Ok(()),
             |(), rows| {
-                for from in rows {
-                    let rest = &out.row(from)[first(from).len()..];
-                    if !is_inside[from] {
-                        join_all(&forest, from, rest);
-                    } else if !is_symmetric {
-                        rest.iter().filter(|&&to| !is_inside[to as usize]).for_each(|&to| _ = forest.join(largest, to));
+                if is_symmetric {
+                    rows.filter(|&from| !has(inside, from as u32))
+                        .for_each(|from| join_all(&forest, from, out.row(from)));
+                    return;
+                }
+                // The edges are read as one list, and a row is looked up only for an end that is outside.
+                let edges = out.offsets()[rows.start]..out.offsets()[rows.end];
+                for (some, first) in out.indices()[edges.clone()].chunks(16).zip(edges.step_by(16)) {
+                    if some.iter().fold(1, |all, &to| all & inside[to as usize / 64] >> (to % 64)) == 0 {
+                        for (&to, edge) in some.iter().zip(first..).filter(|&(&to, _)| !has(inside, to)) {
+                            let from =
+                                rows.start + out.offsets()[rows.clone()].partition_point(|&offset| offset <= edge) - 1;
+                            forest.join(from as u32, to);
+                        }
                     }
                 }
+                let outside = rows.filter(|&from| !has(inside, from as u32) & (out.range(from).len() > FIRST_EDGES));
+                outside.for_each(|from| join_all(&forest, from, out.row(from)));
             },
         )?;
         Ok(for_each_vertex(forest.roots()?))

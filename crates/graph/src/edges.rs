@@ -11,11 +11,11 @@ use semilink_sparse::{Cells, Csr, Pattern};
 use crate::pagerank::Inflow;
 use crate::symmetry::is_symmetric;
 
-/// The test for symmetry takes about as long as one search loses for want of the incoming edges.
-const WISHES_PER_TEST: usize = 1;
+/// The test for symmetry takes about as long as this many searches lose for want of the incoming edges.
+const WISHES_PER_TEST: usize = 8;
 
-/// And a transpose about as long as this many do.
-const WISHES_PER_TRANSPOSE: usize = 4;
+/// And a transpose as long as this many do.
+const WISHES_PER_TRANSPOSE: usize = 24;
 
 /// The names of vertices, for messages.
 pub type Names<'a> = &'a (dyn Fn(u32) -> String + Sync);
@@ -43,9 +43,9 @@ pub(crate) fn for_each_vertex<T: Element>(values: Buffer<T>) -> Csr<T> {
     Csr::new(Pattern::full(1, values.len()), values)
 }
 
-/// A single row with `convert` of each number that is not [`NONE`].
-pub(crate) fn where_known<T: Element>(numbers: &[u32], convert: impl Fn(u32) -> T + Sync) -> Result<Csr<T>> {
-    Csr::line(numbers.len(), |vertex| numbers[vertex] != NONE, |vertex| convert(numbers[vertex]))
+/// A single row with each number that is not [`NONE`].
+pub(crate) fn where_known(numbers: &[u32]) -> Result<Csr<u32>> {
+    Csr::line(numbers.len(), |vertex| numbers[vertex] != NONE, |vertex| numbers[vertex])
 }
 
 impl Edges {
@@ -79,6 +79,12 @@ impl Edges {
         self.symmetric.get() == Some(&true)
     }
 
+    /// Whether it is known to be symmetric, after a test if that has been wished for often enough to pay for itself.
+    pub(crate) fn wish_for_symmetry(&self) -> Result<bool> {
+        let pays = self.wishes.fetch_add(1, Ordering::Relaxed) >= WISHES_PER_TEST;
+        if pays { self.is_symmetric() } else { Ok(self.is_known_symmetric()) }
+    }
+
     /// For each vertex, those with an edge to it.
     pub(crate) fn incoming(&self) -> Result<&Compressed> {
         if self.is_symmetric()? {
@@ -94,10 +100,9 @@ impl Edges {
 
     /// [`incoming`](Self::incoming), if it is known or has been wished for often enough to pay for itself.
     pub(crate) fn wish_for_incoming(&self) -> Result<Option<&Compressed>> {
-        match self.wishes.fetch_add(1, Ordering::Relaxed) {
-            WISHES_PER_TRANSPOSE => drop(self.incoming()),
-            WISHES_PER_TEST.. => drop(self.is_symmetric()?),
-            _ => {}
+        if !self.wish_for_symmetry()? && self.wishes.load(Ordering::Relaxed) > WISHES_PER_TRANSPOSE {
+            // A transpose that does not fit is no reason to fail.
+            let _ = self.incoming();
         }
         Ok(self.known_incoming())
     }

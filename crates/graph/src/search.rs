@@ -1,15 +1,16 @@
 //! Breadth-first search: `next<not seen> = frontier any.pair edges`, on a queue and bits that last from step to step.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use semilink_algebra::Result;
 use semilink_kernel::{Buffer, parallel};
 use semilink_sparse::Csr;
-use semilink_sparse::csr::{Compressed, NONE, in_pieces};
+use semilink_sparse::csr::{Compressed, NONE, in_pieces, tabulate};
 
 use crate::Edges;
 use crate::edges::where_known;
-use crate::rows::{AHEAD, SHARED_FROM, WINDOW, frontier_tasks, prefetch_item, prefetch_row, window};
+use crate::rows::{AHEAD, SHARED_FROM, WINDOW, frontier_tasks, has, mark, prefetch_item, prefetch_row, window};
 
 /// A pull stops at a vertex's first visited neighbour, so it reads about this many times fewer edges than are left.
 const PULL_SAVING: usize = 12;
@@ -27,63 +28,62 @@ pub enum Step {
     Pull,
 }
 
-#[inline(always)]
-fn has(bits: &[u64], vertex: u32) -> bool {
-    bits[vertex as usize / 64] >> (vertex % 64) & 1 == 1
-}
-
-/// Moves to the front those of `vertices` that are not `seen`, without a branch, and counts them.
-fn keep_unseen(seen: &[u64], vertices: &mut [u32]) -> usize {
-    (0..vertices.len()).fold(0, |count, place| {
+/// Those of `vertices` that are not `seen`, moved to the front without a branch.
+fn unseen<'a>(seen: &[u64], vertices: &'a mut [u32]) -> &'a mut [u32] {
+    let count = (0..vertices.len()).fold(0, |count, place| {
         let vertex = vertices[place];
         vertices[count] = vertex;
         count + usize::from(!has(seen, vertex))
-    })
+    });
+    &mut vertices[..count]
 }
 
 /// Threads only read what is shared. Marking the same bits at once would send their cache lines to and fro.
 struct Search<'a> {
     out: &'a Compressed,
     seen: Buffer<u64>,
-    /// The vertices in the order reached, and a spare slot.
+    /// The vertices in the order reached.
     queue: Buffer<u32>,
-    reached: usize,
 }
 
 impl Search<'_> {
     /// Queues those of `vertices` that are new.
-    fn admit(&mut self, vertices: &[u32]) {
-        let (seen, queue) = (&mut self.seen[..], &mut self.queue[..]);
-        self.reached = vertices.iter().fold(self.reached, |reached, &vertex| {
+    fn admit(&mut self, vertices: &mut [u32]) {
+        let seen = &mut self.seen[..];
+        let count = (0..vertices.len()).fold(0, |count, place| {
+            let vertex = vertices[place];
             let is_new = !has(seen, vertex);
             seen[vertex as usize / 64] |= 1 << (vertex % 64);
-            queue[reached] = vertex;
-            reached + usize::from(is_new)
+            vertices[count] = vertex;
+            count + usize::from(is_new)
         });
+        let new = &vertices[..count];
+        self.queue.extend_with(new.len(), |i| new[i]);
     }
 
     /// The same for those whose bit `word` gives, which come out in order.
     fn admit_bits(&mut self, word: impl Fn(usize) -> u64) {
-        let queue = &mut self.queue[..];
         for (place, seen) in self.seen.iter_mut().enumerate() {
             let mut new = word(place) & !*seen;
             *seen |= new;
-            while new != 0 {
-                queue[self.reached] = 64 * place as u32 + new.trailing_zeros();
-                self.reached += 1;
+            self.queue.extend_with(new.count_ones() as usize, |_| {
+                let bit = new.trailing_zeros();
                 new &= new - 1;
-            }
+                64 * place as u32 + bit
+            });
         }
     }
 
-    /// The ends of the edges out of some of the queue, less those already seen.
-    fn unseen_ends<'b>(&self, places: Range<usize>, ends: &'b mut Vec<u32>) -> &'b [u32] {
+    /// Lists the ends of the edges out of some of the queue, and counts them, unless there are more than `most`.
+    fn list_ends(&self, places: Range<usize>, most: usize, ends: &mut Vec<u32>) -> Option<usize> {
         let (offsets, indices, mut count) = (self.out.offsets(), self.out.indices(), 0);
         let frontier = &self.queue[places];
         for (place, &from) in frontier.iter().enumerate() {
             prefetch_row(self.out, frontier, place);
             let edges = offsets[from as usize]..offsets[from as usize + 1];
-            if ends.len() < count + edges.len() + WINDOW {
+            if count + edges.len() > most {
+                return None;
+            } else if ends.len() < count + edges.len() + WINDOW {
                 ends.resize(2 * (count + edges.len() + WINDOW), 0);
             }
             match window::<_, WINDOW>(indices, &edges) {
@@ -92,30 +92,37 @@ impl Search<'_> {
             }
             count += edges.len();
         }
-        let count = keep_unseen(&self.seen, &mut ends[..count]);
-        &ends[..count]
+        Some(count)
+    }
+
+    /// A step on one thread, unless it has too many edges for that. It says how many it had.
+    fn push_few(&mut self, frontier: Range<usize>, ends: &mut Vec<u32>) -> Option<usize> {
+        let edges = self.list_ends(frontier, SHARED_FROM, ends)?;
+        self.admit(unseen(&self.seen, &mut ends[..edges]));
+        Some(edges)
     }
 
     fn push_to_lists(&mut self, frontier: Range<usize>, edges: usize) -> Result<()> {
         let lists = frontier_tasks(frontier.len(), edges).visit(
             || Ok((Vec::new(), Vec::new())),
             |(found, ends), part| {
-                found.extend_from_slice(self.unseen_ends(frontier.start + part.start..frontier.start + part.end, ends));
+                let count = self.list_ends(frontier.start + part.start..frontier.start + part.end, edges, ends);
+                found.extend_from_slice(unseen(&self.seen, &mut ends[..count.expect("they are among the edges")]));
             },
         )?;
-        lists.iter().for_each(|(found, _)| self.admit(found));
+        lists.into_iter().for_each(|(mut found, _)| self.admit(&mut found));
         Ok(())
     }
 
     fn push_to_bits(&mut self, frontier: Range<usize>, edges: usize) -> Result<()> {
         let (out, frontier) = (self.out, &self.queue[frontier]);
         let marks = frontier_tasks(frontier.len(), edges).visit(
-            || Ok(Buffer::filled(self.seen.len(), 0u64)?),
+            || Ok(Buffer::filled(self.seen.len(), 0)?),
             |marks, part| {
-                let (marks, part) = (&mut marks[..], &frontier[part]);
-                for (place, &from) in part.iter().enumerate() {
-                    prefetch_row(out, part, place);
-                    out.row(from as usize).iter().for_each(|&to| marks[to as usize / 64] |= 1 << (to % 64));
+                let marks = &mut marks[..];
+                for place in part {
+                    prefetch_row(out, frontier, place);
+                    mark(marks, out.row(frontier[place] as usize));
                 }
             },
         )?;
@@ -151,63 +158,92 @@ impl Search<'_> {
     }
 }
 
+/// How many edges each vertex is from the nearest source.
+pub(crate) struct Levels {
+    levels: Buffer<AtomicU32>,
+    /// How many levels there are.
+    pub depth: usize,
+}
+
+impl Levels {
+    /// Written once the search is over, when threads can share the work. `starts` has the place of each in the queue.
+    fn new(order: usize, queue: &[u32], starts: &[usize]) -> Result<Self> {
+        let levels = tabulate(order, |_| AtomicU32::new(NONE))?;
+        parallel::run_parts(
+            parallel::threads_for(4 * queue.len()),
+            parallel::chunks(0..queue.len(), 1 << 14),
+            |parts| {
+                for part in parts {
+                    let mut level = starts.partition_point(|&start| start <= part.start) - 1;
+                    for place in part {
+                        prefetch_item(&levels, queue, place + AHEAD);
+                        level += usize::from(starts[level + 1] == place);
+                        levels[queue[place] as usize].store(level as u32, Relaxed);
+                    }
+                }
+                Result::<()>::Ok(())
+            },
+        )?;
+        Ok(Self { levels, depth: starts.len() - 1 })
+    }
+
+    /// [`NONE`] for a vertex that was not reached.
+    #[inline(always)]
+    pub fn of(&self, vertex: usize) -> u32 {
+        self.levels[vertex].load(Relaxed)
+    }
+}
+
 impl Edges {
-    /// How many edges each vertex is from the nearest source, or [`NONE`].
-    pub(crate) fn levels(&self, sources: &[u32], step: Step) -> Result<Buffer<u32>> {
+    pub(crate) fn levels(&self, sources: &[u32], step: Step) -> Result<Levels> {
         let (out, order) = (&self.out, self.order());
-        let (seen, queue) = (Buffer::filled(order.div_ceil(64), 0)?, Buffer::filled(order + 1, 0)?);
-        let (mut search, mut ends) = (Search { out, seen, queue, reached: 0 }, Vec::new());
-        search.admit(sources);
+        let (seen, queue) = (Buffer::filled(order.div_ceil(64), 0)?, Buffer::with_capacity(order)?);
+        let (mut search, mut ends) = (Search { out, seen, queue }, Vec::new());
+        search.admit(&mut sources.to_vec());
         let mut incoming = if step == Step::Pull { Some(Some(self.incoming()?)) } else { None };
-        let (mut levels, mut start, mut edges_left) = (Buffer::filled(order, NONE)?, 0, out.nnz());
-        for level in 0u32.. {
-            let frontier = std::mem::replace(&mut start, search.reached)..search.reached;
-            if frontier.is_empty() {
-                break;
-            }
-            if level % 1024 == 0 {
+        let (mut starts, mut edges_left) = (vec![0], out.nnz());
+        while starts[starts.len() - 1] < search.queue.len() {
+            let frontier = starts[starts.len() - 1]..search.queue.len();
+            starts.push(frontier.end);
+            if starts.len() % 1024 == 2 {
                 parallel::check_cancelled()?;
             }
-            let (mut edges, vertices, levels, offsets) =
-                (0, &search.queue[frontier.clone()], &mut levels[..], out.offsets());
-            for (place, &vertex) in vertices.iter().enumerate() {
-                prefetch_item(levels, vertices, place + AHEAD);
-                prefetch_item(offsets, vertices, place + AHEAD);
-                levels[vertex as usize] = level;
-                edges += offsets[vertex as usize + 1] - offsets[vertex as usize];
+            if let Some(edges) = (step != Step::Pull).then(|| search.push_few(frontier.clone(), &mut ends)).flatten() {
+                edges_left -= edges;
+                continue;
             }
+            let edges: usize = search.queue[frontier.clone()].iter().map(|&from| out.range(from as usize).len()).sum();
             edges_left -= edges;
-            let pull_cost = edges_left / PULL_SAVING + (order - search.reached) / 4 + order / 64;
-            let pulls = step == Step::Pull || (step == Step::Auto && edges > pull_cost.max(SHARED_FROM / 4));
+            let pull_cost = edges_left / PULL_SAVING + (order - frontier.end) / 4 + order / 64;
+            let pulls = step == Step::Pull || (step == Step::Auto && edges > pull_cost);
             if pulls && incoming.is_none() {
                 incoming = Some(self.wish_for_incoming()?);
             }
             match incoming.flatten().filter(|_| pulls) {
                 Some(incoming) => search.pull(incoming)?,
-                None if edges < SHARED_FROM => search.admit(search.unseen_ends(frontier, &mut ends)),
                 None if edges < order / 8 => search.push_to_lists(frontier, edges)?,
                 None => search.push_to_bits(frontier, edges)?,
             }
         }
-        Ok(levels)
+        Levels::new(order, &search.queue, &starts)
     }
 
     /// For each vertex that is reached, the smallest on the level before with an edge to it. A source has itself.
     pub(crate) fn parents(&self, sources: &[u32], step: Step) -> Result<Buffer<u32>> {
         let levels = self.levels(sources, step)?;
         if let Some(incoming) = self.known_incoming().filter(|_| step != Step::Push) {
-            let parent = |to: usize| match levels[to] {
+            let parent = |to: usize| match levels.of(to) {
                 0 => Some(to as u32),
                 NONE => None,
-                level => incoming.row(to).iter().copied().find(|&from| levels[from as usize] == level - 1),
+                level => incoming.row(to).iter().copied().find(|&from| levels.of(from as usize) == level - 1),
             };
-            return in_pieces(levels.len(), 32, &|part, out| part.for_each(|to| out.push(parent(to).unwrap_or(NONE))));
+            return in_pieces(self.order(), 32, &|part, out| part.for_each(|to| out.push(parent(to).unwrap_or(NONE))));
         }
         let mut parents =
-            Buffer::from_fn(levels.len(), |vertex| if levels[vertex] == 0 { vertex as u32 } else { NONE })?;
-        for (from, &level) in levels.iter().enumerate().filter(|&(_, &level)| level != NONE) {
+            Buffer::from_fn(self.order(), |vertex| if levels.of(vertex) == 0 { vertex as u32 } else { NONE })?;
+        for (from, level) in (0..self.order()).map(|from| (from, levels.of(from))).filter(|&(_, level)| level != NONE) {
             for &to in self.out.row(from) {
-                let candidate = if levels[to as usize] == level + 1 { from as u32 } else { NONE };
+                let candidate = if levels.of(to as usize) == level + 1 { from as u32 } else { NONE };
                 parents[to as usize] = parents[to as usize].min(candidate);
             }
         }
@@ -216,11 +252,12 @@ impl Edges {
 
     /// The level of each vertex that the sources reach.
     pub fn bfs(&self, sources: &[u32], step: Step) -> Result<Csr<i64>> {
-        where_known(&self.levels(sources, step)?, i64::from)
+        let levels = self.levels(sources, step)?;
+        Csr::line(self.order(), |vertex| levels.of(vertex) != NONE, |vertex| levels.of(vertex).into())
     }
 
     /// The parent of each vertex that the sources reach.
     pub fn bfs_predecessors(&self, sources: &[u32], step: Step) -> Result<Csr<u32>> {
-        where_known(&self.parents(sources, step)?, |parent| parent)
+        where_known(&self.parents(sources, step)?)
     }
 }

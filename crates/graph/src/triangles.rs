@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, Filler, lanes};
+use semilink_kernel::{Buffer, Filler, Isa, lanes};
 use semilink_sparse::Csr;
 use semilink_sparse::csr::{Compressed, Tasks, in_pieces, tabulate};
 
 use crate::Edges;
 use crate::edges::for_each_vertex;
 use crate::order::{Ranking, is_skewed};
-use crate::rows::{WINDOW, row_tasks, window};
+use crate::rows::{WINDOW, mark, row_tasks, window};
 
 /// For each vertex, its neighbours of lower rank: `counts` of the ends, from its offset on.
 struct Lower<'a> {
@@ -39,38 +39,96 @@ fn with_lower<R>(rows: &Compressed, work: impl FnOnce(Lower<'_>, Option<&[u32]>)
     work(Lower { offsets: &offsets, counts: &counts, ends: &ends }, Some(&ranks))
 }
 
+/// One vertex's list, as a byte for each rank and as a bit for each of the first.
+struct Marks<'a> {
+    bytes: &'a [u8],
+    words: &'a [u64],
+}
+
+/// The lists of the first ranks as bits, for as long as a list has at least one end for two words. Each has a word for every 64
+/// ranks below its own.
+struct Core {
+    starts: Vec<usize>,
+    words: Buffer<u64>,
+}
+
+impl Core {
+    fn of(lower: &Lower<'_>) -> Result<Self> {
+        let ends = |block: &[u32]| block.iter().map(|&count| count as usize).sum::<usize>();
+        let blocks =
+            lower.counts.chunks_exact(64).zip(1..).take_while(|&(block, words)| 2 * ends(block) >= 64 * words).count();
+        let mut starts = vec![0];
+        (0..64 * blocks).for_each(|rank| starts.push(starts[rank] + rank.div_ceil(64)));
+        let mut words = Buffer::filled(starts[64 * blocks], 0)?;
+        (0..64 * blocks).for_each(|rank| mark(&mut words[starts[rank]..], &lower.ends[lower.range(rank)]));
+        Ok(Self { starts, words })
+    }
+
+    fn ranks(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    #[inline(always)]
+    fn marked(&self, rank: usize, marks: &[u64]) -> u32 {
+        self.words[self.starts[rank]..self.starts[rank + 1]]
+            .iter()
+            .zip(marks)
+            .map(|(own, marks)| (own & marks).count_ones())
+            .sum()
+    }
+}
+
 impl Lower<'_> {
     #[inline(always)]
     fn range(&self, rank: usize) -> Range<usize> {
         self.offsets[rank]..self.offsets[rank] + self.counts[rank] as usize
     }
 
-    /// Calls `wedges` for each edge, with its ends, the list of the lower one, and a 1 for each in the other's list.
+    /// Calls `wedges` for each edge, with its ends, the list of the lower one, and the marks of the other's list.
     fn visit<S: Send>(
         &self,
+        bits: usize,
         start: impl Fn() -> Result<S> + Sync,
-        wedges: impl Fn(&mut S, [usize; 2], Range<usize>, &[u8]) + Sync,
+        wedges: impl Fn(&mut S, [usize; 2], Range<usize>, &Marks<'_>) + Sync,
     ) -> Result<Vec<S>> {
         let order = self.counts.len();
         let states = Tasks::new(order, &|rank| self.offsets[rank]).visit(
-            || Ok((start()?, Buffer::filled(order, 0u8)?, Vec::new())),
-            |(state, marks, tops), ranks| {
+            || Ok((start()?, Buffer::filled(order, 0u8)?, vec![0; bits.div_ceil(64)], Vec::new())),
+            |(state, marks, words, tops), ranks| {
                 tops.resize(ranks.len(), 0);
                 let count = ranks.fold(0, |count, rank| {
                     tops[count] = rank;
                     count + usize::from(self.counts[rank] >= 2)
                 });
                 let marks = &mut marks[..];
-                for &top in &tops[..count] {
-                    let own = &self.ends[self.range(top)];
-                    for &end in own {
-                        marks[end as usize] = 1;
-                        lanes::prefetch_line(self.ends.as_ptr().wrapping_add(self.offsets[end as usize]));
-                    }
-                    own.iter()
-                        .for_each(|&middle| wedges(state, [top, middle as usize], self.range(middle as usize), marks));
-                    own.iter().for_each(|&end| marks[end as usize] = 0);
-                }
+                Isa::current().vectorize(
+                    #[inline(always)]
+                    || {
+                        for &top in &tops[..count] {
+                            let own = &self.ends[self.range(top)];
+                            for &end in own {
+                                marks[end as usize] = 1;
+                                words
+                                    .get_mut(end as usize / 64)
+                                    .into_iter()
+                                    .for_each(|word: &mut u64| *word |= 1 << (end % 64));
+                                lanes::prefetch_line(self.ends.as_ptr().wrapping_add(self.offsets[end as usize]));
+                            }
+                            for &middle in own {
+                                wedges(
+                                    state,
+                                    [top, middle as usize],
+                                    self.range(middle as usize),
+                                    &Marks { bytes: marks, words },
+                                );
+                            }
+                            for &end in own {
+                                marks[end as usize] = 0;
+                                words.get_mut(end as usize / 64).into_iter().for_each(|word| *word = 0);
+                            }
+                        }
+                    },
+                );
             },
         )?;
         Ok(states.into_iter().map(|(state, ..)| state).collect())
@@ -123,9 +181,10 @@ fn lower_rows(
 fn per_vertex(rows: &Compressed) -> Result<Buffer<i64>> {
     with_lower(rows, |lower, ranks| {
         let counts = lower.visit(
+            0,
             || Ok(Buffer::filled(rows.rows(), 0i64)?),
             |counts, [top, middle], list, marks| {
-                let (counts, mut closed) = (&mut counts[..], 0);
+                let (counts, marks, mut closed) = (&mut counts[..], marks.bytes, 0);
                 for &end in &lower.ends[list] {
                     counts[end as usize] += i64::from(marks[end as usize]);
                     closed += i64::from(marks[end as usize]);
@@ -154,8 +213,20 @@ impl Edges {
     /// The number of triangles, without regard to direction or loops.
     pub fn triangles(&self) -> Result<i64> {
         with_lower(&self.both_ways()?, |lower, _| {
-            let totals =
-                lower.visit(|| Ok(0), |total, _, list, marks| *total += i64::from(lower.marked(list, marks)))?;
+            let core = Core::of(&lower)?;
+            let totals = lower.visit(
+                core.ranks(),
+                || Ok(0),
+                #[inline(always)]
+                |total, [_, middle], list, marks| {
+                    let is_in_core = middle < core.ranks();
+                    *total += i64::from(if is_in_core {
+                        core.marked(middle, marks.words)
+                    } else {
+                        lower.marked(list, marks.bytes)
+                    });
+                },
+            )?;
             Ok(totals.into_iter().sum())
         })
     }

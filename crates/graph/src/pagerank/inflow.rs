@@ -214,19 +214,22 @@ impl Inflow {
             let (tile, values) = (segment.tiles[block]..segment.tiles[block + 1], &values[segment.starts.clone()]);
             let mut add =
                 |edge: u32, weight: f64| sums[edge as usize % BLOCK] += weight * values[(edge >> END_BITS) as usize];
-            match &self.weights {
-                Some(weights) => {
-                    self.edges[tile.clone()].iter().zip(&weights[tile]).for_each(|(&edge, &weight)| add(edge, weight))
+            let (lines, rest) = self.edges[tile.clone()].as_chunks::<16>();
+            let Some(weights) = &self.weights else {
+                for line in lines {
+                    lanes::prefetch_line(line.as_ptr().wrapping_add(256));
+                    line.iter().for_each(|&edge| add(edge, 1.0));
                 }
-                None => {
-                    let (lines, rest) = self.edges[tile].as_chunks::<16>();
-                    for line in lines {
-                        lanes::prefetch_line(line.as_ptr().wrapping_add(256));
-                        line.iter().for_each(|&edge| add(edge, 1.0));
-                    }
-                    rest.iter().for_each(|&edge| add(edge, 1.0));
-                }
+                rest.iter().for_each(|&edge| add(edge, 1.0));
+                continue;
+            };
+            let (weights, last) = weights[tile].as_chunks::<16>();
+            for (line, weights) in lines.iter().zip(weights) {
+                lanes::prefetch_line(line.as_ptr().wrapping_add(256));
+                lanes::prefetch(weights.as_ptr().wrapping_add(256), 16);
+                line.iter().zip(weights).for_each(|(&edge, &weight)| add(edge, weight));
             }
+            rest.iter().zip(last).for_each(|(&edge, &weight)| add(edge, weight));
         }
     }
 }

@@ -4,9 +4,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 
-use semilink_algebra::{Bounded, Result};
+use semilink_algebra::{Bounded, Number, Result};
 use semilink_kernel::{Buffer, lanes, parallel};
 use semilink_sparse::csr::{Compressed, Values, tabulate};
 
@@ -102,6 +102,9 @@ struct Search<'a, W> {
     out: &'a Compressed,
     weights: &'a [W],
     keys: &'a [AtomicU64],
+    /// No less than the [`rough`](Self::rough) form of each distance. Large steps look here first, as it stays in the cache.
+    ceilings: &'a [AtomicU8],
+    least_rough: i64,
 }
 
 /// Offers wait until there are this many, or a row more, so that they stay in the first-level cache.
@@ -124,7 +127,19 @@ impl Offers {
     }
 }
 
+/// The exponent and the first three bits of a number that is not negative.
+#[inline(always)]
+fn leading_bits(number: f64) -> i64 {
+    number.to_bits().cast_signed() >> 49
+}
+
 impl<W: Weight> Search<'_, W> {
+    /// A byte that never falls as the distance grows.
+    #[inline(always)]
+    fn rough(&self, key: u64) -> u8 {
+        (leading_bits(W::Distance::from_key(key).cast()) - self.least_rough).clamp(0, 255) as u8
+    }
+
     /// Lowers the distances of the first `count` offers. The first pass has no branch, so that its misses overlap.
     fn settle<const SHARED: bool>(&self, offers: &mut Offers, count: usize) {
         let (keys, visits) = (self.keys, &mut offers.visits[..count]);
@@ -145,6 +160,11 @@ impl<W: Weight> Search<'_, W> {
             visits[count] = visit;
             count + usize::from(visit.key < old)
         });
+        if SHARED {
+            visits[..count]
+                .iter()
+                .for_each(|visit| self.ceilings[visit.vertex as usize].store(self.rough(visit.key), Relaxed));
+        }
         offers.taken.extend_from_slice(&visits[..count]);
     }
 
@@ -162,12 +182,21 @@ impl<W: Weight> Search<'_, W> {
             let offer = |vertex, weight: W| Visit { key: distance.then(weight.length()).key(), vertex };
             loop {
                 let len = edges.len().min(BATCH);
+                let mut kept = len;
                 if let Some((ends, weights)) =
                     window::<_, WINDOW>(ends, &edges).zip(window::<_, WINDOW>(self.weights, &edges))
                 {
                     for (i, slot) in offers.visits[count..][..WINDOW].iter_mut().enumerate() {
                         is_plain &= (weights[i] >= W::ZERO) | (i >= len);
                         *slot = offer(ends[i], weights[i]);
+                    }
+                } else if SHARED {
+                    kept = 0;
+                    for (&to, &weight) in ends[edges.clone()][..len].iter().zip(&self.weights[edges.clone()]) {
+                        is_plain &= weight >= W::ZERO;
+                        let visit = offer(to, weight);
+                        offers.visits[(count + kept) % (2 * BATCH)] = visit;
+                        kept += usize::from(self.rough(visit.key) <= self.ceilings[to as usize].load(Relaxed));
                     }
                 } else {
                     let row = ends[edges.clone()].iter().zip(&self.weights[edges.clone()]);
@@ -176,7 +205,7 @@ impl<W: Weight> Search<'_, W> {
                         *slot = offer(to, weight);
                     }
                 }
-                (count, edges.start) = (count + len, edges.start + len);
+                (count, edges.start) = (count + kept, edges.start + len);
                 if count >= BATCH {
                     self.settle::<SHARED>(offers, std::mem::take(&mut count));
                 }
@@ -211,8 +240,10 @@ impl<W: Weight> Search<'_, W> {
 /// `weights` must have a value for each edge.
 pub fn search<W: Weight>(out: &Compressed, weights: Values<'_, W>, sources: &[u32]) -> Result<Outcome> {
     let keys = tabulate(out.rows(), |_| AtomicU64::new(W::Distance::greatest().key()))?;
-    let search = Search { out, weights: weights.as_slice().expect("the weights differ"), keys: &keys };
-    let (per_length, ring) = (1.0 / bucket_width(out, weights), vec![Vec::new(); RING]);
+    let (width, ceilings) = (bucket_width(out, weights), tabulate(out.rows(), |_| AtomicU8::new(u8::MAX))?);
+    let (weights, least_rough) = (weights.as_slice().expect("the weights differ"), leading_bits(width / 64.0));
+    let search = Search { out, weights, keys: &keys, ceilings: &ceilings, least_rough };
+    let (per_length, ring) = (1.0 / width, vec![Vec::new(); RING]);
     let mut buckets = Buckets { per_length, current: 0, ring, filled: [0; RING / 64], far: BinaryHeap::new() };
     for &vertex in sources.iter().filter(|&&source| keys[source as usize].swap(0, Relaxed) != 0) {
         buckets.add_near(0, Visit { key: 0, vertex });

@@ -83,10 +83,9 @@ impl Edges {
             None => buckets::search(out, weights, sources)?,
             Some(&weight) if weight >= W::ZERO => {
                 let levels = self.levels(sources, Step::Auto)?;
-                let depth = levels.iter().map(|level| level.wrapping_add(1)).max().unwrap_or(0);
                 let sums = std::iter::successors(Some(W::Distance::ZERO), |sum| Some(sum.then(weight.length())));
-                let sums: Vec<_> = sums.take(depth as usize).collect();
-                return tabulate(levels.len(), |vertex| sums.get(levels[vertex] as usize).copied().unwrap_or(far));
+                let sums: Vec<_> = sums.take(levels.depth).collect();
+                return tabulate(self.order(), |vertex| sums.get(levels.of(vertex) as usize).copied().unwrap_or(far));
             }
             Some(_) => Outcome::Negative,
         };
@@ -128,7 +127,7 @@ impl Edges {
         sources: &[u32],
         names: Names<'_>,
     ) -> Result<Csr<u32>> {
-        where_known(&self.tree(weights, sources, names)?, |parent| parent)
+        where_known(&self.tree(weights, sources, names)?)
     }
 
     /// The vertices of that path from the first of `ends` to the second, if there is one.

@@ -109,6 +109,7 @@ pub fn labels_as_values(numbers: &Csr<u32>, labels: &AnyLabels) -> Result<AnyCel
             let keys: Vec<Text> = keys.iter().map(Text::from).collect();
             return Ok(AnyCells::Text(numbers.map(|&i| keys[i as usize].clone())?));
         }
+        AnyLabels::Positions(_) if !labels.is_listed() => return Ok(numbers.map(|&i| i64::from(i))?.into()),
         AnyLabels::Floats(keys) => return Ok(numbers.map(|&i| keys[i as usize].get())?.into()),
         AnyLabels::Tuples(_) => {
             return Err(Error::wrong_type("an array cannot hold keys that are tuples as its values")

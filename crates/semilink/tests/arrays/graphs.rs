@@ -271,6 +271,17 @@ fn what_a_graph_keeps_is_counted_and_does_not_outlive_a_change() {
 }
 
 #[test]
+fn only_repeated_searches_pay_for_a_transpose() {
+    let a = random(1, 6000, 90_000);
+    let (bare, expected) = (a.bytes(), programs::levels(&a, &[0]));
+    let sizes = [(); 30].map(|()| {
+        assert_eq!(Graph::new(&a).unwrap().bfs([0]).unwrap(), expected);
+        a.bytes()
+    });
+    assert!(sizes[5] == bare && sizes[29] > bare + 4 * a.nnz());
+}
+
+#[test]
 fn cancelled_work_is_an_error() {
     let (a, switch) = (random(1, 6000, 90_000), Cancellation::new());
     let graph = Graph::new(&a).unwrap();
