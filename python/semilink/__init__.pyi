@@ -6,6 +6,7 @@ from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
+from ._network import SparseNetwork
 from ._networkx import from_networkx
 
 __version__: str
@@ -15,6 +16,7 @@ __all__ = [
     "Array",
     "Assoc",
     "Sparse",
+    "SparseNetwork",
     "Table",
     "Tensor",
     "Unbounded",
@@ -24,6 +26,7 @@ __all__ = [
     "all_equal",
     "allclose",
     "any",
+    "apsp",
     "arange",
     "argmax",
     "argmin",
@@ -32,16 +35,23 @@ __all__ = [
     "assert_close",
     "assoc",
     "astype",
+    "betweenness_centrality",
+    "bfs",
+    "bfs_predecessors",
     "broadcast_to",
     "ceil",
     "check_laws",
     "cholesky",
     "clip",
+    "closure",
+    "clustering",
     "col_index",
     "cols",
+    "components",
     "concat",
     "conj",
     "coo",
+    "core_number",
     "cos",
     "count",
     "count_nonzero",
@@ -88,6 +98,7 @@ __all__ = [
     "imag",
     "implode",
     "incidence",
+    "infer",
     "intersect",
     "inv",
     "irfft",
@@ -95,9 +106,14 @@ __all__ = [
     "isfinite",
     "isinf",
     "isnan",
+    "jaccard_coefficient",
     "join",
+    "k_core",
     "kron",
+    "ktruss",
+    "label_propagation",
     "linspace",
+    "live_rows",
     "log",
     "log10",
     "log1p",
@@ -126,6 +142,7 @@ __all__ = [
     "one",
     "ones",
     "ones_like",
+    "pagerank",
     "pattern",
     "permutation",
     "permute_dims",
@@ -140,6 +157,7 @@ __all__ = [
     "random_normal",
     "ravel",
     "read",
+    "read_layers",
     "real",
     "regex",
     "relu",
@@ -153,6 +171,7 @@ __all__ = [
     "select",
     "set_threads",
     "shape",
+    "shortest_path",
     "sigmoid",
     "sign",
     "sin",
@@ -164,9 +183,12 @@ __all__ = [
     "sparse",
     "sqrt",
     "squeeze",
+    "sssp",
+    "sssp_predecessors",
     "stack",
     "std",
     "storage",
+    "strongly_connected_components",
     "sum",
     "svd",
     "svdvals",
@@ -178,6 +200,7 @@ __all__ = [
     "top",
     "trace",
     "transpose",
+    "triangles",
     "tril",
     "triu",
     "union",
@@ -187,6 +210,7 @@ __all__ = [
     "via",
     "via_all",
     "where",
+    "widest_paths",
     "with_format",
     "write",
     "zero",
@@ -251,6 +275,16 @@ def any(
 ) -> Any:
     """
     Whether any entry is true, or not 0: `False` of none.
+    """
+
+def apsp(
+    a: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    The distance between each two vertices that a path joins, and 0 from each to itself: the `closure` under
+    `min.+`. A negative cycle is an error.
     """
 
 def arange(
@@ -321,6 +355,45 @@ def astype(
     an integer wraps, and text must be a number that the type holds. A table gives a keyed matrix.
     """
 
+def betweenness_centrality(
+    a: Any,
+    sources: Any = None,
+    *,
+    normalized: bool = True,
+    weighted: bool = False,
+    vertices: Any = None,
+) -> Any:
+    """
+    For each vertex, its share of the shortest paths from one other vertex to another, summed over those pairs. An
+    undirected graph has each pair twice. `sources` keeps only the paths from some vertices, `normalized` divides
+    by `(n - 1)(n - 2)`, and `weighted` takes the weights for lengths, which must be above 0.
+    """
+
+def bfs(
+    a: Any,
+    source: Any,
+    *,
+    step: str = "auto",
+    vertices: Any = None,
+) -> Any:
+    """
+    Breadth-first search: how many edges each vertex is from the nearest of `source`, which is a vertex or a list
+    of them. One that is not reached has no entry. `step` is `"auto"`, `"push"` or `"pull"`, and changes only the
+    speed. [Graphs](graphs.md) has the rules that all these functions share.
+    """
+
+def bfs_predecessors(
+    a: Any,
+    source: Any,
+    *,
+    step: str = "auto",
+    vertices: Any = None,
+) -> Any:
+    """
+    The parent of each vertex that `bfs` reaches: the smallest on the level before that has an edge to it. A
+    source is its own.
+    """
+
 def broadcast_to(
     a: Any,
     shape: Any,
@@ -366,6 +439,28 @@ def clip(
     Each entry, but at least `min` and at most `max`, which may be arrays. NaN stays NaN.
     """
 
+def closure(
+    a: Any,
+    semiring: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    `I ⊕ a ⊕ a² ⊕ …`, under a semiring whose ⊕ picks one term: the best path between each two vertices. Under
+    `any.pair` it is reachability. A cycle that makes paths better without end is an error.
+    """
+
+def clustering(
+    a: Any,
+    *,
+    directed: bool = False,
+    vertices: Any = None,
+) -> Any:
+    """
+    The share of the pairs of each vertex's neighbours that are neighbours too, or 0 if it has fewer than two.
+    Loops are ignored, and so is direction, unless `directed`: then a pair with an edge only one way counts half.
+    """
+
 def col_index(
     a: Any,
 ) -> Any:
@@ -378,6 +473,15 @@ def cols(
 ) -> Any:
     """
     The keys or positions of the columns that have entries, in order. Of a table, every name, in its own order.
+    """
+
+def components(
+    a: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    For each vertex, the smallest of its weak component, in which edges count both ways.
     """
 
 def concat(
@@ -408,6 +512,15 @@ def coo(
     """
     A sparse matrix or vector from lists of positions, as for `assoc`. Without a `shape`, each axis
     ends at its last entry.
+    """
+
+def core_number(
+    a: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    For each vertex, the greatest `k` whose `k_core` has it.
     """
 
 def cos(
@@ -805,6 +918,22 @@ def incidence(
     `split` is as for `explode`.
     """
 
+def infer(
+    y: Any,
+    weights: Any,
+    bias: Any = 0,
+    clamp: Any = None,
+    *,
+    fused: bool = True,
+    dtype: Any = None,
+) -> Any:
+    """
+    Takes each row of `y` through a list of layers, each `y = minimum(relu(y @ w + bias), clamp)` without its zeros.
+    `bias` is a number, or a list with a number or a vector for each layer, and is added only where `y @ w` has an
+    entry. `fused=False` takes whole matrices through a `+.*` and a `max.+` product for each layer, which is far
+    slower. [Sparse networks](networks.md) has the rest.
+    """
+
 def intersect(
     a: Any,
     b: Any,
@@ -870,6 +999,16 @@ def isnan(
     Whether each entry is NaN.
     """
 
+def jaccard_coefficient(
+    a: Any,
+    pairs: Any = None,
+) -> Any:
+    """
+    For each two vertices that share a neighbour, the number that both have over the number that either has,
+    without regard to direction or loops. That may be far more pairs than edges: `pairs` keeps only those where it
+    has entries, as `a` itself does for the edges.
+    """
+
 def join(
     a: Any,
     b: Any,
@@ -883,6 +1022,15 @@ def join(
     taken.
     """
 
+def k_core(
+    a: Any,
+    k: Any,
+) -> Any:
+    """
+    The entries among the largest set of vertices in which each has at least `k` neighbours. Direction and loops
+    play no part in choosing the set.
+    """
+
 def kron(
     a: Any,
     b: Any,
@@ -891,6 +1039,26 @@ def kron(
     """
     The Kronecker product: a copy of `b` for each entry of `a`, multiplied by that entry. It is sparse if
     either is, or if there is an `op`, as for `union`, to take the place of ×.
+    """
+
+def ktruss(
+    a: Any,
+    k: Any,
+) -> Any:
+    """
+    The largest subgraph in which each edge is in at least `k - 2` triangles, without regard to direction or loops.
+    It has each edge both ways, with its number of triangles there.
+    """
+
+def label_propagation(
+    a: Any,
+    iterations: Any = 100,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    Communities. Each vertex starts as its own label, and then all at once, `iterations` times, take the commonest
+    across their edges in and out: the smallest, of a tie. Loops count, and weights do not.
     """
 
 def linspace(
@@ -903,6 +1071,18 @@ def linspace(
 ) -> Any:
     """
     `num` evenly spaced values from `start` to `stop`, which `endpoint=False` leaves out.
+    """
+
+def live_rows(
+    y: Any,
+    weights: Any,
+    bias: Any = 0,
+    clamp: Any = None,
+    *,
+    dtype: Any = None,
+) -> Any:
+    """
+    A list of how many rows of `y` still have entries after each layer of `infer`.
     """
 
 def log(
@@ -1109,11 +1289,11 @@ def neighbors(
     hops: Any = 1,
     *,
     direction: str = "out",
+    vertices: Any = None,
 ) -> Any:
     """
-    The vertices that are 1 to `hops` edges from the nearest of `source`, which is a vertex or a list of them, each
-    with that number. Edges run from row to column, and `direction` is `"out"`, `"in"` or `"both"`. An unknown
-    source is an error.
+    The vertices that are 1 to `hops` edges from the nearest of `source`, each with that number. `direction` is
+    `"out"`, `"in"` or `"both"`.
     """
 
 def nnz(
@@ -1170,6 +1350,24 @@ def ones_like(
 ) -> Any:
     """
     Ones, as for `zeros_like`.
+    """
+
+def pagerank(
+    a: Any,
+    damping: Any = 0.85,
+    weighted: bool = True,
+    tol: Any = 1e-10,
+    iterations: Any = None,
+    *,
+    personalization: Any = None,
+    dangling: Any = None,
+    vertices: Any = None,
+) -> Any:
+    """
+    The share of its time that a random walk spends at each vertex, which adds up to 1. With the chance `damping` it
+    follows an edge, in proportion to the weights. Otherwise it jumps, to any vertex or by `personalization`: a
+    vector of weights, a vertex, or a list of keys. A vertex with no way out jumps in the same way, or by `dangling`.
+    It stops once a step changes the ranks by less than `tol` in all, or after exactly `iterations` steps.
     """
 
 def pattern(
@@ -1317,11 +1515,25 @@ def read(
     skip: Any = 0,
     encoding: Any = None,
     format: Any = None,
+    origin: Any = None,
+    shape: Any = None,
 ) -> Any:
     """
     Reads CSV, TSV, an edge list, Matrix Market or `.npy`. With `row` and `col` a text file is a
     keyed matrix, with `row` and `value` a keyed vector, and with neither `col` nor `value` a
     table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
+    """
+
+def read_layers(
+    pattern: Any,
+    count: Any = None,
+    *,
+    dtype: Any = None,
+) -> Any:
+    """
+    The weights of a sparse network, as a list, from the files whose names have 1, 2 and so on for the `{}` in
+    `pattern`. Without a `count`, it stops at the first that is missing. A `.mtx` file is Matrix Market. Any other
+    has a row, a column and a weight on each line, from 1, and such layers are all made square and of one size.
     """
 
 def real(
@@ -1431,6 +1643,17 @@ def shape(
     column.
     """
 
+def shortest_path(
+    a: Any,
+    source: Any,
+    target: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    The vertices of that path from `source` to `target`, as a list. It is an error if there is none.
+    """
+
 def sigmoid(
     a: Any,
 ) -> Any:
@@ -1528,6 +1751,28 @@ def squeeze(
     A tensor without the given axes, which must have length 1, or else without all that do.
     """
 
+def sssp(
+    a: Any,
+    source: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    The distance of each vertex from the nearest of `source`, with no entry if it is not reached. Weights may be 0
+    or negative. A negative cycle that the search reaches is an error.
+    """
+
+def sssp_predecessors(
+    a: Any,
+    source: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    The vertex before each on its path in `sssp`. Of several paths it takes one with the fewest edges, and then the
+    smallest vertex. A source is its own.
+    """
+
 def stack(
     arrays: Any,
     *,
@@ -1555,6 +1800,15 @@ def storage(
     """
     How a sparse or keyed array is stored: its format, whether `with_format` has pinned that, and
     the bytes that it holds, without keys or text. [Sparse arrays](sparse.md#formats) lists the formats.
+    """
+
+def strongly_connected_components(
+    a: Any,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    For each vertex, the smallest that it both reaches and is reached from.
     """
 
 def sum(
@@ -1663,6 +1917,16 @@ def transpose(
     The axes in reverse, as `a.T`, or those of a tensor in the order of `axes`.
     """
 
+def triangles(
+    a: Any,
+    *,
+    per_vertex: bool = False,
+    vertices: Any = None,
+) -> Any:
+    """
+    The number of triangles, without regard to direction or loops: in all, or that each vertex is in.
+    """
+
 def tril(
     a: Any,
     k: Any = 0,
@@ -1766,6 +2030,17 @@ def where(
 ) -> Any:
     """
     `a` where `condition` is true or not 0, and otherwise `b`. All three are tensors, and broadcast.
+    """
+
+def widest_paths(
+    a: Any,
+    source: Any = None,
+    *,
+    vertices: Any = None,
+) -> Any:
+    """
+    The most that a path can have for its least weight: from `source` to each vertex, or without one between each
+    two, which is the `closure` under `max.min`. From a vertex to itself it is the type's greatest value.
     """
 
 def with_format(

@@ -38,7 +38,7 @@ fn a_bad_graph_or_vertex_is_named() {
         bfs(F, "BOSS") => error: there is no vertex "BOSS"; did you mean "BOS"?
         bfs(S, 3) => error: there is no vertex 3; the graph has 3 vertices, from 0
         bfs(S[:2], 0) => error: a graph needs a square matrix, or a keyed one, but the shape is (2, 3)
-        sssp(-K, "BOS") => error: there is a negative cycle through vertex "BOS", so there are no shortest paths
+        sssp(-K[["BOS", "MSP"], ["BOS", "MSP"]], "MSP") => error: there is a negative cycle through vertex "BOS", so there are no shortest paths
         pagerank(-S) => error: `pagerank`: the edge from 0 to 1 has the weight -2, but it must be finite and not negative
         shortest_path(S, 1, 0) => error: `shortest_path`: there is no path from 1 to 0
         "#,
