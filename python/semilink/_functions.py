@@ -31,7 +31,7 @@ def _function(number: int, name: str, signature: inspect.Signature, docstring: s
 
     def graph_function(*positional: Any, **named: Any) -> Any:
         # A keyed array has no key for a node without edges.
-        graph = positional[0] if positional else named.get("a")
+        graph: Any = positional[0] if positional else named.get("a")
         if named.get("vertices") is None and is_instance(graph, "networkx", "Graph"):
             named["vertices"] = list(graph)
         return call(number, positional, named)
