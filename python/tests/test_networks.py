@@ -250,6 +250,9 @@ def test_the_files_of_the_challenge(tmp_path):
         sl.read_layers(str(tmp_path / "other-{}.tsv"))
     with pytest.raises(ValueError, match="layer's number"):
         sl.read_layers(str(tmp_path / "n32-l1.tsv"))
+    (tmp_path / "n32-l3.tsv").write_text("")
+    with pytest.raises(ValueError, match=r"n32-l3\.tsv.*no weights"):
+        sl.read_layers(pattern)
 
 
 def test_matrix_market_layers_keep_their_shapes(tmp_path):

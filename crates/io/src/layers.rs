@@ -33,11 +33,16 @@ pub fn read_layers(pattern: &str, count: Option<usize>, dtype: Option<ValueType>
     let numbers =
         (1..=count.unwrap_or(usize::MAX)).take_while(|&number| count.is_some() || number == 1 || path(number).exists());
     let layer = |number: usize| {
-        read(path(number), &options).map_err(|error| match path(number).exists() {
+        let layer = read(path(number), &options).map_err(|error| match path(number).exists() {
             true => error.with_help(OTHERWISE),
             false if number > 1 => error.with_help(format!("the last layer is number {}", number - 1)),
             false => error,
-        })
+        })?;
+        // With no header to say otherwise, an empty file is far more likely to be a failed download than a layer.
+        match !has_shape && layer.shape().contains(&0) {
+            true => Err(Error::unsupported("this layer has no weights").in_file(&path(number))),
+            false => Ok(layer),
+        }
     };
     let layers = numbers.map(layer).collect::<Result<Vec<_>>>()?;
     let side = layers.iter().flat_map(AnyArray::shape).max().unwrap_or(0);
