@@ -80,7 +80,8 @@ impl<'a> Search<'a> {
             if edges > ends.len() {
                 return None;
             }
-            for place in count..listed {
+            let unsifted = count..listed;
+            for place in unsifted {
                 let to = ends[place];
                 ends[count] = to;
                 count += usize::from(!has(seen, to));
