@@ -25,7 +25,8 @@ fn mesh(width: u64) -> Sparse<i64> {
     let streets =
         (0..width * (width - 1) - 1).flat_map(|from| [(from, 1, 90), (from, width, 90), (from, width + 1, 10)]);
     let triples = streets
-        .filter_map(|(from, step, percent)| (rng.u8(..100) < percent).then(|| (from, from + step, rng.i64(1..1000))));
+        .map(|(from, step, percent)| (rng.u8(..100) < percent, (from, from + step, rng.i64(1..1000))))
+        .filter_map(|(kept, edge)| kept.then_some(edge));
     let a = Sparse::from_triples([width * width; 2], triples).unwrap();
     a.union(&a.transpose(), Min)
 }
