@@ -160,9 +160,11 @@ pub fn keep_in_memory<T>(lanes: &mut T) {
 }
 
 /// Arithmetic on exactly one vector register of floats: `N` is `C::VECTOR_BYTES / size_of::<Self>()`.
-pub trait FloatLanes: Copy {
+pub trait FloatLanes: Copy + 'static {
     /// `a + b`.
     fn add<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
+    /// `a − b`.
+    fn sub<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
     /// `a × b`.
     fn mul<C: Cpu, const N: usize>(cpu: C, a: [Self; N], b: [Self; N]) -> [Self; N];
     /// `a × b + c`, with one rounding where the CPU has the instruction.
@@ -176,19 +178,25 @@ pub trait FloatLanes: Copy {
 const X86: bool = cfg!(target_arch = "x86_64");
 
 macro_rules! float_lanes {
-    ($float:ty, $vector:ident) => {
+    ($float:ty, $vector:ident, $add:ident $sub:ident $mul:ident $mul_add:ident $min:ident $max:ident) => {
         impl FloatLanes for $float {
-            float_lanes!(@method $vector, add(a, b) => a + b);
-            float_lanes!(@method $vector, mul(a, b) => a * b);
-            float_lanes!(@method $vector, mul_add(a, b, c) => a.mul_add(b, c));
+            float_lanes!(@method $vector, $add, add(a, b) => a + b);
+            float_lanes!(@method $vector, $sub, sub(a, b) => a - b);
+            float_lanes!(@method $vector, $mul, mul(a, b) => a * b);
+            float_lanes!(@method $vector, $mul_add, mul_add(a, b, c) => a.mul_add(b, c));
             // On x86, `min` and `max` are exactly this choice, in one instruction.
-            float_lanes!(@method $vector, lesser(a, b) => if X86 { a.min(b) } else { a.simd_lt(b).select(a, b) });
-            float_lanes!(@method $vector, greater(a, b) => if X86 { a.max(b) } else { a.simd_gt(b).select(a, b) });
+            float_lanes!(@method $vector, $min, lesser(a, b) => if X86 { a.min(b) } else { a.simd_lt(b).select(a, b) });
+            float_lanes!(@method $vector, $max, greater(a, b) => if X86 { a.max(b) } else { a.simd_gt(b).select(a, b) });
         }
     };
-    (@method $vector:ident, $name:ident($first:ident $(, $rest:ident)*) => $result:expr) => {
+    (@method $vector:ident, $avx512:ident, $name:ident($first:ident $(, $rest:ident)*) => $result:expr) => {
         #[inline(always)]
         fn $name<C: Cpu, const N: usize>(cpu: C, $first: [Self; N] $(, $rest: [Self; N])*) -> [Self; N] {
+            #[cfg(target_arch = "x86_64")]
+            if const { C::VECTOR_BYTES == 64 && size_of::<[Self; N]>() == 64 } {
+                // SAFETY: the token proves AVX-512, and the lanes are the floats of one register.
+                return unsafe { recast(std::arch::x86_64::$avx512(recast($first) $(, recast($rest))*)) };
+            }
             let mut out = $first;
             let $first = <C::Simd as Simd>::$vector::from_slice(cpu.simd(), &$first);
             $(let $rest = <C::Simd as Simd>::$vector::from_slice(cpu.simd(), &$rest);)*
@@ -198,8 +206,19 @@ macro_rules! float_lanes {
     };
 }
 
-float_lanes!(f32, f32s);
-float_lanes!(f64, f64s);
+float_lanes!(f32, f32s, _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_fmadd_ps _mm512_min_ps _mm512_max_ps);
+float_lanes!(f64, f64s, _mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_fmadd_pd _mm512_min_pd _mm512_max_pd);
+
+/// A `transmute` between types whose sizes the compiler does not know yet.
+///
+/// # Safety
+/// As for `transmute`.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) unsafe fn recast<A, B>(value: A) -> B {
+    // SAFETY: the caller vouches for the size and the bits.
+    unsafe { std::ptr::from_ref(&*ManuallyDrop::new(value)).cast::<B>().read_unaligned() }
+}
 
 /// A bit for each byte, which is 0 or 1.
 #[inline(always)]
@@ -217,6 +236,18 @@ pub fn bits_of(bytes: [u8; 64]) -> u64 {
         word |= u64::from_le_bytes(*part).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * i);
     }
     word
+}
+
+/// Like [`opaque`], so that the compiler keeps the pointer in a register and does not derive it anew from its parts.
+#[inline(always)]
+#[allow(clippy::pointers_in_nomem_asm_block, unused_mut)]
+pub fn opaque_pointer<T>(mut pointer: *const T) -> *const T {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    // SAFETY: there is no instruction, so the pointer comes back as it is.
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) pointer, options(pure, nomem, nostack, preserves_flags));
+    }
+    pointer
 }
 
 /// Asks for the cache lines of `count` values from `start`, which need not be valid.
@@ -237,6 +268,18 @@ pub fn prefetch_line<T>(address: *const T) {
     // SAFETY: SSE is part of the x86-64 baseline, and a prefetch never faults.
     unsafe {
         std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Like [`prefetch_line`], but leaves the first-level cache to the work in hand.
+#[inline(always)]
+pub fn prefetch_for_later<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: SSE is part of the x86-64 baseline, and a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T1);
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

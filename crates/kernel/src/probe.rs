@@ -4,8 +4,7 @@ use std::hint::black_box;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use fearless_simd::prelude::*;
-
+use crate::lanes::FloatLanes;
 use crate::{Context, Cpu, Isa, ResourceError, lanes, parallel, with_cpu};
 
 /// Enough to cover the latency of two FMA units, and few enough for 16 registers.
@@ -17,7 +16,7 @@ const STEPS: usize = 500_000;
 pub fn fma_chains() -> Result<f64, ResourceError> {
     let (threads, isa) = (Context::read(Context::threads), Isa::current());
     parallel::run(threads, threads, &|tasks| {
-        tasks.for_each(|_| with_cpu!(isa, cpu => cpu.vectorize(#[inline(always)] || chains(cpu.simd()))));
+        tasks.for_each(|_| with_cpu!(isa, cpu => cpu.vectorize(#[inline(always)] || chains(cpu))));
     })?;
     Ok((threads * 2 * CHAINS * STEPS * with_cpu!(isa, cpu => f32_lanes(cpu))) as f64)
 }
@@ -27,15 +26,28 @@ fn f32_lanes<C: Cpu>(_: C) -> usize {
 }
 
 #[inline(always)]
-fn chains<S: Simd>(simd: S) {
-    let (factor, term) = (S::f32s::splat(simd, black_box(0.5)), S::f32s::splat(simd, black_box(1.0)));
-    let mut sums: [S::f32s; CHAINS] = black_box([term; CHAINS]);
+fn chains<C: Cpu>(cpu: C) {
+    match C::VECTOR_BYTES {
+        64 => chains_of::<C, 16>(cpu),
+        32 => chains_of::<C, 8>(cpu),
+        _ => chains_of::<C, 4>(cpu),
+    }
+}
+
+#[inline(always)]
+fn chains_of<C: Cpu, const N: usize>(cpu: C) {
+    let (factor, term) = black_box(([0.5f32; N], [1.0; N]));
+    let mut sums = black_box([term; CHAINS]);
     for _ in 0..black_box(STEPS) {
         for sum in &mut sums {
-            *sum = sum.mul_add(factor, term);
+            *sum = FloatLanes::mul_add(cpu, *sum, factor, term);
         }
     }
-    black_box(sums.into_iter().fold(term, |total, sum| total + sum));
+    black_box(sums.into_iter().fold(
+        term,
+        #[inline(always)]
+        |total, sum| FloatLanes::add(cpu, total, sum),
+    ));
 }
 
 /// Reads one word of each cache line of `words`, on the context's threads. CPUs differ in how many

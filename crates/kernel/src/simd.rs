@@ -17,6 +17,7 @@ pub trait Cpu: Copy + Send + Sync + 'static {
     /// Whether a fused multiply-add is one instruction.
     const FMA: bool;
 
+    /// The SIMD library's token, whose vectors may be narrower than this level's.
     #[doc(hidden)]
     type Simd: Simd;
 
@@ -31,7 +32,7 @@ pub trait Cpu: Copy + Send + Sync + 'static {
 }
 
 macro_rules! cpu {
-    ($name:ident, $simd:ty, $label:literal, $bytes:literal, $registers:literal, $fma:literal) => {
+    ($name:ident, $simd:ty, $label:literal, $bytes:literal, $registers:literal, $fma:literal $(, $method:item)?) => {
         #[doc = concat!("The ", $label, " level.")]
         #[derive(Clone, Copy)]
         pub struct $name($simd);
@@ -50,6 +51,8 @@ macro_rules! cpu {
             fn simd(self) -> $simd {
                 self.0
             }
+
+            $($method)?
         }
     };
 }
@@ -58,12 +61,37 @@ macro_rules! cpu {
 cpu!(Baseline, fearless_simd::x86::Sse2, "SSE2", 16, 16, false);
 #[cfg(target_arch = "x86_64")]
 cpu!(Avx2, fearless_simd::x86::Avx2, "AVX2", 32, 16, true);
+// The SIMD library's own AVX-512 starts at Ice Lake, which would leave earlier Xeons half their speed.
 #[cfg(target_arch = "x86_64")]
-cpu!(Avx512, fearless_simd::x86::Avx512, "AVX-512", 64, 32, true);
+cpu!(
+    Avx512,
+    fearless_simd::x86::Avx2,
+    "AVX-512",
+    64,
+    32,
+    true,
+    #[inline(always)]
+    fn vectorize<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,fxsr,lzcnt,movbe,popcnt,xsave")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
+        #[inline]
+        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        // SAFETY: the AVX2 token proves the first list of features, and `has_avx512` the second.
+        unsafe { enabled(kernel) }
+    }
+);
 #[cfg(target_arch = "aarch64")]
 cpu!(Baseline, fearless_simd::aarch64::Neon, "NEON", 16, 32, true);
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 cpu!(Baseline, fearless_simd::Fallback, "scalar", 16, 16, false);
+
+#[cfg(target_arch = "x86_64")]
+fn has_avx512() -> bool {
+    use std::arch::is_x86_feature_detected as has;
+    has!("avx512f") && has!("avx512bw") && has!("avx512cd") && has!("avx512dq") && has!("avx512vl")
+}
 
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy)]
@@ -73,7 +101,7 @@ pub enum Isa {
     /// AVX2 with FMA.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
-    /// AVX-512 as on Ice Lake and Zen 4.
+    /// AVX-512 as on Skylake and Zen 4.
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
 }
@@ -102,7 +130,7 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             level.as_avx2().map(|simd| Self::Avx2(Avx2(simd))),
             #[cfg(target_arch = "x86_64")]
-            level.as_avx512().map(|simd| Self::Avx512(Avx512(simd))),
+            level.as_avx2().filter(|_| has_avx512()).map(|simd| Self::Avx512(Avx512(simd))),
             #[cfg(target_arch = "aarch64")]
             level.as_neon().map(|simd| Self::Baseline(Baseline(simd))),
             #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
