@@ -12,6 +12,7 @@ from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._functions import FUNCTIONS as _FUNCTIONS
+from ._layers import Conv2d, Linear
 from ._network import SparseNetwork
 from ._networkx import from_networkx
 
@@ -21,6 +22,8 @@ __all__ = [
     "Accumulator",
     "Array",
     "Assoc",
+    "Conv2d",
+    "Linear",
     "Sparse",
     "SparseNetwork",
     "Table",

@@ -6,6 +6,7 @@ from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
 from ._core import Accumulator, eval, get_threads, set_threads
 from ._frames import from_frame
+from ._layers import Conv2d, Linear
 from ._network import SparseNetwork
 from ._networkx import from_networkx
 
@@ -15,6 +16,8 @@ __all__ = [
     "Accumulator",
     "Array",
     "Assoc",
+    "Conv2d",
+    "Linear",
     "Sparse",
     "SparseNetwork",
     "Table",
@@ -35,6 +38,7 @@ __all__ = [
     "assert_close",
     "assoc",
     "astype",
+    "avg_pool2d",
     "betweenness_centrality",
     "bfs",
     "bfs_predecessors",
@@ -50,6 +54,7 @@ __all__ = [
     "components",
     "concat",
     "conj",
+    "conv2d",
     "coo",
     "core_number",
     "cos",
@@ -70,6 +75,8 @@ __all__ = [
     "eigh",
     "eigvals",
     "eigvalsh",
+    "einsum",
+    "einsum_path",
     "eval",
     "exp",
     "expand_dims",
@@ -83,6 +90,7 @@ __all__ = [
     "first_mismatch",
     "flip",
     "floor",
+    "fold_batch_norm",
     "from_dlpack",
     "from_frame",
     "from_networkx",
@@ -112,6 +120,7 @@ __all__ = [
     "kron",
     "ktruss",
     "label_propagation",
+    "linear",
     "linspace",
     "live_rows",
     "log",
@@ -124,6 +133,7 @@ __all__ = [
     "matrix_power",
     "matrix_rank",
     "max",
+    "max_pool2d",
     "maximum",
     "mean",
     "min",
@@ -197,6 +207,7 @@ __all__ = [
     "take",
     "tan",
     "tanh",
+    "tensordot",
     "top",
     "trace",
     "transpose",
@@ -355,6 +366,20 @@ def astype(
     an integer wraps, and text must be a number that the type holds. A table gives a keyed matrix.
     """
 
+def avg_pool2d(
+    x: Any,
+    size: Any,
+    stride: Any = None,
+    padding: Any = 0,
+    *,
+    layout: str = "NCHW",
+    count_include_pad: bool = True,
+) -> Any:
+    """
+    The mean of each window, as for `max_pool2d`. Padding counts as zeros, or is left out if
+    `count_include_pad=False`. Sums are in `float64`, which is also the result's type for integers.
+    """
+
 def betweenness_centrality(
     a: Any,
     sources: Any = None,
@@ -499,6 +524,32 @@ def conj(
 ) -> Any:
     """
     The complex conjugate of each entry.
+    """
+
+def conv2d(
+    x: Any,
+    weights: Any,
+    stride: Any = 1,
+    padding: Any = 0,
+    dilation: Any = 1,
+    groups: Any = 1,
+    *,
+    bias: Any = None,
+    residual: Any = None,
+    relu: bool = False,
+    layout: str = "NCHW",
+    semiring: str = "+.*",
+    winograd: bool = True,
+) -> Any:
+    """
+    The convolution of a batch of images in the `layout` `"NCHW"` or `"NHWC"`, or of one image without the batch
+    axis. `weights` has the shape `(out channels, in channels / groups, height, width)`, and as in PyTorch it is not
+    flipped. `stride`, `padding` and `dilation` are each a number, or a pair for down and across. The padding is the
+    semiring's zero. Types are as for `matmul`.
+
+    A `bias` for each output channel, a `residual` of the result's shape and a ReLU are applied in that order, in
+    the same pass. With any of them, integers become `float64`. `winograd=False` forbids
+    [Winograd's algorithm](programs.md#winograds-algorithm).
     """
 
 def coo(
@@ -679,6 +730,28 @@ def eigvalsh(
     The eigenvalues alone, as `eigh` gives them.
     """
 
+def einsum(
+    spec: Any,
+    *operands: Any,
+    semiring: str = "+.*",
+) -> Any:
+    """
+    The ⊗ of any number of tensors, ⊕-summed over the indices that the result lacks. `spec` is in
+    [NumPy's notation](tensors.md#einsum-and-tensordot), such as `"ij,jk->ik"`. Types are as for `matmul`.
+    The operands are multiplied two at a time, in the order that `einsum_path` shows.
+    """
+
+def einsum_path(
+    spec: Any,
+    *operands: Any,
+    semiring: str = "+.*",
+) -> Any:
+    """
+    The `steps` that `einsum` would take, their `cost` in terms, and the `naive_cost` of one loop over all the
+    indices. A step has its `operands`, its `spec`, the `shape` of its result and its `cost`. Operands count from 0,
+    and the result of each step has the next number.
+    """
+
 def exp(
     a: Any,
 ) -> Any:
@@ -797,6 +870,23 @@ def floor(
 ) -> Any:
     """
     Each entry rounded down.
+    """
+
+def fold_batch_norm(
+    weights: Any,
+    mean: Any,
+    variance: Any,
+    scale: Any = 1,
+    shift: Any = 0,
+    *,
+    bias: Any = None,
+    epsilon: Any = 1e-5,
+) -> Any:
+    """
+    The `(weights, bias)` of one layer that does the work of a layer and of the batch normalisation after it, which
+    is `(x - mean) / sqrt(variance + epsilon) * scale + shift`. The first axis of `weights` is the output channel.
+    `bias` and the four others each have a value for every channel, or are one number. The results are `float32` if
+    the weights are, and otherwise `float64`.
     """
 
 def full(
@@ -1061,6 +1151,18 @@ def label_propagation(
     across their edges in and out: the smallest, of a tie. Loops count, and weights do not.
     """
 
+def linear(
+    x: Any,
+    weights: Any,
+    bias: Any = None,
+    *,
+    relu: bool = False,
+) -> Any:
+    """
+    `x @ weights.T + bias`, through a ReLU if `relu=True`, in one pass. `x` may have any axes before its last. With
+    a bias or a ReLU, integers become `float64`.
+    """
+
 def linspace(
     start: Any,
     stop: Any,
@@ -1146,8 +1248,9 @@ def matmul(
     replace: bool = False,
 ) -> Any:
     """
-    The product of two vectors or matrices, as `a @ b` or `a min.+ b`. [The language](language.md#products)
-    lists the semirings, and explains [masks and accumulators](language.md#masks-and-accumulators).
+    The product of two vectors, matrices or stacks of matrices, as `a @ b` or `a min.+ b`.
+    [The language](language.md#products) lists the semirings, and explains
+    [masks and accumulators](language.md#masks-and-accumulators).
     """
 
 def matrix_power(
@@ -1178,6 +1281,23 @@ def max(
 ) -> Any:
     """
     The greatest entry: NaN if any is, and 0 of none. It takes axes as `sum` does.
+    """
+
+def max_pool2d(
+    x: Any,
+    size: Any,
+    stride: Any = None,
+    padding: Any = 0,
+    *,
+    layout: str = "NCHW",
+) -> Any:
+    """
+    The greatest value in each window of each channel. `x` is a batch of images in the `layout` `"NCHW"` or
+    `"NHWC"`, or one image without the batch axis. `size`, `stride` and `padding` are each a number, or a pair for
+    down and across. The stride defaults to the size, and the padding may be up to half of it. An axis of `n` cells
+    has `(n + 2 * padding - size) // stride + 1` windows.
+
+    The result has the type of `x`. A window with a NaN gives NaN, and padding never wins.
     """
 
 def maximum(
@@ -1884,6 +2004,18 @@ def tanh(
 ) -> Any:
     """
     The hyperbolic tangent of each entry, within 3 ULP for floats.
+    """
+
+def tensordot(
+    a: Any,
+    b: Any,
+    axes: Any = 2,
+    semiring: str = "+.*",
+) -> Any:
+    """
+    The product of two tensors, summed over the last `axes` axes of `a` and the first of `b`. `axes` may instead be
+    a pair: an axis or a list of axes of `a`, and their partners in `b`. The result has the other axes of `a`, and
+    then those of `b`.
     """
 
 def top(

@@ -11,7 +11,9 @@ from . import _core
 from ._convert import is_instance
 
 
-def _parameter(name: str, default: str | None, keyword_only: bool) -> inspect.Parameter:
+def _parameter(name: str, default: str | None, keyword_only: bool, variadic: bool) -> inspect.Parameter:
+    if variadic:
+        return inspect.Parameter(name, inspect.Parameter.VAR_POSITIONAL)
     kind = inspect.Parameter.KEYWORD_ONLY if keyword_only else inspect.Parameter.POSITIONAL_OR_KEYWORD
     if default is None:
         return inspect.Parameter(name, kind)

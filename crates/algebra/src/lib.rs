@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod accumulate;
+mod chain;
 mod error;
 mod inexact;
 mod monoid;

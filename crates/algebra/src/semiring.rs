@@ -3,6 +3,7 @@
 use semilink_kernel::Cpu;
 use semilink_kernel::lanes::{self, FloatLanes};
 
+pub use crate::chain::Chainable;
 use crate::number::inlined;
 pub use crate::tropical::{MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes};
 use crate::{BinaryOp, Complex, Element, Monoid, Number, Set};
@@ -14,6 +15,10 @@ use crate::{BinaryOp, Complex, Element, Monoid, Number, Set};
 pub trait Semiring<L, R = L>: Sync {
     /// The type of products and sums.
     type Output: Element;
+
+    /// Whether `a ⊗ b` is always `b ⊗ a`. If so, `einsum` may pair up its operands in any order,
+    /// and otherwise only neighbours.
+    const COMMUTES: bool = false;
 
     /// The identity of ⊕, which is what an absent entry stands for.
     fn zero(&self) -> Self::Output;
@@ -59,6 +64,14 @@ pub trait Semiring<L, R = L>: Sync {
     /// Whether every sum is equal to its first term, so that the others may be left out.
     #[doc(hidden)]
     const FIRST_TERM_DECIDES: bool = false;
+
+    /// Tests for the values whose ⊗ distributes over ⊕, unless all do.
+    #[doc(hidden)]
+    const DISTRIBUTES_FOR: Option<fn(&L) -> bool> = None;
+
+    /// How a loop tree prints ⊕ and ⊗: as operators, or as functions of these names.
+    #[doc(hidden)]
+    const SYMBOLS: [&'static str; 2] = ["add", "mul"];
 
     /// Which dense kernels suit the semiring.
     #[doc(hidden)]
@@ -119,6 +132,8 @@ macro_rules! plus_times {
     (@one $number:ty, {$($extra:tt)*}) => {
         impl Semiring<$number> for PlusTimes {
             type Output = <$number as Number>::Wide;
+            const COMMUTES: bool = true;
+            const SYMBOLS: [&'static str; 2] = ["+", "*"];
 
             inlined! {
                 fn zero(&self) -> Self::Output { Number::ZERO }
@@ -162,6 +177,8 @@ pub struct OrAnd;
 
 impl Semiring<bool> for OrAnd {
     type Output = bool;
+    const COMMUTES: bool = true;
+    const SYMBOLS: [&'static str; 2] = ["||", "&&"];
 
     inlined! {
         fn zero(&self) -> bool { false }
@@ -199,6 +216,7 @@ pub struct PlusPair;
 
 impl<L, R> Semiring<L, R> for PlusPair {
     type Output = i64;
+    const DISTRIBUTES_FOR: Option<fn(&L) -> bool> = Some(|_| false);
 
     inlined! {
         fn zero(&self) -> i64 { 0 }
@@ -213,6 +231,8 @@ pub struct UnionIntersect;
 
 impl<T: Element + Ord> Semiring<Set<T>> for UnionIntersect {
     type Output = Set<T>;
+    const SYMBOLS: [&'static str; 2] = ["union", "intersect"];
+    const COMMUTES: bool = true;
 
     inlined! {
         fn zero(&self) -> Set<T> { Set::empty() }

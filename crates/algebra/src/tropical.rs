@@ -54,12 +54,46 @@ macro_rules! beats {
     };
 }
 
+macro_rules! symbol {
+    (Min) => {
+        "min"
+    };
+    (Max) => {
+        "max"
+    };
+    (plus) => {
+        "+"
+    };
+    (saturating_add) => {
+        "+"
+    };
+    ($times:ident) => {
+        "*"
+    };
+}
+
+/// A negative factor turns the order of the terms round, so × does not distribute for it.
+macro_rules! distributes_for {
+    (plus) => {
+        None
+    };
+    (saturating_add) => {
+        None
+    };
+    ($times:ident) => {
+        Some(|value| is_nan(value) || *value >= Number::ZERO)
+    };
+}
+
 /// `$plain` must exclude every value on which `$pick`, which ignores a NaN term, could go wrong.
 macro_rules! float_semiring {
     ($float:ty, $name:ident, $add:ident, $pick:ident, $mul_lanes:ident, $mul:ident,
         $zero:expr, $one:expr, |$value:ident| $plain:expr) => {
         impl Semiring<$float> for $name {
             type Output = $float;
+            const COMMUTES: bool = true;
+            const SYMBOLS: [&'static str; 2] = [symbol!($add), symbol!($mul)];
+            const DISTRIBUTES_FOR: Option<fn(&$float) -> bool> = distributes_for!($mul);
             const KERNELS: Kernels = Kernels::Guarded;
 
             inlined! {
@@ -120,6 +154,9 @@ macro_rules! integer_semiring {
     ($integer:ty => $wide:ty, $name:ident, $add:ident, $mul:ident, $zero:expr, $absorbing:expr) => {
         impl Semiring<$integer> for $name {
             type Output = $wide;
+            const COMMUTES: bool = true;
+            const SYMBOLS: [&'static str; 2] = [symbol!($add), symbol!($mul)];
+            const DISTRIBUTES_FOR: Option<fn(&$integer) -> bool> = distributes_for!($mul);
 
             inlined! {
                 fn zero(&self) -> $wide { $zero }
@@ -168,6 +205,8 @@ macro_rules! bottleneck {
     ($name:ident, $add:ident, $mul:ident, $pick_sum:ident, $pick_term:ident, $zero:ident, $one:ident) => {
         impl<T: Bounded> Semiring<T> for $name {
             type Output = T;
+            const COMMUTES: bool = true;
+            const SYMBOLS: [&'static str; 2] = [symbol!($add), symbol!($mul)];
             const KERNELS: Kernels = T::BOTTLENECK_KERNELS;
 
             inlined! {

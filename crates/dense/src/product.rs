@@ -35,7 +35,7 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Factor<Tensor<L>, S> for Tensor<
     type Mask = Infallible;
 
     fn multiply(&self, left: &Tensor<L>, semiring: &S, _: Option<&Infallible>) -> Result<Self::Product> {
-        contract::matmul(&left.0, &self.0, semiring, None).map(Tensor)
+        contract::matmul(&left.0, &self.0, semiring).map(Tensor)
     }
 }
 
@@ -43,7 +43,8 @@ impl<T: Element> Tensor<T> {
     /// The product `C[i, j] = ⊕ₖ self[i, k] ⊗ other[k, j]` under any semiring.
     ///
     /// A vector counts as a row on the left and as a column on the right, and the result loses
-    /// that axis. With an inner length of 0, every cell is the semiring's zero. The result has the
+    /// that axis. Between tensors, axes before the last two are a batch, and broadcast as in NumPy.
+    /// With an inner length of 0, every cell is the semiring's zero. The result has the
     /// same bits on any number of threads. `other` may be sparse: see [`Factor`].
     ///
     /// # Panics
@@ -53,8 +54,8 @@ impl<T: Element> Tensor<T> {
         self.try_matmul(other, semiring).or_panic()
     }
 
-    /// Like [`matmul`](Self::matmul). Fails unless both are vectors or matrices whose inner
-    /// lengths agree, past the memory limit, or if cancelled.
+    /// Like [`matmul`](Self::matmul). Fails unless the inner lengths agree and the batches
+    /// broadcast, past the memory limit, or if cancelled.
     pub fn try_matmul<B: Factor<Self, S>, S>(&self, other: &B, semiring: S) -> Result<B::Product> {
         other.multiply(self, &semiring, None)
     }

@@ -21,11 +21,19 @@ pub enum Order {
 }
 
 /// A shape, a stride per axis and an offset. Its non-zero sides multiply to at most `isize::MAX`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub struct Layout {
     shape: Dims,
     strides: Dims<isize>,
     offset: usize,
+}
+
+impl Clone for Layout {
+    /// A derived one would push each number in turn.
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { shape: Dims::from_slice(&self.shape), strides: Dims::from_slice(&self.strides), offset: self.offset }
+    }
 }
 
 fn check_addressable(shape: &[usize]) -> Result<()> {

@@ -16,6 +16,7 @@ mod index;
 mod layout;
 mod make;
 mod number_kind;
+pub mod pool;
 pub mod reduce;
 mod scatter;
 mod strided;

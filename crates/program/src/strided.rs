@@ -27,6 +27,14 @@ impl<T> Strided<T> {
         Self { buffer, layout }
     }
 
+    /// # Safety
+    /// The layout stays inside the buffer.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn new_unchecked(buffer: Arc<Buffer<T>>, layout: Layout) -> Self {
+        Self { buffer, layout }
+    }
+
     /// All of `values`, arranged in `shape`.
     pub fn packed(values: Buffer<T>, shape: &[usize], order: Order) -> Result<Self> {
         let layout = Layout::filled_by(values.len(), shape, order)?;

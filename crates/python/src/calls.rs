@@ -58,14 +58,15 @@ pub fn eval<'py>(py: Python<'py>, source: &str, variables: Option<&Bound<'py, Py
     to_object(py, result.map_err(|error| errors::to_exception(py, &error, Some(source)))?)
 }
 
-/// A parameter's name, its default as source text, and whether it must be given by name.
-type Parameter = (&'static str, Option<&'static str>, bool);
+/// A parameter's name, its default as source text, whether it must be given by name, and whether it is variadic.
+type Parameter = (&'static str, Option<&'static str>, bool, bool);
 
 /// The name, parameters, help, example and example's result of each function.
 #[pyfunction]
 pub fn functions() -> Vec<(&'static str, Vec<Parameter>, &'static str, &'static str, &'static str)> {
     let describe = |function: &&'static semilink_lang::functions::Function| {
-        let parameters = function.parameters.iter().map(|each| (each.name, each.default, each.keyword_only));
+        let parameters =
+            function.parameters.iter().map(|each| (each.name, each.default, each.keyword_only, each.variadic));
         (function.name, parameters.collect(), function.help, function.example.0, function.example.1)
     };
     FUNCTIONS.iter().map(describe).collect()

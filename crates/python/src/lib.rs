@@ -4,6 +4,7 @@ mod array;
 mod calls;
 mod entries;
 mod errors;
+mod layer;
 mod machine;
 mod ndarray;
 mod network;
@@ -21,6 +22,7 @@ mod _core {
         array::{Base, adopt, borrow, register},
         calls::{call, command, eval, functions},
         entries::{from_parts, keyed, parts},
+        layer::Layer,
         machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream, without_cache},
         network::Network,
         stream::Accumulator,

@@ -109,12 +109,16 @@ pub use semilink_assoc::link::{Counterexample, Semilink, Unbounded};
 pub use semilink_assoc::stream::AssocAccumulator;
 pub use semilink_assoc::table::Table;
 pub use semilink_assoc::{Adjacency, Assoc, AssocVector, FloatKey, Key, KeySelector, KeyedDirection, Keys};
+pub use semilink_dense::einsum::{EinsumPath, EinsumStep, einsum, einsum_path, try_einsum};
+pub use semilink_dense::tensordot::AxisPairs;
 pub use semilink_dense::{
-    Axes, Columnwise, Expr, Factor, Matrix, MatrixAxis, Norm, Operand, Rowwise, Tensor, TensorView, TensorViewMut,
-    Vector,
+    Axes, BatchNorm, Columnwise, Expr, Factor, ImageLayout, Matrix, MatrixAxis, Norm, Operand, PoolOptions, Rowwise,
+    Size2d, Tensor, TensorView, TensorViewMut, Vector,
 };
+pub use semilink_dense::{ConvOptions, Epilogue, LoopTree, Program};
 pub use semilink_dense::{Mismatch, Tolerance, assert_close, tensor};
 pub use semilink_kernel::{Cancellation, Context, ResourceError};
+pub use semilink_program::contract::Schedule;
 pub use semilink_program::fuse::Node;
 pub use semilink_program::{Index, Indices, Order, Position};
 pub use semilink_sparse::{Accumulator, Direction, Entries, Format, Operation, Selector, Sparse, SparseVector};
@@ -155,9 +159,25 @@ pub mod op {
 /// ```
 pub mod semiring {
     pub use semilink_algebra::semiring::{
-        AnyPair, CustomSemiring, MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes, OrAnd, PlusPair, PlusTimes,
-        Selective, UnionIntersect, Unital,
+        AnyPair, Chainable, CustomSemiring, MaxMin, MaxPlus, MaxTimes, MinMax, MinPlus, MinTimes, OrAnd, PlusPair,
+        PlusTimes, Selective, UnionIntersect, Unital,
     };
+}
+
+/// The parts of a [`Schedule`], and what a [`LoopTree`] reports.
+///
+/// ```
+/// use semilink::semiring::PlusTimes;
+/// use semilink::{Program, Schedule};
+///
+/// let program = Program::<f32, _>::new("C[i, j] = A[i, k] * B[k, j]", &[&[96, 64], &[64, 80]], PlusTimes)?;
+/// let Schedule::Tiled(mut tiling) = program.default_schedule() else { unreachable!() };
+/// tiling.depth_block = 16;
+/// assert!(program.lower(Schedule::Tiled(tiling))?.to_string().contains("for (k.outer, 0, 4)"));
+/// # Ok::<(), semilink::Error>(())
+/// ```
+pub mod schedule {
+    pub use semilink_program::contract::{Access, Algorithm, Group, Lanes, QastKnobs, Tiling};
 }
 
 /// The columns of a [`Table`], and the options of its operations.
@@ -216,7 +236,7 @@ pub mod graph {
 /// ```
 #[cfg(feature = "nn")]
 pub mod nn {
-    pub use semilink_nn::{Activation, Bias, SparseNetwork};
+    pub use semilink_nn::{Activation, Bias, Conv2d, Linear, SparseNetwork};
 }
 
 /// The options and results of linear algebra and Fourier transforms, which are methods of [`Tensor`].
@@ -298,3 +318,7 @@ struct KeyedPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/graphs.md")]
 struct GraphsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/programs.md")]
+struct ProgramsPage;

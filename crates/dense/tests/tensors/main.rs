@@ -2,14 +2,20 @@
 
 mod arranging;
 mod basics;
+mod batch_norm;
 mod comparing;
 mod construction;
+mod convolution;
+mod einsum;
 mod elementary;
 #[cfg(all(feature = "ndarray", feature = "serde"))]
 mod exchange;
 mod expressions;
 mod in_place;
+mod pooling;
 mod products;
+mod programs;
+mod qast;
 mod reductions;
 mod selection;
 mod statistics;

@@ -1,14 +1,12 @@
-//! The dense product, under every semiring and schedule.
+//! The dense product, under every semiring.
 
 use std::fmt::Debug;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use semilink::op::{Max, Plus};
 use semilink::semiring::*;
 use semilink::{Complex, Context, Element, Extended, Semiring, Set, Tensor};
-use semilink_program::contract::{self, Schedule};
 
 use crate::support::{cells, on_every_machine, random_view, small};
 
@@ -31,12 +29,6 @@ fn check<T: Element, S: Semiring<T, Output: Debug> + Copy>(ring: S, rounds: usiz
         let (a, b) = (random_view(&mut rng, &[rows, depth], &value), random_view(&mut rng, &[depth, cols], &value));
         let expected = print(&plain(&a, &b, &ring));
         assert_eq!(print(&on_every_machine(|| a.matmul(&b, ring), print)), expected, "{rows} x {depth} x {cols}");
-
-        let [depth_block, col_block, row_block] = [(); 3].map(|()| NonZeroUsize::new(rng.usize(1..80)).unwrap());
-        let schedule = Schedule { depth_block, col_block, row_block, pack_left: rng.bool() };
-        let scheduled =
-            || Tensor::from_strided(contract::matmul(a.as_strided(), b.as_strided(), &ring, Some(schedule)).unwrap());
-        assert_eq!(print(&on_every_machine(scheduled, print)), expected, "{rows} x {depth} x {cols}, {schedule:?}");
     }
 }
 
@@ -126,4 +118,28 @@ fn a_vector_loses_its_axis() {
     assert_eq!(v.matmul(&v, PlusTimes), Tensor::full([], 101.0));
     let error = m.try_matmul(&Tensor::<f64>::zeros([3]), PlusTimes).unwrap_err();
     assert_eq!(error.to_string(), "cannot multiply shapes (2, 2) and (3,): the inner lengths differ");
+}
+
+#[test]
+fn stacks_of_matrices_broadcast() {
+    let mut rng = Rng::with_seed(7);
+    let stacks: [[&[usize]; 3]; 5] =
+        [[&[3], &[3], &[3]], [&[4], &[], &[4]], [&[], &[2], &[2]], [&[2, 1], &[37], &[2, 37]], [&[0], &[1], &[0]]];
+    for ([left, right, both], [rows, depth, cols]) in
+        stacks.into_iter().zip([[7, 5, 33], [2, 9, 4], [5, 1, 6], [2, 3, 2], [2; 3]])
+    {
+        let shape = |batch: &[usize], own: [usize; 2]| [batch, &own].concat();
+        let a = random_view(&mut rng, &shape(left, [rows, depth]), small);
+        let b = random_view(&mut rng, &shape(right, [depth, cols]), small);
+        let matrices = |tensor: &Tensor<f32>, own: [usize; 2]| {
+            let cells = tensor.broadcast_to(shape(both, own)).to_vec();
+            cells.chunks(own[0] * own[1]).map(|cells| Tensor::from_vec(own, cells.to_vec())).collect::<Vec<_>>()
+        };
+        let pairs = matrices(&a, [rows, depth]).into_iter().zip(matrices(&b, [depth, cols]));
+        let expected = pairs.flat_map(|(a, b)| plain(&a, &b, &MinPlus).to_vec()).collect();
+        assert_eq!(a.matmul(&b, MinPlus), Tensor::from_vec(shape(both, [rows, cols]), expected));
+    }
+    let (stack, vector) = (Tensor::from_vec([2, 1, 2], vec![1.0, 2.0, 3.0, 4.0]), Tensor::from(vec![1.0, 10.0]));
+    assert_eq!(stack.matmul(&vector, PlusTimes), Tensor::from_vec([2, 1], vec![21.0, 43.0]));
+    assert!(stack.try_matmul(&Tensor::<f64>::zeros([3, 2, 1]), PlusTimes).is_err());
 }

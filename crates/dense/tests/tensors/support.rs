@@ -64,3 +64,17 @@ pub fn each_line<T: Element, U: Element>(tensor: &Tensor<T>, axes: &[isize], red
 pub fn random_axes(rng: &mut Rng, rank: usize) -> Vec<isize> {
     (0..rank as isize).filter(|_| rng.bool()).collect()
 }
+
+/// Any tiled schedule with this algorithm. Many are not valid for a given program.
+pub fn random_schedule(rng: &mut Rng, algorithm: &str) -> semilink::Schedule {
+    let mut any = |words: &[&'static str]| words[rng.usize(..words.len())];
+    let [rows, cols, depth] = [(); 3].map(|()| any(&["1", "2", "3", "5", "8", "13", "16", "33", "100", "65536"]));
+    let [outer, inner] = [(); 2].map(|()| any(&["rows", "cols"]));
+    let (lanes, pack) = match algorithm {
+        "direct" => (any(&["right", "right", "left", "batch", "depth"]), any(&["none", "rows", "cols", "both"])),
+        _ => ("right", "both"),
+    };
+    let tile = format!("{}x{}", any(&["1", "2", "3", "4", "5", "6", "7", "8"]), any(&["1", "1", "2", "3", "4"]));
+    let loops = format!("outer={outer} inner={inner} parallel={}", any(&["0", "1", "2"]));
+    format!("v1 {algorithm} lanes={lanes} tile={tile} block={rows}x{cols}x{depth} {loops} pack={pack}").parse().unwrap()
+}

@@ -9,6 +9,8 @@ use crate::{Error, ErrorKind, Result, Value};
 pub struct Call<'a> {
     function: &'a Function,
     values: Vec<Option<Value>>,
+    /// Those of the variadic parameter.
+    pub(super) rest: Vec<Value>,
     /// How many were given by position, or `None` once one has been given by name.
     positional: Option<usize>,
     pub(super) warnings: Vec<Error>,
@@ -17,7 +19,8 @@ pub struct Call<'a> {
 impl Function {
     /// Starts a call.
     pub fn call(&self) -> Call<'_> {
-        Call { function: self, values: vec![None; self.parameters.len()], positional: Some(0), warnings: Vec::new() }
+        let values = vec![None; self.parameters.len()];
+        Call { function: self, values, rest: Vec::new(), positional: Some(0), warnings: Vec::new() }
     }
 }
 
@@ -30,16 +33,22 @@ impl Call<'_> {
     pub fn push(&mut self, keyword: Option<&str>, value: Value) -> Result<&'static str> {
         let Function { name, parameters, .. } = self.function;
         let slot = match (keyword, self.positional) {
-            (Some(keyword), _) => {
-                parameters.iter().position(|parameter| parameter.name == keyword).ok_or_else(|| {
-                    let near = closest(keyword, parameters.iter().map(|parameter| parameter.name));
+            (Some(keyword), _) => parameters
+                .iter()
+                .position(|parameter| parameter.name == keyword && !parameter.variadic)
+                .ok_or_else(|| {
+                    let named = parameters.iter().filter(|parameter| !parameter.variadic);
+                    let near = closest(keyword, named.map(|parameter| parameter.name));
                     let help = near.map_or(format!("call it as {}", self.function.signature()), |near| {
                         format!("did you mean `{near}`?")
                     });
                     Error::new(ErrorKind::Name, format!("`{name}` has no parameter `{keyword}`")).with_help(help)
-                })?
-            }
+                })?,
             (None, None) => return Err(self.misuse("an argument without a name follows one with a name".to_owned())),
+            (None, Some(count)) if parameters.get(count).is_some_and(|parameter| parameter.variadic) => {
+                self.rest.push(value);
+                return Ok(parameters[count].name);
+            }
             (None, Some(count)) if parameters.get(count).is_some_and(|parameter| !parameter.keyword_only) => count,
             (None, Some(count)) => {
                 let error = self.misuse(format!(
@@ -60,13 +69,17 @@ impl Call<'_> {
 
     /// Runs the function, and appends the warnings that it raises.
     pub fn run(mut self, warnings: &mut Vec<Error>) -> Result<Value> {
-        let mut pairs = self.function.parameters.iter().zip(&self.values);
+        let mut pairs = self.function.parameters.iter().zip(&self.values).filter(|(parameter, _)| !parameter.variadic);
         if let Some((missing, _)) = pairs.find(|(parameter, value)| parameter.default.is_none() && value.is_none()) {
             return Err(self.misuse(format!("`{}` needs the argument `{}`", self.function.name, missing.name)));
         }
         let result = (self.function.run)(&mut self);
         warnings.append(&mut self.warnings);
         result.map_err(|error| error.during(self.function.name))
+    }
+
+    pub(super) fn name(&self) -> &str {
+        self.function.name
     }
 
     /// Whether an argument was given, even as `None`, and has not been taken.

@@ -4,6 +4,7 @@
 mod arguments;
 mod arranging;
 mod axes;
+mod batch_norm;
 mod call;
 mod comparisons;
 mod constructors;
@@ -15,10 +16,12 @@ mod generators;
 mod graphs;
 mod hypergraphs;
 mod keyed;
+mod layers;
 #[cfg(feature = "linalg")]
 mod linear_algebra;
 mod networks;
 mod paths;
+mod pooling;
 mod products;
 mod reductions;
 mod semilink;
@@ -52,17 +55,22 @@ pub struct Function {
 pub struct Parameter {
     /// Its name.
     pub name: &'static str,
-    /// Its default as source text, unless it is required.
+    /// Its default as source text, unless it is required or variadic.
     pub default: Option<&'static str>,
     /// Whether it must be given by name.
     pub keyword_only: bool,
+    /// Whether it takes all the remaining arguments that have no name.
+    pub variadic: bool,
 }
 
-/// Lists functions as `name(positional; keyword_only) help, example => result, code;`.
+/// Lists functions as `name(positional, *variadic; keyword_only) help, example => result, code;`.
 macro_rules! functions {
     ($(
         $(#[doc = $help:literal])+
-        $name:ident($($positional:ident $(= $default:literal)?),* $(; $($keyword:ident = $keyword_default:literal),+)?)
+        $name:ident(
+            $($positional:ident $(= $default:literal)?),* $(, *$variadic:ident)?
+            $(; $($keyword:ident = $keyword_default:literal),+)?
+        )
         $example:literal => $result:literal,
         $run:expr;
     )*) => {
@@ -70,10 +78,12 @@ macro_rules! functions {
             name: stringify!($name),
             parameters: &[
                 $(super::Parameter {
-                    name: stringify!($positional), default: functions!(@optional $($default)?), keyword_only: false
+                    name: stringify!($positional), default: functions!(@optional $($default)?), keyword_only: false,
+                    variadic: false
                 },)*
+                $(super::Parameter { name: stringify!($variadic), default: None, keyword_only: false, variadic: true },)?
                 $($(super::Parameter {
-                    name: stringify!($keyword), default: Some($keyword_default), keyword_only: true
+                    name: stringify!($keyword), default: Some($keyword_default), keyword_only: true, variadic: false
                 },)+)?
             ],
             help: concat!($($help, "\n"),+),
@@ -103,6 +113,9 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Hypergraphs", hypergraphs::FUNCTIONS),
     ("Searches and paths", paths::FUNCTIONS),
     ("Graph structure", graphs::FUNCTIONS),
+    ("Convolutions and linear layers", layers::FUNCTIONS),
+    ("Pooling", pooling::FUNCTIONS),
+    ("Batch normalisation", batch_norm::FUNCTIONS),
     ("Sparse networks", networks::FUNCTIONS),
     ("The semilink", semilink::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
@@ -149,14 +162,16 @@ pub(crate) fn known_as(name: &str) -> Option<&'static str> {
 impl Function {
     /// Its name and parameters, as Python would show them.
     pub fn signature(&self) -> String {
-        let mut parts = Vec::new();
-        for (i, parameter) in self.parameters.iter().enumerate() {
-            if parameter.keyword_only && (i == 0 || !self.parameters[i - 1].keyword_only) {
+        let mut parts: Vec<String> = Vec::new();
+        for &Parameter { name, default, keyword_only, variadic } in self.parameters {
+            if keyword_only && !parts.iter().any(|part| part.starts_with('*')) {
                 parts.push("*".to_owned());
             }
-            parts.push(
-                parameter.default.map_or(parameter.name.to_owned(), |default| format!("{}={default}", parameter.name)),
-            );
+            parts.push(match default {
+                Some(default) => format!("{name}={default}"),
+                None if variadic => format!("*{name}"),
+                None => name.to_owned(),
+            });
         }
         format!("{}({})", self.name, parts.join(", "))
     }

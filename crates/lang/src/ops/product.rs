@@ -46,6 +46,8 @@ macro_rules! with_semiring {
     };
 }
 
+pub(super) use {with_selective, with_semiring};
+
 pub(super) fn undefined(kind: SemiringKind, types: impl std::fmt::Display) -> Error {
     let error = Error::from(semilink_algebra::Error::undefined(kind, types));
     error.with_any_help(
@@ -109,6 +111,13 @@ pub(super) fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
 
 pub(super) fn one(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
     with_semiring!(kind, dtype, |ring, T| Ok(Unital::<T>::one(&ring).into()))
+}
+
+/// [`contract::labelled`], of tensors that are in the semiring's working type.
+pub(super) fn labelled(kind: SemiringKind, [left, right]: [AnyTensor; 2], labels: [&[usize]; 3]) -> Result<AnyTensor> {
+    with_semiring!(kind, left.dtype(), |ring, T| {
+        Ok(contract::labelled(&left.to_typed::<T>()?, &right.to_typed::<T>()?, labels, &ring)?.into())
+    })
 }
 
 /// The semiring's ⊗ of numbers in its working type, on one pattern.
@@ -275,7 +284,7 @@ pub(crate) fn masked_product(
         let dtype = working_type(kind, left.dtype(), right.dtype());
         let (left, right) = (widened(kind, left, dtype)?, widened(kind, right, dtype)?);
         let product: Result<Value> = with_semiring!(kind, dtype, |ring, T| {
-            Ok(AnyTensor::from(contract::matmul(&left.to_typed::<T>()?, &right.to_typed::<T>()?, &ring, None)?).into())
+            Ok(AnyTensor::from(contract::matmul(&left.to_typed::<T>()?, &right.to_typed::<T>()?, &ring)?).into())
         });
         return if update.is_plain() { product } else { update.write(product?) };
     }

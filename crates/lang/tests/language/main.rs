@@ -2,11 +2,14 @@
 
 mod assignment;
 mod comparing;
+mod einsum;
 mod errors;
 mod graphs;
 mod keyed;
+mod layers;
 mod meaning;
 mod pitfalls;
+mod pooling;
 mod reductions;
 mod reference;
 mod sparse;

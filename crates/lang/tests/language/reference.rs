@@ -30,9 +30,9 @@ fn the_function_reference_is_current() {
 }
 
 fn stub(function: &Function) -> String {
-    let mut parts = Vec::new();
+    let mut parts: Vec<String> = Vec::new();
     for parameter in function.parameters {
-        if parameter.keyword_only && !parts.iter().any(|part| part == "*") {
+        if parameter.keyword_only && !parts.iter().any(|part| part.starts_with('*')) {
             parts.push("*".to_owned());
         }
         let hint = match parameter.default {
@@ -41,7 +41,7 @@ fn stub(function: &Function) -> String {
             _ => "Any",
         };
         let default = parameter.default.map_or(String::new(), |default| format!(" = {default}"));
-        parts.push(format!("{}: {hint}{default}", parameter.name));
+        parts.push(format!("{}{}: {hint}{default}", if parameter.variadic { "*" } else { "" }, parameter.name));
     }
     let parameters: String = parts.iter().map(|part| format!("    {part},\n")).collect();
     let help: String = function.help.lines().map(|line| format!("   {line}").trim_end().to_owned() + "\n").collect();

@@ -1,40 +1,243 @@
-//! How a product is cut into blocks.
+//! How a program is run: plain data that can be listed, stored and searched.
 
-use std::num::NonZeroUsize;
+use std::fmt;
+use std::str::FromStr;
 
-use semilink_kernel::l2_cache_bytes;
+use semilink_algebra::{Error, Result};
 
-use super::nest::Extent;
-use super::tile::TILE_ROWS;
-
-/// The cache blocking of a product. It is plain data, and every value gives the same result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Schedule {
-    /// The inner length of a block. A tile's rows of that length stay in the L1 cache.
-    pub depth_block: NonZeroUsize,
-    /// The columns of a block. That much of the right operand is packed, and stays in a cache.
-    pub col_block: NonZeroUsize,
-    /// The rows of the left operand that are packed, or checked, at a time.
-    pub row_block: NonZeroUsize,
-    /// Whether the left operand is copied into tile order. If not, tiles read it where it lies.
-    pub pack_left: bool,
+/// One way to run a [`Program`](super::Program). All give the same result, up to rounding.
+///
+/// Its text, from `to_string`, is its stored form: `parse` reads it in this release and every later one.
+///
+/// ```text
+/// v1 direct lanes=right tile=6x4 block=96x64x256 outer=cols inner=rows parallel=2 pack=cols
+/// v1 qast bi=16 bo=32 bw=7 unroll_kw=false
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Schedule {
+    /// Cache blocks around a register tile.
+    Tiled(Tiling),
+    /// A point of QAST's space for a convolution.
+    Qast(QastKnobs),
 }
 
-impl Schedule {
-    pub(super) fn analytic(extent: Extent, value_bytes: usize, left_depth_stride: isize) -> Self {
-        let value_bytes = value_bytes.max(4);
-        let depth = even_block(extent.depth, (4096 / value_bytes).max(64), 1);
-        // A narrow tile reads no faster than the L3 cache gives, and gains from fewer passes over the left.
-        let least_bytes = if extent.panel * value_bytes <= 64 { 1 << 20 } else { 0 };
-        let block_bytes = (l2_cache_bytes() / 2).max(least_bytes);
-        let cols = even_block(extent.cols, block_bytes / (depth.get() * value_bytes), extent.panel);
-        let rows = even_block(extent.rows, 8 * TILE_ROWS, TILE_ROWS);
-        Self { depth_block: depth, col_block: cols, row_block: rows, pack_left: left_depth_stride.unsigned_abs() > 1 }
+/// Cache blocks around a register tile.
+///
+/// A program's indices fall into groups: the *rows* and the *columns* are in the result and in one operand each,
+/// the *batch* is in all three, and the *depth* is summed. A block of a group takes its innermost indices whole
+/// while they fit, and as much of the next as fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Tiling {
+    /// Under Winograd's algorithm, the rows are tiles of the output and the depth is the input channels.
+    pub algorithm: Algorithm,
+    /// What lies along the lanes of a vector.
+    pub lanes: Lanes,
+    /// The rows of the register tile.
+    pub tile_rows: usize,
+    /// The vectors in each of its rows. With [`Lanes::Depth`], each is one column.
+    pub tile_vectors: usize,
+    /// The most rows in a block, up to 65,536.
+    pub row_block: usize,
+    /// The most columns in a block, up to 65,536.
+    pub col_block: usize,
+    /// The most steps of the depth in a block, up to 65,536.
+    pub depth_block: usize,
+    /// Whose loop over blocks is outside. The batch is outside both, and the depth inside.
+    pub outer: Group,
+    /// Whose loop over register tiles is outside, within a block.
+    pub inner: Group,
+    /// How many of the two loops over blocks, from the outside, threads share. Unless it is 0, they share the batch too.
+    pub parallel: usize,
+    /// Whether a block of the rows' operand is copied side by side. If not, tiles read it where it lies.
+    pub pack_rows: bool,
+    /// The same for the columns' operand.
+    pub pack_cols: bool,
+}
+
+/// The four knobs of QAST's convolution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct QastKnobs {
+    /// Input channels in a block: a divisor of their number.
+    pub bi: usize,
+    /// Output channels in a block: a divisor of their number.
+    pub bo: usize,
+    /// Output columns in a block: a divisor of their number, up to 64.
+    pub bw: usize,
+    /// Whether the kernel's columns are inside the loop over a block's channels. It is false for a 1 × 1 kernel.
+    pub unroll_kw: bool,
+    /// Output rows in a block: 1, or for a 1 × 1 kernel also 2.
+    pub bh: usize,
+}
+
+/// Defines an enum with a word for each variant.
+macro_rules! worded {
+    ($(#[$attribute:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name { $($(#[$doc])* $variant,)* }
+
+        impl $name {
+            const WORDS: &[(&str, Self)] = &[$(($word, Self::$variant)),*];
+        }
+    };
+}
+
+worded! {
+    /// How the terms are formed.
+    Algorithm {
+        /// One ⊗ for each term.
+        Direct = "direct",
+        /// Winograd's F(2 × 2, 3 × 3), with 2.25 times fewer products. For a float +.× convolution with stride and dilation 1.
+        Winograd2 = "winograd2",
+        /// Winograd's F(4 × 4, 3 × 3), with 4 times fewer products and a few times more rounding.
+        Winograd4 = "winograd4",
     }
 }
 
-/// A multiple of `unit`, of about `most` at the most, that cuts `len` into nearly equal blocks.
-pub(super) fn even_block(len: usize, most: usize, unit: usize) -> NonZeroUsize {
-    let (units, most) = (len.div_ceil(unit).max(1), (most / unit).max(1));
-    NonZeroUsize::new(units.div_ceil(units.div_ceil(most)) * unit).expect("there is at least one unit")
+worded! {
+    /// What lies along the lanes of a vector.
+    Lanes {
+        /// The result's indices that only the right operand has. They are the columns.
+        Right = "right",
+        /// Those that only the left operand has, which are then the columns. For the built-in semirings on floats.
+        Left = "left",
+        /// For a program with a batch: one index of it, or the one along which the left operand lies, which then stands
+        /// for the columns. Both operands have a value for each lane.
+        Batch = "batch",
+        /// The depth, as in a dot product. For float +.×.
+        Depth = "depth",
+    }
+}
+
+worded! {
+    /// The rows or the columns of a [`Tiling`].
+    Group {
+        /// The rows.
+        Rows = "rows",
+        /// The columns.
+        Cols = "cols",
+    }
+}
+
+const VERSION: &str = "v1";
+const PACKING: &[(&str, [bool; 2])] =
+    &[("none", [false, false]), ("rows", [true, false]), ("cols", [false, true]), ("both", [true, true])];
+
+fn word<T: PartialEq>(words: &[(&'static str, T)], value: T) -> &'static str {
+    words.iter().find(|entry| entry.1 == value).expect("every value has a word").0
+}
+
+impl fmt::Display for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Tiled(tiling) => {
+                let Tiling { tile_rows, tile_vectors, row_block, col_block, depth_block, parallel, .. } = tiling;
+                let (algorithm, lanes) = (word(Algorithm::WORDS, tiling.algorithm), word(Lanes::WORDS, tiling.lanes));
+                let [outer, inner] = [tiling.outer, tiling.inner].map(|group| word(Group::WORDS, group));
+                let pack = word(PACKING, [tiling.pack_rows, tiling.pack_cols]);
+                write!(f, "{VERSION} {algorithm} lanes={lanes} tile={tile_rows}x{tile_vectors} ")?;
+                write!(
+                    f,
+                    "block={row_block}x{col_block}x{depth_block} outer={outer} inner={inner} parallel={parallel} pack={pack}"
+                )
+            }
+            Self::Qast(QastKnobs { bi, bo, bw, unroll_kw, bh }) => {
+                write!(f, "{VERSION} qast bi={bi} bo={bo} bw={bw} unroll_kw={unroll_kw}")?;
+                if bh == 1 { Ok(()) } else { write!(f, " bh={bh}") }
+            }
+        }
+    }
+}
+
+/// The `name=value` fields of a schedule's text that are yet to be read.
+struct Fields<'a>(Vec<&'a str>);
+
+impl<'a> Fields<'a> {
+    fn take(&mut self, name: &str) -> Result<&'a str, String> {
+        let value = |field: &'a str| field.strip_prefix(name)?.strip_prefix('=');
+        let place =
+            self.0.iter().position(|field| value(field).is_some()).ok_or_else(|| format!("it has no {name}="))?;
+        Ok(&self.0.remove(place)[name.len() + 1..])
+    }
+
+    fn numbers<const N: usize>(&mut self, name: &str) -> Result<[usize; N], String> {
+        let numbers: Option<Vec<usize>> = self.take(name)?.split('x').map(|number| number.parse().ok()).collect();
+        let expected = || format!("{name}= takes {}, where N is a whole number", ["N"; N].join("x"));
+        numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(expected)
+    }
+
+    fn choice<T: Copy>(&mut self, name: &str, words: &[(&str, T)]) -> Result<T, String> {
+        let given = self.take(name)?;
+        meaning(words, given).ok_or_else(|| {
+            format!("{name}= takes {}", words.iter().map(|entry| entry.0).collect::<Vec<_>>().join(", "))
+        })
+    }
+}
+
+fn meaning<T: Copy>(words: &[(&str, T)], given: &str) -> Option<T> {
+    words.iter().find(|entry| entry.0 == given).map(|entry| entry.1)
+}
+
+fn parse(text: &str) -> Result<Schedule, String> {
+    let mut words = text.split_whitespace();
+    if words.next() != Some(VERSION) {
+        return Err(format!("it does not start with {VERSION}, the only format version that can be read"));
+    }
+    let (kind, mut fields) = (words.next().unwrap_or_default(), Fields(words.collect()));
+    let schedule = if kind == "qast" {
+        let ([bi], [bo], [bw]) = (fields.numbers("bi")?, fields.numbers("bo")?, fields.numbers("bw")?);
+        let unroll_kw = fields.choice("unroll_kw", &[("true", true), ("false", false)])?;
+        let [bh] = if fields.0.iter().any(|field| field.starts_with("bh=")) { fields.numbers("bh")? } else { [1] };
+        Schedule::Qast(QastKnobs { bi, bo, bw, unroll_kw, bh })
+    } else {
+        let algorithm =
+            meaning(Algorithm::WORDS, kind).ok_or("its second word is not direct, winograd2, winograd4 or qast")?;
+        let lanes = fields.choice("lanes", Lanes::WORDS)?;
+        let ([tile_rows, tile_vectors], [row_block, col_block, depth_block]) =
+            (fields.numbers("tile")?, fields.numbers("block")?);
+        let (outer, inner) = (fields.choice("outer", Group::WORDS)?, fields.choice("inner", Group::WORDS)?);
+        let ([parallel], [pack_rows, pack_cols]) = (fields.numbers("parallel")?, fields.choice("pack", PACKING)?);
+        Schedule::Tiled(Tiling {
+            algorithm,
+            lanes,
+            tile_rows,
+            tile_vectors,
+            row_block,
+            col_block,
+            depth_block,
+            outer,
+            inner,
+            parallel,
+            pack_rows,
+            pack_cols,
+        })
+    };
+    fields.0.first().map_or(Ok(schedule), |extra| Err(format!("{extra} is unknown or repeated")))
+}
+
+impl FromStr for Schedule {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        parse(text).map_err(|reason| Error::argument(format!("{text:?} is not a schedule: {reason}")))
+    }
+}
+
+/// As its text.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Schedule {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Schedule {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
 }

@@ -120,7 +120,7 @@ impl<T: Element> Csr<T> {
             && is_dense(&self.pattern)
             && is_dense(&other.pattern)
         {
-            return Csr::from_tensor(&contract::matmul(&self.as_matrix()?, &other.as_matrix()?, semiring, None)?);
+            return Csr::from_tensor(&contract::matmul(&self.as_matrix()?, &other.as_matrix()?, semiring)?);
         }
         self.sparse_product(other, meeting, semiring)
     }

@@ -1,0 +1,40 @@
+//! The steps of an einsum, as users see them.
+
+use std::fmt;
+
+use semilink_algebra::ShapeText;
+
+/// The steps that [`einsum`](super::einsum) takes. It prints with a line for each.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EinsumPath {
+    /// In order. There are none if the result is a view of the only operand.
+    pub steps: Vec<EinsumStep>,
+    /// The sum of their costs.
+    pub cost: f64,
+    /// What one loop over all the indices at once would cost.
+    pub naive_cost: f64,
+}
+
+/// A product of two arrays, or a sum within one.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EinsumStep {
+    /// The arrays that it takes. Operands count from 0, and the result of each step has the next number.
+    pub operands: Vec<usize>,
+    /// Its indices, after diagonals are taken and stretched axes dropped. Those of `...` have letters of their own.
+    pub spec: String,
+    /// The shape of its result.
+    pub shape: Vec<usize>,
+    /// How many terms it has.
+    pub cost: f64,
+}
+
+impl fmt::Display for EinsumPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for EinsumStep { operands, spec, shape, cost } in &self.steps {
+            writeln!(f, "{spec} of {operands:?}: shape {}, cost {cost}", ShapeText(shape))?;
+        }
+        write!(f, "cost {} in place of {}", self.cost, self.naive_cost)
+    }
+}

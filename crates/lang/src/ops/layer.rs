@@ -1,0 +1,206 @@
+//! Convolutions and linear layers, for any type and named semiring.
+
+use std::fmt::Debug;
+use std::sync::OnceLock;
+
+use semilink_algebra::semiring::*;
+use semilink_algebra::{Error as ArrayError, Float};
+use semilink_dense::{ConvOptions, Tensor};
+use semilink_nn::{Conv2d, Linear};
+use semilink_program::contract::{Description, EpilogueShapes, Plan, Schedule};
+use semilink_program::{AnyTensor, DType, Dims, Order, Typed, with_dtype};
+
+use super::SemiringKind;
+use super::product::{undefined, widened, with_selective, with_semiring, working_type};
+use crate::{Error, Result, Value};
+
+/// The arguments of `conv2d` or `linear` that do not change from call to call.
+#[derive(Clone)]
+pub(crate) struct Parameters {
+    /// Without them, it is a linear layer.
+    pub options: Option<ConvOptions>,
+    pub semiring: SemiringKind,
+    pub weights: AnyTensor,
+    pub bias: Option<AnyTensor>,
+    pub relu: bool,
+}
+
+impl Parameters {
+    fn common_type(&self, others: [Option<&AnyTensor>; 2]) -> DType {
+        others.into_iter().flatten().chain(&self.bias).map(AnyTensor::dtype).fold(self.weights.dtype(), DType::promote)
+    }
+
+    /// The result for weights that are used once.
+    pub fn apply(&self, inputs: &AnyTensor, residual: Option<&AnyTensor>) -> Result<Value> {
+        let (kind, given) = (self.semiring, self.common_type([Some(inputs), residual]));
+        let has_epilogue = self.relu || self.bias.is_some() || residual.is_some();
+        let dtype = working_type(kind, given, if has_epilogue && given.is_integral() { DType::F64 } else { given });
+        let [bias, residual_shape] = [self.bias.as_ref(), residual].map(|addend| addend.map(AnyTensor::shape));
+        let epilogue = EpilogueShapes { bias, residual: residual_shape, relu: self.relu };
+        let description = match &self.options {
+            Some(options) => options.describe(inputs.shape(), self.weights.shape(), epilogue)?,
+            None => Description::linear(inputs.shape(), self.weights.shape(), epilogue)?,
+        };
+        let operands = [widened(kind, inputs, dtype)?, widened(kind, &self.weights, dtype)?];
+        with_semiring!(kind, dtype, |ring, T| {
+            let arrays = operands.iter().chain(&self.bias).chain(residual).map(AnyTensor::to_typed::<T>);
+            let arrays = arrays.collect::<semilink_algebra::Result<Vec<_>>>()?;
+            let result = Plan::<T, _>::new(&description, None)?.run(&arrays.iter().collect::<Dims<_>>(), &ring)?;
+            Ok(AnyTensor::from(result).into())
+        })
+    }
+}
+
+/// A layer in one type.
+trait Packed: Send + Sync {
+    fn infer(&self, inputs: &AnyTensor, residual: Option<&AnyTensor>) -> Result<AnyTensor>;
+
+    fn schedules(&self, _shape: &[usize], _space: Space) -> Result<Vec<Schedule>> {
+        Err(no_schedules())
+    }
+
+    fn loop_tree(&self, _shape: &[usize]) -> Result<String> {
+        Err(no_schedules())
+    }
+}
+
+fn no_schedules() -> Error {
+    Error::wrong_type("only a convolution has a choice of schedules")
+}
+
+fn typed<T: Typed>(tensor: &AnyTensor) -> Result<Tensor<T>> {
+    Ok(Tensor::from_strided(tensor.to_typed()?))
+}
+
+impl<T: Float + Typed + Debug, S: Semiring<T, Output = T> + Send> Packed for Conv2d<T, S> {
+    fn infer(&self, images: &AnyTensor, residual: Option<&AnyTensor>) -> Result<AnyTensor> {
+        let result = match residual {
+            Some(residual) => self.infer_with_residual(&typed(images)?, &typed(residual)?)?,
+            None => self.infer(&typed(images)?)?,
+        };
+        Ok(result.as_strided().clone().into())
+    }
+
+    fn schedules(&self, shape: &[usize], space: Space) -> Result<Vec<Schedule>> {
+        let program = self.program(shape)?;
+        Ok(match space {
+            Space::Default => vec![program.default_schedule()],
+            Space::Tiled => program.schedules(),
+            Space::Qast => program.qast_schedules()?,
+        })
+    }
+
+    fn loop_tree(&self, shape: &[usize]) -> Result<String> {
+        let program = self.program(shape)?;
+        Ok(program.lower(self.schedule().unwrap_or_else(|| program.default_schedule()))?.to_string())
+    }
+}
+
+impl<T: Float + Typed> Packed for Linear<T>
+where
+    PlusTimes: Semiring<T, Output = T>,
+{
+    fn infer(&self, inputs: &AnyTensor, _: Option<&AnyTensor>) -> Result<AnyTensor> {
+        Ok(self.infer(&typed(inputs)?)?.as_strided().clone().into())
+    }
+}
+
+/// Which of a convolution's schedules to list.
+#[derive(Clone, Copy)]
+pub enum Space {
+    /// Only the analytic default.
+    Default,
+    /// Cache blocks around a register tile.
+    Tiled,
+    /// QAST's four knobs.
+    Qast,
+}
+
+/// A layer that keeps its weights packed. It computes in `float32` if all its arrays fit that, and otherwise in `float64`.
+pub struct Layer {
+    parameters: Parameters,
+    schedule: Option<Schedule>,
+    single: OnceLock<Box<dyn Packed>>,
+    double: OnceLock<Box<dyn Packed>>,
+}
+
+impl Layer {
+    pub(crate) fn new(mut parameters: Parameters, schedule: Option<Schedule>) -> Result<Self> {
+        for tensor in [&mut parameters.weights].into_iter().chain(&mut parameters.bias) {
+            *tensor = tensor.to_packed(Order::RowMajor)?;
+            if tensor.is_borrowed() {
+                *tensor = tensor.copied()?;
+            }
+        }
+        let layer = Self { parameters, schedule, single: OnceLock::new(), double: OnceLock::new() };
+        layer.in_type_for([None; 2])?;
+        Ok(layer)
+    }
+
+    /// The same layer under the schedule with this text, or under each shape's default.
+    pub fn with_schedule(&self, schedule: Option<&str>) -> Result<Self> {
+        Self::new(self.parameters.clone(), schedule.map(str::parse).transpose()?)
+    }
+
+    /// The weights and the bias.
+    pub fn arrays(&self) -> Result<Value> {
+        let Parameters { weights, bias, .. } = self.parameters.clone();
+        Value::tuple([Ok(weights.into()), Ok(bias.map_or(Value::None, Value::from))])
+    }
+
+    /// The outputs.
+    pub fn infer(&self, inputs: Value, residual: Value) -> Result<Value> {
+        let residual = (!matches!(residual, Value::None)).then(|| residual.into_tensor()).transpose()?;
+        let inputs = inputs.into_tensor()?;
+        let (layer, dtype) = self.in_type_for([Some(&inputs), residual.as_ref()])?;
+        Ok(layer.infer(&widened(self.parameters.semiring, &inputs, dtype)?, residual.as_ref())?.into())
+    }
+
+    /// The texts of a convolution's schedules, for images of this shape and the weights' type.
+    pub fn schedules(&self, shape: &[usize], space: Space) -> Result<Vec<String>> {
+        Ok(self.in_type_for([None; 2])?.0.schedules(shape, space)?.iter().map(Schedule::to_string).collect())
+    }
+
+    /// The loops that a convolution runs for such images.
+    pub fn loop_tree(&self, shape: &[usize]) -> Result<String> {
+        self.in_type_for([None; 2])?.0.loop_tree(shape)
+    }
+
+    fn in_type_for(&self, arrays: [Option<&AnyTensor>; 2]) -> Result<(&dyn Packed, DType)> {
+        let (slot, dtype) = match self.parameters.common_type(arrays) {
+            DType::F32 => (&self.single, DType::F32),
+            DType::C128 => return Err(ArrayError::undefined("a layer with packed weights", DType::C128).into()),
+            _ => (&self.double, DType::F64),
+        };
+        if slot.get().is_none() {
+            // If another thread was first, its layer is as good.
+            let _ = slot.set(self.build(dtype)?);
+        }
+        Ok((&**slot.get().expect("it was set"), dtype))
+    }
+
+    fn build(&self, dtype: DType) -> Result<Box<dyn Packed>> {
+        let Parameters { options, semiring: kind, weights, bias, relu } = &self.parameters;
+        let weights = widened(*kind, weights, dtype)?;
+        macro_rules! finished {
+            ($layer:expr) => {{
+                let layer = $layer.with_relu(*relu);
+                Ok(Box::new(if let Some(bias) = bias { layer.with_bias(&typed(bias)?)? } else { layer }))
+            }};
+        }
+        macro_rules! under {
+            ($options:expr, $($ring:ident)*) => {
+                match kind {
+                    $(SemiringKind::$ring => {
+                        finished!(Conv2d::<T, _>::with_semiring(&typed(&weights)?, $options, $ring)?.with_schedule(self.schedule))
+                    })*
+                    _ => Err(undefined(*kind, dtype)),
+                }
+            };
+        }
+        with_dtype!(dtype, [F32, F64], T => match options {
+            Some(options) => under!(*options, PlusTimes MinPlus MaxPlus MinTimes MaxTimes MaxMin MinMax),
+            None => finished!(Linear::<T>::new(&typed(&weights)?)?),
+        }, _ => Err(undefined(*kind, dtype)))
+    }
+}

@@ -1,0 +1,70 @@
+//! A fully connected layer.
+
+use std::fmt;
+
+use semilink_algebra::semiring::PlusTimes;
+use semilink_algebra::{During, Float, Result, Semiring};
+use semilink_dense::Tensor;
+use semilink_program::contract::{Description, linear_sides};
+
+use crate::layer::Layer;
+
+/// `inputs @ weightsᵀ`, with a bias and a ReLU in the same pass. Like [`Conv2d`](crate::Conv2d), it packs its weights once.
+///
+/// ```
+/// use semilink::nn::Linear;
+/// use semilink::tensor;
+///
+/// let layer = Linear::new(&tensor![[1.0, 1.0], [1.0, -1.0]])?.with_bias(&tensor![0.5, 0.5])?;
+/// assert_eq!(layer.infer(&tensor![[2.0, 3.0]])?, tensor![[5.5, -0.5]]);
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Linear<T>(Layer<T, PlusTimes>);
+
+impl<T: Float> fmt::Debug for Linear<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Linear").field("weights", &self.0.weights.shape()).finish_non_exhaustive()
+    }
+}
+
+impl<T: Float> Linear<T>
+where
+    PlusTimes: Semiring<T, Output = T>,
+{
+    /// Fails unless the weights have shape `(outputs, inputs)`.
+    pub fn new(weights: &Tensor<T>) -> Result<Self> {
+        linear_sides(weights.shape()).during("Linear")?;
+        Layer::new(weights, PlusTimes).map(Self)
+    }
+
+    /// The layer with a value added to each output. Fails unless there is one for each.
+    pub fn with_bias(&self, bias: &Tensor<T>) -> Result<Self> {
+        self.0.with_bias(bias).map(Self).during("Linear")
+    }
+
+    /// The layer with or without a ReLU, last of all.
+    #[must_use]
+    pub fn with_relu(&self, relu: bool) -> Self {
+        Self(self.0.with_relu(relu))
+    }
+
+    /// The weights, with a row for each output.
+    pub fn weights(&self) -> &Tensor<T> {
+        &self.0.weights
+    }
+
+    /// The bias, if there is one.
+    pub fn bias(&self) -> Option<&Tensor<T>> {
+        self.0.bias.as_ref()
+    }
+
+    /// The outputs along the last axis of `inputs`. Fails if that has the wrong length, past the memory limit, or if cancelled.
+    pub fn infer(&self, inputs: &Tensor<T>) -> Result<Tensor<T>> {
+        let describe = || {
+            Ok(Description::linear(inputs.shape(), self.0.weights.shape(), self.0.epilogue(None))?
+                .with_constant_right(true))
+        };
+        self.0.infer(inputs, None, describe).during("Linear")
+    }
+}
