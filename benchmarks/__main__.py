@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from . import grid, report
+from . import grid, product, report
 from .measure import Result
 from .rows import GROUPS, SCRATCH, rows_of
 
@@ -39,8 +39,18 @@ def run_child(module: str, arguments: list[str], threads: int, check_only: bool)
     return [json.loads(line) for line in child.stdout.splitlines()]
 
 
+def run_products(rows: str, counts: list[int], check_only: bool) -> list[Result]:
+    """Each row's results lie together, as in the other groups."""
+    runs = []
+    for threads in counts:
+        runs.append(product.run(rows, threads, check_only))
+        for result in runs[-1]:
+            print(f"product: {result.name}: the answers agree" if check_only else report.describe(result), flush=True)
+    return [result for row in zip(*runs, strict=True) for result in row]
+
+
 def main() -> None:
-    known = ["grid", *GROUPS, "growth"]
+    known = ["grid", "product", *GROUPS, "growth"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times Semilink beside its peers.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
@@ -56,6 +66,9 @@ def main() -> None:
         parser.error("--threads takes 1 or more")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     counts, groups = options.threads or ([cores] if options.check else sorted({1, cores})), options.groups or known
+    if options.check and not options.groups:
+        # Its program takes minutes to build, so it is checked only when it is named.
+        groups = [group for group in groups if group != "product"]
     found = False
     for group in groups:
         results, tables = [], []
@@ -67,12 +80,15 @@ def main() -> None:
         if group == "growth" and not options.rows:
             tables += run_child("growth", [], counts[-1], options.check)
             print(*tables[-1], "", sep="\n", flush=True)
+        if group == "product":
+            results = run_products(options.rows, counts, options.check)
+            found |= bool(results)
         names = [] if group not in GROUPS else [name for name in rows_of(group) if options.rows in name]
         for name, threads in itertools.product(names, counts):
             timed = [Result(**result) for result in run_child("measure", [group, name], threads, options.check)]
             print(report.describe(timed[0]) if timed else f"{group}: {name}: the answers agree", flush=True)
             results += timed
-        print(*report.summary(results), sep="\n", flush=True)
+        print(*report.summary([result for result in results if result.seconds]), sep="\n", flush=True)
         found |= bool(names or tables)
         if options.write:
             report.write(group, results, tables)

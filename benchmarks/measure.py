@@ -7,7 +7,7 @@ import math
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -47,10 +47,12 @@ class Result:
     least_memory: bool = False
     means: Sequence[str] = ("",)
     facts: dict[str, Any] = field(default_factory=dict)
+    aside: Sequence[str] = ()
 
     @property
     def fastest_peer(self) -> str:
-        return min((name for name in self.seconds if name not in (OURS, SHOWN)), key=self.seconds.__getitem__)
+        peers = (name for name in self.seconds if name not in (OURS, SHOWN, *self.aside))
+        return min(peers, key=self.seconds.__getitem__)
 
     @property
     def speed_up(self) -> float:
@@ -111,7 +113,7 @@ def check(row: Row) -> Checked:
     return checked
 
 
-def _time(call: Callable[[], Any], count: int) -> float:
+def seconds_per_call(call: Callable[[], Any], count: int) -> float:
     start = time.perf_counter()
     for _ in range(count):
         call()
@@ -127,21 +129,23 @@ def _settle() -> None:
             return
 
 
-def race(entrants: dict[str, Callable[[], Any]], turns: int = MOST_TURNS) -> dict[str, float]:
+def race(
+    entrants: Mapping[str, Callable[[], Any]], turns: int = MOST_TURNS, share_threads: bool = False
+) -> dict[str, float]:
     """The median seconds per call. Entrants take turns, so that a drifting machine treats them alike."""
-    once = {name: _time(call, 1) for name, call in entrants.items()}
+    once = {name: seconds_per_call(call, 1) for name, call in entrants.items()}
     samples: dict[str, list[float]] = {name: [] for name in entrants}
     for turn in range(turns):
         for name, call in entrants.items():
             if turn >= LEAST_TURNS and turn * once[name] > BUDGET_SECONDS:
                 continue
-            if sl.get_threads() > 1:
+            if sl.get_threads() > 1 and not share_threads:
                 _settle()
             count = math.ceil(TURN_SECONDS / once[name])
             if once[name] < TURN_SECONDS:
                 # Brings the entrant's data into the cache, and wakes its threads.
-                _time(call, math.ceil(count / 4))
-            once[name] = _time(call, count)
+                seconds_per_call(call, math.ceil(count / 4))
+            once[name] = seconds_per_call(call, count)
             samples[name].append(once[name])
     return {name: statistics.median(times) for name, times in samples.items()}
 
@@ -164,8 +168,11 @@ def measure(group: str, name: str, row: Row) -> Result:
         limit_name, work, words = "bandwidth", STREAM_BYTES, sl.array(np.ones(STREAM_BYTES // 8, np.int64))
         entrants[limit_name] = lambda: _core.stream(words)
     slow = _too_slow_to_repeat(row, seconds)
-    seconds |= race({name: call for name, call in entrants.items() if name not in slow})
-    result = partial(Result, group, name, sl.get_threads(), seconds, peaks, means=row.means, facts=facts)
+    repeated = {name: call for name, call in entrants.items() if name not in slow}
+    seconds |= race(repeated | row.aside, row.turns or MOST_TURNS)
+    result = partial(
+        Result, group, name, sl.get_threads(), seconds, peaks, means=row.means, facts=facts, aside=list(row.aside)
+    )
     if limit_name is None:
         return result(least_memory=bool(row.peak_alone))
     limit = work / seconds.pop(limit_name)

@@ -3,18 +3,22 @@
 import itertools
 import platform
 import statistics
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
 from semilink import _core
 
+from . import product
 from .measure import OURS, SHOWN, Result
+from .rows import DEFAULT, DIRECT, GRAPHBLAS, GRAPHBLAS_JIT, NUMBA, OPENBLAS
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 PEERS = {
     "grid": ["numpy", "numexpr"],
     "dense": ["numpy", "numexpr"],
-    "product": ["numpy", "numba"],
+    "tropical": ["numpy", "numba", "suitesparse-graphblas"],
+    "convolutions": ["onnxruntime"],
     "sparse": ["scipy", "suitesparse-graphblas"],
     "stream": ["suitesparse-graphblas"],
     "growth": ["numpy"],
@@ -56,14 +60,32 @@ def _live_rows(result: Result) -> list[str]:
     return [f"{live[layer - 1]:,}" if layer <= len(live) else "" for layer in [*LAYERS_SHOWN, len(live)]]
 
 
+def _share_of_openblas(result: Result) -> float:
+    return result.seconds[OPENBLAS] / result.seconds[OURS]
+
+
+def _is_swept(result: Result) -> bool:
+    return "schedules" in result.facts
+
+
+def _over_best(result: Result, name: str) -> float:
+    """A schedule that has no time of its own is the best one."""
+    return result.seconds.get(name, result.seconds[OURS]) / result.seconds[OURS]
+
+
 def describe(result: Result) -> str:
     """Each entrant's time, that as a multiple of ours, and its peak memory."""
     lines = [f"{result.group}: {result.name}, {_threads(result.threads)}"]
     for name, seconds in result.seconds.items():
-        ratio, peak = seconds / result.seconds[OURS], _megabytes(result.peak_bytes[name])
+        ratio, peak = seconds / result.seconds[OURS], _megabytes(result.peak_bytes.get(name))
         lines.append(f"  {name:<30}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
     if result.limit_name:
         lines.append(f"  {result.share:.0%} of the {result.limit_name} of {_rate(result.limit_name, result.limit)}")
+    if result.group == "tropical":
+        lines.append(f"  {_share_of_openblas(result):.0%} of the rate of {OPENBLAS}")
+    if result.group == "convolutions":
+        way = f"best of {result.facts['schedules']}" if _is_swept(result) else "layout"
+        lines += [f"  {way}: {result.facts['best']}", f"  relative error: {result.facts['error']:.1e}"]
     if result.group == "networks":
         lines.append(f"  10⁹ edges/s: {', '.join(f'{name} {_edge_rate(result, name)}' for name in result.seconds)}")
         lines.append(f"  result: {_megabytes(result.facts['result_bytes'])} MB")
@@ -124,6 +146,69 @@ def _network_tables(results: list[Result]) -> list[list[str]]:
     return [rates, live]
 
 
+def _fastest_form(library: str) -> Callable[[Result], str]:
+    def cell(result: Result) -> str:
+        times = [seconds for name, seconds in result.seconds.items() if name.startswith(library)]
+        return _duration(min(times)) if times else "not timed"
+
+    return cell
+
+
+def _if_swept(cell: Callable[[Result], str]) -> Callable[[Result], str]:
+    return lambda result: cell(result) if _is_swept(result) else ""
+
+
+def _speed_up(result: Result) -> str:
+    return f"{result.speed_up:.2f}×"
+
+
+# For the groups that show each peer: what follows our time.
+COLUMNS: dict[str, dict[str, Callable[[Result], str]]] = {
+    "product": {
+        **{peer: _fastest_form(peer) for peer in ("OpenBLAS", "faer")},
+        "Speed-up": _speed_up,
+        "Share of FMA peak": lambda result: f"{result.share:.0%}",
+    },
+    "tropical": {
+        OPENBLAS: _fastest_form(OPENBLAS),
+        "Share of its rate": lambda result: f"{_share_of_openblas(result):.0%}",
+        **{peer: _fastest_form(peer) for peer in (GRAPHBLAS, GRAPHBLAS_JIT, NUMBA)},
+        "Speed-up": _speed_up,
+    },
+    "convolutions": {
+        "ONNX Runtime": _fastest_form("ONNX Runtime"),
+        "Speed-up": _speed_up,
+        "Speed-up, no Winograd": _if_swept(lambda result: f"{result.speed_up / _over_best(result, DIRECT):.2f}×"),
+        "Default's time over best": _if_swept(lambda result: f"{_over_best(result, DEFAULT):.2f}×"),
+        "Share of FMA peak": _if_swept(lambda result: f"{result.share:.0%}"),
+        "Error": lambda result: f"{result.facts['error']:.0e}",
+    },
+}
+
+
+def _table_with(columns: dict[str, Callable[[Result], str]], results: list[Result]) -> list[str]:
+    lines = [f"| Row | Threads | Semilink | {' | '.join(columns)} |", "|---|" + "--:|" * (2 + len(columns))]
+    for before, result in zip([None, *results], results, strict=False):
+        name = "" if before and before.name == result.name else f"`{result.name}`"
+        cells = [name, str(result.threads), _duration(result.seconds[OURS])]
+        lines.append(f"| {' | '.join(cells + [cell(result) for cell in columns.values()])} |")
+    return lines
+
+
+def _spread(values: list[float], form: str, unit: str = "") -> str:
+    mean, least, most = (f"{each(values):{form}}{unit}" for each in (statistics.geometric_mean, min, max))
+    return f"geometric mean {mean}, from {least} to {most}"
+
+
+def _other_means(results: list[Result], threads: int) -> list[str]:
+    lines = []
+    if shares := [_share_of_openblas(result) for result in results if OPENBLAS in result.seconds]:
+        lines.append(f"- Share of the rate of {OPENBLAS} on {_threads(threads)}: {_spread(shares, '.0%')}")
+    if ratios := [_over_best(result, DEFAULT) for result in results if _is_swept(result)]:
+        lines.append(f"- Default schedule's time over the best on {_threads(threads)}: {_spread(ratios, '.2f', '×')}")
+    return lines
+
+
 def summary(results: list[Result]) -> list[str]:
     """The geometric mean and range of the speed-ups, for each kind of row and number of threads."""
     lines = []
@@ -132,6 +217,8 @@ def summary(results: list[Result]) -> list[str]:
         ratios = [result.speed_up for result in results if result.threads == threads and kind in result.means]
         mean, ends = statistics.geometric_mean(ratios), f"from {min(ratios):.2f}× to {max(ratios):.3g}×"
         lines.append(f"- Speed-up on {_threads(threads)}{kind and ', '}{kind}: geometric mean {mean:.2f}×, {ends}")
+    for threads in sorted({result.threads for result in results}):
+        lines += _other_means([result for result in results if result.threads == threads], threads)
     return lines
 
 
@@ -153,10 +240,11 @@ def _machine(group: str, results: list[Result]) -> list[str]:
         f"- {name[0].upper()}{name[1:]} on {_threads(threads)}: {_rate(name, statistics.median(measured))}"
         for (name, threads), measured in sorted(rates.items())
     ]
+    peers = product.versions() if group == "product" else [f"{name} {version(name)}" for name in PEERS[group]]
     return [
         f"- {_processor()} at {_core.simd_level()}, {platform.system()}, Python {platform.python_version()}",
         *limits,
-        f"- {', '.join(f'{name} {version(name)}' for name in PEERS[group])}",
+        f"- {', '.join(peers)}",
     ]
 
 
@@ -189,7 +277,10 @@ def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
     if results:
         chart = f"charts/{group}.svg"
         _chart(results, PAGE.parent / chart)
-        tables = _network_tables(results) if group == "networks" else [_table(results)]
+        if group in COLUMNS:
+            tables = [_table_with(COLUMNS[group], results)]
+        else:
+            tables = _network_tables(results) if group == "networks" else [_table(results)]
         tables.insert(0, [f"![Each row's speed-up over its fastest peer]({chart})"])
     parts = ["\n".join(lines) for lines in [_machine(group, results) + summary(results), *tables]]
     PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")

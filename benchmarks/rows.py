@@ -3,14 +3,20 @@
 import importlib
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-GROUPS = ["dense", "product", "sparse", "stream", "keyed", "flows", "tables", "graphs", "networks"]
+GROUPS = ["dense", "tropical", "convolutions", "sparse", "stream", "keyed", "flows", "tables", "graphs", "networks"]
 # The variable that names a folder in which the rows of one run may leave data for each other.
 SCRATCH = "SEMILINK_BENCHMARK_SCRATCH"
+# The variable that names a build of GraphBLAS with its JIT.
+JIT_LIBRARY = "SEMILINK_BENCHMARK_GRAPHBLAS"
+
+# Entrants that a table gives a column of their own.
+DEFAULT, DIRECT = "Semilink, default schedule", "Semilink, no Winograd"
+OPENBLAS, GRAPHBLAS, GRAPHBLAS_JIT, NUMBA = "OpenBLAS +.×", "GraphBLAS, built in", "GraphBLAS, JIT", "Numba loops"
 
 # Rows that are only checked may be small. The process that makes a row sets these first.
 is_timed = True
@@ -41,6 +47,10 @@ class Row:
     """The geometric means that the row counts in."""
     facts: Callable[[Any], dict[str, Any]] | None = None
     """What the group's table says besides times, given our answer."""
+    aside: dict[str, Callable[[], Any]] = field(default_factory=dict)
+    """Timed in the same turns, but no peers: their answers are not compared, and no speed-up is measured on them."""
+    turns: int | None = None
+    """The most turns, where the usual number would take too long."""
 
 
 def rows_of(group: str) -> dict[str, Callable[[], Row]]:
