@@ -34,9 +34,11 @@ pub(super) fn image_layout(call: &mut Call<'_>) -> Result<ImageLayout> {
 
 /// An argument that is a length down and a length across, or one number for both.
 pub(super) fn pair(call: &mut Call<'_>, name: &'static str) -> Result<Option<[usize; 2]>> {
+    let help = || format!("`{name}` is a whole number, or a pair of them for down and across");
+    let length = |value: &Value| to_count(value).map_err(|error| error.with_help(help()));
     call.optional(name, |value| match value.as_sequence()?.as_deref() {
-        None => Ok([to_count(value)?; 2]),
-        Some([down, across]) => Ok([to_count(down)?, to_count(across)?]),
+        None => Ok([length(value)?; 2]),
+        Some([down, across]) => Ok([length(down)?, length(across)?]),
         Some(items) => Err(Error::bad_value(format!("`{name}` is a number or a pair, not a list of {}", items.len()))),
     })
 }

@@ -11,7 +11,7 @@ use semilink_program::contract::{Description, EpilogueShapes, Plan, Schedule};
 use semilink_program::{AnyTensor, DType, Dims, Order, Typed, with_dtype};
 
 use super::SemiringKind;
-use super::product::{undefined, widened, with_selective, with_semiring, working_type};
+use super::product::{all_true, undefined, widened, with_selective, with_semiring, working_type};
 use crate::{Error, Result, Value};
 
 /// The arguments of `conv2d` or `linear` that do not change from call to call.
@@ -32,9 +32,20 @@ impl Parameters {
 
     /// The result for weights that are used once.
     pub fn apply(&self, inputs: &AnyTensor, residual: Option<&AnyTensor>) -> Result<Value> {
+        if let SemiringKind::AnyPair | SemiringKind::PlusPair = self.semiring {
+            let semiring =
+                if self.semiring == SemiringKind::AnyPair { SemiringKind::OrAnd } else { SemiringKind::PlusTimes };
+            let pattern =
+                |tensor: &AnyTensor| all_true(&tensor.shape().iter().map(|&side| side as u64).collect::<Vec<_>>());
+            return Self { semiring, weights: pattern(&self.weights)?, ..self.clone() }
+                .apply(&pattern(inputs)?, residual);
+        }
         let (kind, given) = (self.semiring, self.common_type([Some(inputs), residual]));
         let has_epilogue = self.relu || self.bias.is_some() || residual.is_some();
         let dtype = working_type(kind, given, if has_epilogue && given.is_integral() { DType::F64 } else { given });
+        if has_epilogue && !matches!(dtype, DType::F32 | DType::F64) {
+            return Err(ArrayError::undefined("a bias, a residual or a ReLU", dtype).into());
+        }
         let [bias, residual_shape] = [self.bias.as_ref(), residual].map(|addend| addend.map(AnyTensor::shape));
         let epilogue = EpilogueShapes { bias, residual: residual_shape, relu: self.relu };
         let description = match &self.options {
@@ -194,7 +205,8 @@ impl Layer {
                     $(SemiringKind::$ring => {
                         finished!(Conv2d::<T, _>::with_semiring(&typed(&weights)?, $options, $ring)?.with_schedule(self.schedule))
                     })*
-                    _ => Err(undefined(*kind, dtype)),
+                    _ => Err(Error::bad_value(format!("a layer with packed weights computes in floats, so not under {kind}"))
+                        .with_help("the function `conv2d` takes other types and semirings")),
                 }
             };
         }

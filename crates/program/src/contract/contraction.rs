@@ -136,8 +136,11 @@ impl Contraction {
             }
             cells <= MOST && span <= MOST
         };
-        if self.has_terms() && (self.steps() as u128 > MOST || !self.operands.iter().all(fits)) {
+        if self.has_terms() && self.steps() as u128 > MOST {
             return Err(Error::too_large(&self.indices.iter().map(|index| index.1).collect::<Vec<_>>()));
+        }
+        if self.has_terms() && !self.operands.iter().all(fits) {
+            return Err(Error::argument("with its padding, an operand is too large to address"));
         }
         Ok(())
     }

@@ -61,7 +61,15 @@ fn check(tiling: &Tiling, target: &Target) -> Result<(), Refusal> {
         Lanes::Depth => [tile_rows, tile_vectors].iter().all(|side| (1..=MOST_DOTS).contains(side)),
     };
     if !has_tile {
-        return Err("there is no register tile of that shape for this semiring on this CPU");
+        return Err(match (tiling.lanes, target.is_full(), target.tile_vectors()) {
+            (Lanes::Batch, ..) => "with lanes=batch, a register tile is from 1x1 to 8x64",
+            (Lanes::Depth, ..) => "with lanes=depth, a register tile is from 1x1 to 4x4",
+            (_, true, 2) => "on this CPU, a register tile is from 1x1 to 8x1, 6x2, 4x3 or 2x4",
+            (_, true, _) => "on this CPU, a register tile is from 1x1 to 8x3 or 6x4",
+            (.., 1) => "for this semiring, a register tile is from 1x1 to 6x1",
+            (.., 2) => "for this semiring on this CPU, a register tile is from 1x1 to 6x2",
+            _ => "for this semiring on this CPU, a register tile is from 1x1 to 6x4",
+        });
     }
     if ![row_block, col_block, depth_block].iter().all(|size| (1..=MOST_IN_BLOCK).contains(size)) {
         return Err("each side of a block must be from 1 to 65536");
