@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use semilink_algebra::{Error, Result};
 
-/// One way to run a [`Program`](super::Program). All give the same result, up to rounding.
+/// One way to run a `Program`. All give the same result, up to rounding.
 ///
 /// Its text, from `to_string`, is its stored form: `parse` reads it in this release and every later one.
 ///
