@@ -286,8 +286,8 @@ fn an_invalid_schedule_is_an_error_with_its_reason() {
     let valid = "v1 direct lanes=right tile=2x1 block=4x4x4 outer=rows inner=rows parallel=2 pack=cols";
     assert!(program.lower(valid.parse().unwrap()).is_ok());
     for (from, to, reason) in [
-        ("2x1", "9x1", "no register tile"),
-        ("2x1", "0x1", "no register tile"),
+        ("2x1", "9x1", "a register tile is from 1x1 to 8x"),
+        ("2x1", "0x1", "a register tile is from 1x1 to 8x"),
         ("4x4x4", "4x0x4", "from 1 to 65536"),
         ("parallel=2", "parallel=3", "parallel must be"),
         ("pack=cols", "pack=none", "must be packed"),
