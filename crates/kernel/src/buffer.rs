@@ -57,7 +57,7 @@ impl<T> Buffer<T> {
 
     fn checked(capacity: usize, reuse: fn(Layout) -> Option<Block>) -> Result<Self, ResourceError> {
         check_memory(capacity as u128, size_of::<T>())?;
-        Self::allocate(capacity, reuse).map_err(|layout| ResourceError::OutOfMemory { needed: layout.size() })
+        Self::allocate(capacity, reuse)
     }
 
     /// An empty buffer for a kernel's cache-sized working space, which the limit does not cover.
@@ -66,10 +66,11 @@ impl<T> Buffer<T> {
         if capacity == 0 {
             return Self::ordinary(NonNull::dangling(), 0, 0, Layout::new::<()>());
         }
-        Self::allocate(capacity, recycle::take).unwrap_or_else(|layout| alloc::handle_alloc_error(layout))
+        let refused = |_| alloc::handle_alloc_error(Layout::array::<T>(capacity).expect("the size was checked"));
+        Self::allocate(capacity, recycle::take).unwrap_or_else(refused)
     }
 
-    fn allocate(capacity: usize, reuse: fn(Layout) -> Option<Block>) -> Result<Self, Layout> {
+    fn allocate(capacity: usize, reuse: fn(Layout) -> Option<Block>) -> Result<Self, ResourceError> {
         let plain = Layout::array::<T>(capacity).expect("the size was checked");
         // Aligned by hand: glibc's aligned allocations are slow, and map fresh pages each time.
         let slack = match plain.size() {
@@ -83,7 +84,8 @@ impl<T> Buffer<T> {
             Some(block) => (block.base, block.layout, Origin::Recycled),
             None => {
                 // SAFETY: the size is not zero.
-                let base = NonNull::new(unsafe { alloc::alloc(wanted) }).ok_or(wanted)?;
+                let base = NonNull::new(unsafe { alloc::alloc(wanted) });
+                let base = base.ok_or(ResourceError::OutOfMemory { needed: wanted.size() })?;
                 if is_large {
                     memory::advise_huge_pages(base.as_ptr(), wanted.size());
                 }

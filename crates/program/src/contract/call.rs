@@ -2,6 +2,7 @@
 
 use std::mem::needs_drop;
 use std::ptr;
+use std::sync::Arc;
 
 use semilink_algebra::semiring::Kernels;
 use semilink_algebra::{Element, Result, Semiring};
@@ -49,33 +50,37 @@ impl<L: Element, R: Element, O: Element> Inputs<'_, L, R, O> {
         let arrays = [first_cell(self.left), first_cell(self.right), out.cast(), bias, residual];
         let layouts = [self.left.layout(), self.right.layout()];
         let sample = |side: usize| if layouts[side].shape().contains(&0) { zero } else { arrays[side] };
-        let (cells, samples) =
-            ([cells_of::<L>(isa), cells_of::<R>(isa), cells_of::<O>(isa)], [sample(0), sample(1), zero]);
+        let (cells, samples) = ([cells_of::<L>, cells_of::<R>, cells_of::<O>], [sample(0), sample(1), zero]);
         with_products(isa, semiring, &mut |products| {
             let plain =
                 S::KERNELS != Kernels::Guarded || (0..2).all(|side| is_plain(products, layouts[side], arrays[side]));
             let sizes = [size_of::<L>(), size_of::<R>(), size_of::<O>()].map(|size| size as isize);
-            work(&Operands { arrays, cells, sizes, samples, products, plain })
+            work(&Operands { arrays, isa, cells, sizes, samples, products, plain })
         })
     }
 
-    /// The `cells` of a result.
+    /// The result, in a packed `layout` of this many `cells`.
     ///
     /// # Safety
-    /// If `fill` succeeds, it has written every cell.
+    /// The tree was lowered for these arrays and this CPU, and `fill` runs it.
     #[inline]
     pub unsafe fn result<S: Semiring<L, R, Output = O>>(
         &self,
         isa: Isa,
         semiring: &S,
-        cells: usize,
+        (layout, cells): (&Layout, usize),
         fill: &mut dyn FnMut(&Operands<'_>) -> Result<()>,
-    ) -> Result<Buffer<O>> {
+    ) -> Result<Strided<O>> {
         let mut values =
             if needs_drop::<O>() { Buffer::filled(cells, semiring.zero())? } else { Buffer::with_capacity(cells)? };
-        self.erased(isa, semiring, values.start(), fill)?;
-        // SAFETY: the caller vouches for the cells.
-        unsafe { values.set_len(cells) };
-        Ok(values)
+        let out = values.start();
+        // It is wrapped first, so that the CPU does that beside the sums and not after them.
+        // SAFETY: nobody reads or drops a cell before the tree has written them all.
+        let result = unsafe {
+            values.set_len(cells);
+            Strided::new_unchecked(Arc::new(values), layout.clone())
+        };
+        self.erased(isa, semiring, out, fill)?;
+        Ok(result)
     }
 }

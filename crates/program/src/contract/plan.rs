@@ -152,11 +152,10 @@ impl<T: Element, S: Semiring<T, Output = T>> Plan<T, S> {
         let (inputs, layout) =
             (Inputs { left, right, addends: [bias.as_ref(), residual.as_ref()] }, &lowered.description.result);
         let packed = self.constant.as_ref().map(|constant| &constant.1.arena);
-        // SAFETY: the arrays have the program's shapes and are row-major, the tree is for this target, and it writes every cell.
-        let values = unsafe {
-            inputs.result(lowered.isa, semiring, layout.cells(), &mut |operands| lowered.run(operands, packed))?
-        };
-        Ok(Strided::new(Arc::new(values), layout.clone()))
+        // SAFETY: the arrays have the program's shapes and are row-major, and the tree is for this target.
+        unsafe {
+            inputs.result(lowered.isa, semiring, (layout, layout.cells()), &mut |operands| lowered.run(operands, packed))
+        }
     }
 
     /// Like [`run`](Self::run), but one value at a time, and `watch` sees each load and store.

@@ -45,17 +45,15 @@ fn contract<L: Element, R: Element, S: Semiring<L, R>>(
 ) -> Result<Strided<S::Output>> {
     let isa = Isa::current();
     let plan = Recent::find([left.layout(), right.layout()], labels, Target::of::<L, R, S>(isa))?;
-    let (inputs, cells) = (Inputs { left, right, addends: [None; 2] }, plan.cells);
-    let values = match &plan.tree {
-        // SAFETY: the tree was lowered for these layouts and this target, and writes every cell. Without
-        // affine indices there is no padding, and with terms no operand is empty.
-        Some(tree) => unsafe {
-            inputs.result(isa, semiring, cells, &mut |operands| run::all(tree, operands, None).map(drop))?
-        },
-        None => Buffer::filled(cells, semiring.zero())?,
+    let Some(tree) = &plan.tree else {
+        return Ok(Strided::new(Arc::new(Buffer::filled(plan.cells, semiring.zero())?), plan.result.clone()));
     };
-    // SAFETY: the layout is packed, and there is a value for each of its cells.
-    Ok(unsafe { Strided::new_unchecked(Arc::new(values), plan.result.clone()) })
+    // SAFETY: the tree was lowered for these layouts and this target. Without affine indices there is no
+    // padding, and with terms no operand is empty.
+    unsafe {
+        let fill = &mut |operands: &run::Operands<'_>| run::all(tree, operands, None).map(drop);
+        Inputs { left, right, addends: [None; 2] }.result(isa, semiring, (&plan.result, plan.cells), fill)
+    }
 }
 
 /// A tree that this thread has lowered lately. Choosing and lowering take longer than a small product does.

@@ -4,7 +4,7 @@
 
 use semilink_algebra::semiring::Kernels;
 
-use super::family::Family;
+use super::family::{Family, L1_BYTES};
 use crate::contract::groups::{Dim, count, cut_point};
 use crate::contract::kernels::Runs;
 use crate::contract::schedule::{Lanes, Tiling};
@@ -134,6 +134,7 @@ impl Family<'_> {
                 let per_vector = match pitch {
                     _ if self.has_panels(tiling) => 1.0,
                     _ if tiling.pack_cols => 4.0,
+                    _ if pitch * bytes * depth.most() <= L1_BYTES && pitch.is_multiple_of(width) => 1.0,
                     _ if (pitch * bytes).is_multiple_of(512) && depth.most() > 32 => 3.0,
                     _ if pitch * bytes * depth.most() > self.target.l2_bytes / 2 && depth.most() > 32 => 3.0,
                     _ if pitch.is_multiple_of(width) => 1.0,
@@ -197,7 +198,9 @@ impl Family<'_> {
             cost += f64::from(depth.most() > 32) * miss * steps * passes * (height / tiling.tile_rows as f64).ceil();
         }
         if tiling.pack_cols && !self.is_constant(1) {
-            let (along, other) = if self.lanes == Lanes::Depth { (in_depth, in_cols) } else { (in_cols, in_depth) };
+            let panel = if self.has_panels(tiling) { self.panel(tiling.tile_vectors) } else { usize::MAX };
+            let in_panel = (in_cols.0, in_cols.1.min(panel));
+            let (along, other) = if self.lanes == Lanes::Depth { (in_depth, in_cols) } else { (in_panel, in_depth) };
             cost += width * steps * rows.count() * self.block_copy_cost(col_side, along, other) + 3.0 * LEAF * leaves;
         }
         if !self.is_direct() {

@@ -146,7 +146,9 @@ impl<'a> Family<'a> {
         let steps = |most: usize| even(&self.groups.depth, most, 1);
         // With few columns, each row is read once, and best from end to end.
         let is_streamed = runs_along(&self.groups.depth, self.groups.sides[0]);
-        let long = if is_streamed { l2 / 4 / cols.next_multiple_of(panel) } else { 0 };
+        // Each block of the depth loads and stores the sums again, so it is as long as leaves room for a few panels.
+        let deep = (l2 / 8 / panel).clamp(384, 1024);
+        let long = if is_streamed { deep.max(l2 / 4 / cols.next_multiple_of(panel)) } else { 0 };
         let long = long.max(2048 / self.target.bytes.clamp(4, 16));
         let (outer, inner, mut sizes) = match self.lanes {
             _ if self.algorithm != Algorithm::Direct => self.winograd_blocks(panel),
@@ -160,7 +162,9 @@ impl<'a> Family<'a> {
                 [4096, l2 / 2 / rows.min(64), (l1 / 2 / cols).max(rows.min(32)).clamp(16, 64)],
             ),
             _ if !pack_cols => {
-                (Group::Cols, if rows * depth <= 2 * l1 { Group::Cols } else { Group::Rows }, [4096, cols, long])
+                // A panel of a wide operand stays near if the rows do too. All of a narrow one does.
+                let by_panels = rows * depth <= 2 * l1 && cols * depth > l1;
+                (Group::Cols, if by_panels { Group::Cols } else { Group::Rows }, [4096, cols, long])
             }
             // Rows that are packed once serve many constants.
             _ if self.is_constant(1) && pack_rows => (Group::Rows, Group::Cols, [4096, 1024, 288]),
@@ -175,7 +179,7 @@ impl<'a> Family<'a> {
                 }
             }
             // Goto's blocks: a panel of columns stays near while a piece of the rows passes it.
-            _ if pack_rows && self.is_large() => (Group::Cols, Group::Cols, [4096, 1024, 384]),
+            _ if pack_rows && self.is_large() => (Group::Cols, Group::Cols, [4096, 1024, deep]),
             _ => {
                 let depth = steps(long);
                 let room = if rows.saturating_mul(depth) > l2 / 4 { l2 / 2 } else { l2 / 4 };

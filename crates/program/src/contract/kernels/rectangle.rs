@@ -5,7 +5,7 @@ use semilink_kernel::Cpu;
 use semilink_kernel::lanes::{self, FloatLanes};
 use semilink_kernel::shuffle::{even_lanes, load_first, store_first, transposed};
 
-use super::{Plane, Rectangle, inlined};
+use super::{Plane, Rectangle, inlined, unrolled};
 
 /// How far a copy looks ahead where its rows are too short for the CPU to see them coming. It also fetches the
 /// panels further along those rows, which are packed next.
@@ -44,6 +44,7 @@ impl<C: Cpu, F: Float, const N: usize, const EPILOGUE: bool> Mover<C, F, N, EPIL
                 let by_vectors = job.target.strides[1] == 1 && along(job.bias) && along(job.residual) && job.cols > 1;
                 let source = job.source;
                 match source.strides {
+                    [_, 1] if by_vectors && !EPILOGUE && job.cols == C::REGISTERS / 8 * N => mover.panel(),
                     [_, 1] if by_vectors => mover.by_rows(
                         #[inline(always)]
                         |row, col, count| {
@@ -119,6 +120,24 @@ impl<C: Cpu, F: Float, const N: usize, const EPILOGUE: bool> Mover<C, F, N, EPIL
                     self.store(row, whole * N, read(row, whole * N, rest), rest);
                 }
             }
+        }
+    }
+
+    /// For rows as wide as the usual tile, which is most of what is packed.
+    #[inline(always)]
+    unsafe fn panel(&self) {
+        let source = self.job.source;
+        for row in 0..self.job.rows {
+            unrolled!(vector < C::REGISTERS / 8, {
+                let col = vector * N;
+                if (col * size_of::<F>()).is_multiple_of(64) {
+                    lanes::prefetch_line(source.at::<F>(row + ROWS_AHEAD, 0).wrapping_add(col));
+                    lanes::prefetch_for_later(source.at::<F>(row, 0).wrapping_add(col + 4 * N));
+                }
+                // SAFETY: the vectors cover the row exactly.
+                unsafe { self.store(row, col, lanes::load(source.at::<F>(row, 0).add(col)), N) };
+            });
+            lanes::keep_loop();
         }
     }
 

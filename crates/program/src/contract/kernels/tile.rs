@@ -98,12 +98,15 @@ pub(super) unsafe fn tiles<
                     #[inline(always)]
                     |i| row_values.wrapping_offset(own[i][0]),
                 );
-                for (number, panel) in panels.iter().enumerate() {
+                for (number, &panel) in panels.iter().enumerate() {
                     if const { MODE != CAREFUL && VECTORS > 1 } && far_out {
                         let (rows, panel) = panels.get(number + 1).map_or((later, &panels[0]), |panel| (rows, panel));
                         for row in rows.iter().take(ROWS) {
                             let first = out.wrapping_offset(row[1] + panel[1]).cast::<u8>();
-                            lanes::prefetch(first, size_of::<[[S::Output; WIDTH]; VECTORS]>());
+                            let bytes = size_of::<[[S::Output; WIDTH]; VECTORS]>();
+                            lanes::prefetch(first, bytes);
+                            // A row need not start on a line.
+                            lanes::prefetch_line(first.wrapping_add(bytes - 1));
                             lanes::keep_loop();
                         }
                     }

@@ -44,7 +44,7 @@ impl Arena {
         operands: &Operands<'_>,
         kept: bool,
     ) -> Result<Self> {
-        let cells = |slot: Slot| operands.cells[tree.buffers[slot].like];
+        let cells = |slot: Slot| operands.cells[tree.buffers[slot].like](operands.isa);
         let size = |slot: Slot| cells(slot).layout().size().saturating_mul(tree.buffers[slot].len);
         let alignment = |slot: Slot| cells(slot).layout().align().max(CACHE_LINE);
         let needed =

@@ -11,7 +11,7 @@ pub(super) use memory::Arena;
 use memory::Starts;
 use product::Block;
 use semilink_algebra::Result;
-use semilink_kernel::parallel;
+use semilink_kernel::{Isa, parallel};
 use smallvec::{SmallVec, smallvec};
 
 use super::kernels::{Cells, Plane, Products, Squares};
@@ -26,8 +26,9 @@ const TASKS_PER_THREAD: usize = 32;
 pub(super) struct Operands<'a> {
     /// The cell of each array at which all its indices are 0.
     pub arrays: [*mut u8; ARRAYS],
-    /// For the types of the left operand, the right one and the result.
-    pub cells: [&'static dyn Cells; 3],
+    pub isa: Isa,
+    /// For the types of the left operand, the right one and the result. A small product needs none.
+    pub cells: [fn(Isa) -> &'static dyn Cells; 3],
     /// The bytes in a value of each of those types.
     pub sizes: [isize; 3],
     /// A value of each of those types. The last is the semiring's zero.
@@ -210,7 +211,7 @@ impl Walker<'_> {
     }
 
     fn cells(&self, place: &Place) -> &'static dyn Cells {
-        self.run.operands.cells[self.run.tree.buffers[place.buffer].like]
+        self.run.operands.cells[self.run.tree.buffers[place.buffer].like](self.run.operands.isa)
     }
 
     /// The address of a place, and the size of its values.
