@@ -154,7 +154,8 @@ impl<T: Element, S: Semiring<T, Output = T>> Plan<T, S> {
         let packed = self.constant.as_ref().map(|constant| &constant.1.arena);
         // SAFETY: the arrays have the program's shapes and are row-major, and the tree is for this target.
         unsafe {
-            inputs.result(lowered.isa, semiring, (layout, layout.cells()), &mut |operands| lowered.run(operands, packed))
+            inputs
+                .result(lowered.isa, semiring, (layout, layout.cells()), &mut |operands| lowered.run(operands, packed))
         }
     }
 

@@ -4,10 +4,10 @@
 
 use semilink_algebra::semiring::Kernels;
 
-use super::family::{Family, L1_BYTES};
-use crate::contract::groups::{Dim, count, cut_point};
+use super::family::{Family, L1_BYTES, L3_BYTES, SHORT_DEPTH};
+use crate::contract::groups::{Dim, count, cut_point, runs_along};
 use crate::contract::kernels::Runs;
-use crate::contract::schedule::{Lanes, Tiling};
+use crate::contract::schedule::{Group, Lanes, Tiling};
 use crate::contract::target::{Target, has_run_tile};
 use crate::contract::tree::{LEFT, OUT, Slot};
 use crate::contract::winograd::Winograd;
@@ -17,10 +17,14 @@ const FAR_RATE: f64 = 5.0;
 /// To start a leaf, and a register tile.
 const LEAF: f64 = 100.0;
 const TILE: f64 = 20.0;
+/// Until the CPU sees that a far row is being read from end to end.
+const STREAM: f64 = 40.0;
+/// To take a line of the cache from another core.
+const SHARED_LINE: f64 = 60.0;
 /// What any other instruction adds to a tile's multiply-adds. A core has room for them, unless another thread shares it.
 const OTHER_INSTRUCTION: f64 = 0.1;
 /// The share of the last task for which the other threads wait, since no two run at quite the same speed.
-const STRAGGLING: f64 = 0.1;
+const STRAGGLING: f64 = 0.05;
 
 /// The blocks that a group is cut into.
 #[derive(Clone, Copy)]
@@ -79,7 +83,18 @@ impl Family<'_> {
         let traffic = far(positions * width * steps, rows.count());
         let moves = match self.algorithm.winograd() {
             Some(size) => self.transform_cost(size, blocks),
-            None => self.move_cost(tiling, blocks) + far(height * steps / self.reuse(), cols.count()) / 4.0,
+            None => {
+                // Each block of columns reads the rows again. Tiles hide that, and best for long runs from a cache.
+                let is_streamed = runs_along(&groups.depth, groups.sides[0]) && depth.most() as f64 * bytes >= 1536.0;
+                let [near_share, far_share] = match (tiling.pack_rows && !self.is_constant(0), is_streamed) {
+                    (true, _) => [0.1, 1.0],
+                    (_, true) if height * steps * bytes <= L3_BYTES as f64 => [0.0125, 0.03],
+                    _ => [0.1, 0.25],
+                };
+                self.move_cost(tiling, blocks)
+                    + near_share * height * steps * cols.count()
+                    + far_share * far(height * steps / self.reuse(), cols.count())
+            }
         };
         // Tiles fetch as they multiply, but packing only waits.
         let hidden = if tiling.pack_cols && !self.is_constant(1) { 0.0 } else { 0.75 * products.min(traffic) };
@@ -89,7 +104,13 @@ impl Family<'_> {
         let largest = (rows.most() * cols.most()) as f64 / (height * width * batch);
         let rounds = (tasks / threads as f64).ceil();
         let others = (rounds - 1.0) * (1.0 - largest) / (tasks - 1.0).max(1.0);
-        total * if threads == 1 { 1.0 } else { largest * (1.0 + STRAGGLING) + others }
+        if threads == 1 {
+            return total;
+        }
+        // Where blocks of columns meet within a line of the result, two cores write that line.
+        let is_aligned = |dim: &Dim| (dim.strides[OUT].unsigned_abs() * self.target.bytes).is_multiple_of(64);
+        let shares_lines = cols.count() > 1.0 && self.is_direct() && !groups.rows.iter().all(is_aligned);
+        total * (largest * (1.0 + STRAGGLING) + others) + f64::from(shares_lines) * height * SHARED_LINE
     }
 
     /// How often the rows' operand has each of its values read by one column.
@@ -133,6 +154,7 @@ impl Family<'_> {
                 // In place, vectors may straddle two lines, or all fall into a few sets of the cache.
                 let per_vector = match pitch {
                     _ if self.has_panels(tiling) => 1.0,
+                    _ if tiling.pack_cols && tiling.inner == Group::Cols && depth.most() <= SHORT_DEPTH => 2.0,
                     _ if tiling.pack_cols => 4.0,
                     _ if pitch * bytes * depth.most() <= L1_BYTES && pitch.is_multiple_of(width) => 1.0,
                     _ if (pitch * bytes).is_multiple_of(512) && depth.most() > 32 => 3.0,
@@ -184,8 +206,7 @@ impl Family<'_> {
         let [in_rows, in_cols, in_depth] =
             [(&groups.rows[..], rows.most()), (&groups.cols, cols.most()), (&groups.depth, depth.most())];
         let ([row_side, col_side], leaves) = (groups.sides, rows.count() * cols.count() * depth.count());
-        // Each block of columns reads the rows again.
-        let mut cost = 0.1 * height * steps * cols.count();
+        let mut cost = 0.0;
         if tiling.pack_rows && !self.is_constant(0) {
             cost +=
                 height * steps * cols.count() * self.block_copy_cost(row_side, in_depth, in_rows) + 2.0 * LEAF * leaves;
@@ -202,6 +223,9 @@ impl Family<'_> {
             let in_panel = (in_cols.0, in_cols.1.min(panel));
             let (along, other) = if self.lanes == Lanes::Depth { (in_depth, in_cols) } else { (in_panel, in_depth) };
             cost += width * steps * rows.count() * self.block_copy_cost(col_side, along, other) + 3.0 * LEAF * leaves;
+        }
+        if !tiling.pack_cols && width * steps * self.target.bytes as f64 > self.target.l2_bytes as f64 {
+            cost += STREAM * steps * cols.count() * f64::from(self.lanes != Lanes::Depth);
         }
         if !self.is_direct() {
             let run = groups

@@ -10,6 +10,10 @@ use crate::contract::tree::{OUT, RIGHT};
 
 /// What is assumed of the first-level cache.
 pub(super) const L1_BYTES: usize = 32 << 10;
+/// And of the last.
+pub(super) const L3_BYTES: usize = 16 << 20;
+/// The steps for which a tile's columns stay in the first, even if they are not side by side.
+pub(super) const SHORT_DEPTH: usize = 128;
 
 /// The schedules with one algorithm and one choice of lanes.
 pub(super) struct Family<'a> {
@@ -156,11 +160,16 @@ impl<'a> Family<'a> {
             Lanes::Depth if rows >= cols => (Group::Rows, Group::Rows, [4096, 64, l2 / 4 / cols.min(64)]),
             Lanes::Depth => (Group::Cols, Group::Cols, [64, 4096, l2 / 4 / rows.min(64)]),
             // Read in place, a large operand is streamed along a few of its rows at a time.
-            _ if !pack_cols && cols.saturating_mul(depth) > l2 / 2 => (
-                Group::Cols,
-                Group::Rows,
-                [4096, l2 / 2 / rows.min(64), (l1 / 2 / cols).max(rows.min(32)).clamp(16, 64)],
-            ),
+            _ if !pack_cols && cols.saturating_mul(depth) > l2 / 2 => {
+                let least = match cols * self.target.bytes {
+                    // All fall into the same sets of the cache, which has 8 ways.
+                    pitch if pitch.is_multiple_of(4096) => 8,
+                    // From memory, the CPU follows only so many streams.
+                    pitch if pitch.is_multiple_of(2048) || pitch.saturating_mul(depth) > L3_BYTES => 16,
+                    _ => 32,
+                };
+                (Group::Cols, Group::Rows, [4096, l2 / 2 / rows.min(64), (l1 / 2 / cols).clamp(least, 64)])
+            }
             _ if !pack_cols => {
                 // A panel of a wide operand stays near if the rows do too. All of a narrow one does.
                 let by_panels = rows * depth <= 2 * l1 && cols * depth > l1;
@@ -183,7 +192,9 @@ impl<'a> Family<'a> {
             _ => {
                 let depth = steps(long);
                 let room = if rows.saturating_mul(depth) > l2 / 4 { l2 / 2 } else { l2 / 4 };
-                (Group::Cols, if rows * depth <= l1 { Group::Cols } else { Group::Rows }, [4096, room / depth, depth])
+                // Columns of several indices make one wide panel, which is slow to read from further away.
+                let by_panels = rows * depth <= l1 || (self.groups.cols.len() > 1 && depth <= SHORT_DEPTH);
+                (Group::Cols, if by_panels { Group::Cols } else { Group::Rows }, [4096, room / depth, depth])
             }
         };
         if self.algorithm == Algorithm::Direct

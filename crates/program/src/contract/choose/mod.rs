@@ -45,7 +45,7 @@ impl Family<'_> {
         )
     }
 
-    /// Cuts the rows and columns finer, as far as that balances the threads. No sum changes its order.
+    /// Cuts the rows and columns anew, as far as that balances the threads. No sum changes its order.
     fn shared(&self, (cost, tiling): (f64, Tiling)) -> Tiling {
         let threads = self.target.threads.min((cost / CYCLES_PER_THREAD) as usize);
         if threads <= 1 {
@@ -64,9 +64,12 @@ impl Family<'_> {
             sizes
         };
         let col_sizes = finer(cols, tiling.col_block, panel);
-        let sizes = finer(rows, tiling.row_block, tiling.tile_rows)
-            .into_iter()
-            .flat_map(|rows| col_sizes.iter().map(move |&cols| [rows, cols]));
+        let mut row_sizes = finer(rows, tiling.row_block, tiling.tile_rows);
+        // Winograd's blocks are few and cut only between rows of the image, so a larger one may share more evenly.
+        if self.algorithm != Algorithm::Direct && rows.div_ceil(threads) <= 2 * tiling.row_block {
+            row_sizes.push(rows.div_ceil(threads));
+        }
+        let sizes = row_sizes.into_iter().flat_map(|rows| col_sizes.iter().map(move |&cols| [rows, cols]));
         let tilings = sizes.map(|[rows, cols]| Tiling {
             depth_block: tiling.depth_block,
             ..self.resized(tiling, [rows, cols, tiling.depth_block])

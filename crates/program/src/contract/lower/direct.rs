@@ -10,6 +10,9 @@ use crate::contract::tree::*;
 /// The rows that are packed at a time, so that they stay in the cache beside a block of columns.
 const ROWS_AT_A_TIME: usize = 96;
 
+/// With this many blocks of the depth, to copy the sums once more costs next to nothing.
+const MANY_PASSES: usize = 8;
+
 /// How many bytes ahead tiles fetch the columns of a large operand that they read in place.
 const STREAMED_AHEAD: usize = 256;
 
@@ -46,17 +49,22 @@ impl Builder<'_> {
                 in_place(&groups.cols, col_side, col_block, "columns that do not lie side by side must be packed")?;
         }
 
-        let sources = [LEFT, RIGHT].map(|side| self.source(side, &groups.sources[side]));
         let (batch, rows) = (self.cut(&groups.batch, 1), self.cut(&groups.rows, tiling.row_block));
         let (cols, depth) = (self.cut(&groups.cols, col_block), self.cut(&groups.depth, depth_block));
-        let [row_base, col_base] = groups.sides.map(|side| sources[side].plus(batch.origin(side)));
+        let mut prologue = Vec::new();
+        let [row_base, col_base] = [(row_side, &rows), (col_side, &cols)].map(|(side, own)| {
+            let blocks = self.iterations(&batch) * self.iterations(own);
+            self.source(side, &groups.sources[side], blocks, &mut prologue).plus(batch.origin(side))
+        });
         // Only with `lanes=batch` do the columns move the rows' operand too.
         let row_base = row_base.plus(cols.origin(row_side));
         let out = View::of(&Place::start_of(OUT).plus(batch.origin(OUT)), OUT, [&rows, &cols]);
 
         // Tiles store whole vectors, so unless those lie side by side in the result, a block is summed elsewhere.
-        let is_direct = kernel == Kernel::Dots || cols.is_contiguous(OUT);
+        // So is one that is stored many times: in the result, it would contend with its neighbour on another core.
         let pitch = spread(cols.most().next_multiple_of(self.target.width), self.target);
+        let is_revisited = self.iterations(&depth) >= MANY_PASSES && rows.most() * pitch <= self.near_cells();
+        let is_direct = kernel == Kernel::Dots || (cols.is_contiguous(OUT) && !is_revisited);
         let sums = if is_direct {
             out
         } else {
@@ -111,8 +119,13 @@ impl Builder<'_> {
         }
         let (loops, parallel) = block_loops(tiling, [&batch, &rows, &cols]);
         let stage = self.stage(OUT, &loops, parallel, self.work(), body);
-        self.tree.stages.push(stage);
+        self.tree.stages.push(Stage { prologue, ..stage });
         Ok(())
+    }
+
+    /// The number of such blocks.
+    fn iterations(&self, block: &Block) -> usize {
+        block.loops.iter().map(|&counter| self.tree.loops[counter].len).product()
     }
 
     /// Whether a tile is likely to find its cells of the result outside the second-level cache.

@@ -173,7 +173,7 @@ impl<'a> Builder<'a> {
     /// A stage around `body`, whose first `parallel` loops the threads share.
     fn stage(&mut self, produces: Slot, loops: &[Counter], parallel: usize, work: usize, body: Vec<Node>) -> Stage {
         let (locals, body) = (std::mem::take(&mut self.locals), nest(&loops[parallel..], body));
-        Stage { produces, parallel: loops[..parallel].to_vec(), locals, work, body }
+        Stage { locals, ..Stage::plain(produces, loops[..parallel].to_vec(), work, body) }
     }
 
     /// The most values that can be expected to stay in the second-level cache.

@@ -30,15 +30,23 @@ impl Packing {
 }
 
 impl Builder<'_> {
-    /// Adds the stage that pads an operand, if it needs one, and returns its value at which all indices are 0.
-    pub(super) fn source(&mut self, side: Slot, source: &Source) -> Place {
+    /// Pads an operand, if it needs that, and returns its value at which all indices are 0. The copy is a stage of its
+    /// own, or goes to `prologue` if it is small and each thread will read most of it: values that another core has
+    /// written take longer to fetch than to copy again.
+    pub(super) fn source(&mut self, side: Slot, source: &Source, blocks: usize, prologue: &mut Vec<Node>) -> Place {
         let Some(staging) = &source.staging else { return Place::start_of(side).plus(Linear::constant(source.offset)) };
-        let (contraction, copy) = (self.contraction, self.buffer(side, "pad", staging.len, Scope::Shared, false));
-        let dims: Vec<Dim> =
-            staging.axes.iter().map(|&(axis, len, _)| Dim::bare(&format!("axis{axis}"), len)).collect();
+        let scope = if blocks <= 2 && staging.len <= 2 * self.near_cells() { Scope::Local } else { Scope::Shared };
+        let (contraction, copy) = (self.contraction, self.buffer(side, "pad", staging.len, scope, false));
+        // The threads share the axes that move with the result, so that each writes about what it will read.
+        let mut order = staging.axes.clone();
+        if let (Scope::Shared, [outer @ .., _]) = (scope, &mut order[..]) {
+            let terms = |axis: usize| contraction.operands[side].axes[axis].terms.iter();
+            outer.sort_by_key(|&(axis, ..)| !terms(axis).any(|term| contraction.result.contains(&term.0)));
+        }
+        let dims: Vec<Dim> = order.iter().map(|&(axis, len, _)| Dim::bare(&format!("axis{axis}"), len)).collect();
         let block = self.cut(&dims, CELLS_PER_TASK);
         let (mut target, mut original, mut axes) = (copy.clone(), Place::start_of(side), Vec::new());
-        for (part, &(axis, _, stride)) in block.parts.iter().zip(&staging.axes) {
+        for (part, &(axis, _, stride)) in block.parts.iter().zip(&order) {
             let subscript = &contraction.operands[side].axes[axis];
             let start = part.start.clone() + *contraction.reach(subscript).start();
             (target, original) = (target.plus(&part.start * stride), original.plus(&start * subscript.stride));
@@ -46,8 +54,11 @@ impl Builder<'_> {
             axes.push(if contraction.is_padded(subscript) { axis.within(start, subscript.len) } else { axis });
         }
         let body = vec![Transfer::new(axes, target, Some(original)).into_node()];
-        let stage = self.stage(copy.buffer, &block.loops, block.loops.len(), staging.len, body);
-        self.tree.stages.push(stage);
+        if scope == Scope::Local {
+            prologue.push(Node::Produce(copy.buffer, nest(&block.loops, body)));
+        } else {
+            self.tree.stages.push(Stage::plain(copy.buffer, block.loops, staging.len, body));
+        }
         copy.plus(Linear::constant(source.offset))
     }
 
@@ -129,13 +140,7 @@ impl Builder<'_> {
         let copy = nest(&piece.loops, vec![Transfer::new(axes.collect(), target, Some(source)).into_node()]);
         if is_ahead {
             let work = self.tree.buffers[view.place.buffer].len;
-            self.tree.ahead.push(Stage {
-                produces: view.place.buffer,
-                parallel: loops,
-                locals: Vec::new(),
-                work,
-                body: copy,
-            });
+            self.tree.ahead.push(Stage::plain(view.place.buffer, loops, work, copy));
         } else {
             body.push(Node::Produce(view.place.buffer, copy));
         }

@@ -159,6 +159,7 @@ impl<'a> Run<'a> {
             let locals = || Arena::new(self.tree, stage.locals.iter().copied(), self.operands, false);
             let arena = (!stage.locals.is_empty()).then(locals).transpose()?;
             arena.as_ref().inspect(|arena| arena.enter_into(&mut walker.starts));
+            walker.nodes(&stage.prologue)?;
             for mut iteration in iterations {
                 for &counter in stage.parallel.iter().rev() {
                     let len = self.tree.loops[counter].len;

@@ -100,9 +100,10 @@ impl Expander<'_> {
         for (&counter, own) in stage.parallel.iter().zip(&loops).rev() {
             (rest, self.counters[counter]) = rest.divided(own.len, &|counter| self.listing.loops[counter].len);
         }
-        let body = self.nodes(&stage.body);
+        let (mut statements, body) = (self.nodes(&stage.prologue), self.nodes(&stage.body));
         self.counters = outside;
-        Statement::Produce(stage.produces, nest([&fused], body))
+        statements.extend(nest([&fused], body));
+        Statement::Produce(stage.produces, statements)
     }
 
     fn nodes(&mut self, nodes: &[Node]) -> Vec<Statement> {

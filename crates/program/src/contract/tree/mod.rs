@@ -68,7 +68,16 @@ pub(super) struct Stage {
     pub locals: Vec<Slot>,
     /// Its time, in streamed elements.
     pub work: usize,
+    /// What each thread runs once, before its share of the body.
+    pub prologue: Vec<Node>,
     pub body: Vec<Node>,
+}
+
+impl Stage {
+    /// One without local buffers.
+    pub fn plain(produces: Slot, parallel: Vec<Counter>, work: usize, body: Vec<Node>) -> Self {
+        Self { produces, parallel, locals: Vec::new(), work, prologue: Vec::new(), body }
+    }
 }
 
 pub(super) enum Node {
