@@ -60,10 +60,10 @@ pub(super) struct Tiles<'a> {
     pub ahead: Ahead,
 }
 
-/// The columns that tiles fetch for later, in bytes.
+/// What tiles fetch for later, in bytes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ahead {
-    /// From a panel to the one to fetch.
+    /// From a panel to the one to fetch, or to the next rows.
     pub next: isize,
     /// Tiles that take runs share that work: this is where the first row of them starts, and each goes on from the last.
     pub share: isize,

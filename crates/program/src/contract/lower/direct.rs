@@ -4,7 +4,7 @@ use super::block::Block;
 use super::pack::Packing;
 use super::{Builder, Refusal, View, block_loops, nest, parts_in};
 use crate::contract::groups::{Dim, Groups, count, runs_along, spread};
-use crate::contract::schedule::{Lanes, Tiling};
+use crate::contract::schedule::{Group, Lanes, Tiling};
 use crate::contract::tree::*;
 
 /// The rows that are packed at a time, so that they stay in the cache beside a block of columns.
@@ -12,6 +12,9 @@ const ROWS_AT_A_TIME: usize = 96;
 
 /// With this many blocks of the depth, to copy the sums once more costs next to nothing.
 const MANY_PASSES: usize = 8;
+
+/// The bytes in a row that is over before the CPU sees that it is being read.
+const SHORT_ROW: usize = 1024;
 
 /// How many bytes ahead tiles fetch the columns of a large operand that they read in place.
 const STREAMED_AHEAD: usize = 256;
@@ -106,7 +109,14 @@ impl Builder<'_> {
         } else {
             product.next_cols
         };
-        tiles.push(Node::Product(Box::new(Product { padded: tiling.pack_cols, far_out, next_cols, ..product })));
+        let far_rows = !tiling.pack_rows
+            && depth.most() * self.target.bytes <= SHORT_ROW
+            && (tiling.inner, next_cols) == (Group::Rows, None)
+            && count(&groups.rows) * count(&groups.depth) > self.near_cells()
+            && depth.is_contiguous(row_side)
+            && rows.digits(row_side) == rows.packed(depth.most());
+        let product = Product { padded: tiling.pack_cols, far_out, far_rows, next_cols, ..product };
+        tiles.push(Node::Product(Box::new(product)));
         body.extend(if in_pieces { nest(&piece.loops, tiles) } else { tiles });
 
         let mut body = nest(&depth.loops, body);

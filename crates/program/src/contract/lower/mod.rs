@@ -222,6 +222,7 @@ impl<'a> Builder<'a> {
             padded: storage.scope != Scope::Given,
             next_cols: is_far.then_some(if inner == Group::Rows { panels * panel } else { panel } as isize),
             far_out: false,
+            far_rows: false,
             row_values: row_values.place,
             col_values: col_values.place,
             out: out.place,

@@ -79,10 +79,15 @@ impl Block<'_> {
         let ((tall, short), (wide, narrow)) = (divided(height, leaf.tile[0]), divided(width, leaf.tile[1]));
         let mut job = self.job(wide + usize::from(narrow > 0));
         // The tiles on a panel fetch the one that comes next, each its share.
-        let (next, pace) = leaf.next_cols.map_or((0, 0), |next| {
-            let size = self.places[1].1;
-            (next * size, (leaf.tile[1] * size as usize).div_ceil(tall.max(1)).min(FASTEST_PACE))
-        });
+        let [(row_values, row_size), (col_values, col_size), _] = self.places;
+        let (next, pace) = match leaf.next_cols {
+            Some(next) => (next * col_size, (leaf.tile[1] * col_size as usize).div_ceil(tall.max(1)).min(FASTEST_PACE)),
+            None if leaf.far_rows => {
+                let pace = leaf.tile[0] * row_size as usize;
+                ((row_values.addr() + pace * depth).wrapping_sub(col_values.addr()) as isize, pace)
+            }
+            None => (0, 0),
+        };
         let (rows, (whole, last)) = (job.rows, job.panels.split_at(wide));
         let mut strip = |first: usize, count: usize, height: usize, (panels, cols)| {
             let first_row = first * leaf.tile[0];

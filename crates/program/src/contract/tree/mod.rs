@@ -170,6 +170,8 @@ pub(super) struct Product {
     pub next_cols: Option<isize>,
     /// Whether `out` is too large to be in a near cache.
     pub far_out: bool,
+    /// Whether tiles fetch later rows in place of columns. The rows then follow each other without gaps.
+    pub far_rows: bool,
 }
 
 /// One of Winograd's transforms, of a square at each of `items`, in each of `lanes`.
