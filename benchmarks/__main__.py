@@ -98,5 +98,6 @@ def main() -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ[SCRATCH] = scratch
+        # Schedules that the user has tuned would flatter us.
+        os.environ |= {SCRATCH: scratch, "SEMILINK_CACHE": "off"}
         main()

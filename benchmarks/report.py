@@ -44,7 +44,7 @@ def _rate(name: str, rate: float) -> str:
     return f"{rate / 1e9:.0f} {'GB/s' if name == 'bandwidth' else 'GFLOP/s'}"
 
 
-def _threads(count: int) -> str:
+def count_threads(count: int) -> str:
     return f"{count} thread{'s' * (count != 1)}"
 
 
@@ -75,7 +75,7 @@ def _over_best(result: Result, name: str) -> float:
 
 def describe(result: Result) -> str:
     """Each entrant's time, that as a multiple of ours, and its peak memory."""
-    lines = [f"{result.group}: {result.name}, {_threads(result.threads)}"]
+    lines = [f"{result.group}: {result.name}, {count_threads(result.threads)}"]
     for name, seconds in result.seconds.items():
         ratio, peak = seconds / result.seconds[OURS], _megabytes(result.peak_bytes.get(name))
         lines.append(f"  {name:<30}{_duration(seconds):>10}{ratio:>9.2f}x{peak:>7} MB")
@@ -203,9 +203,9 @@ def _spread(values: list[float], form: str, unit: str = "") -> str:
 def _other_means(results: list[Result], threads: int) -> list[str]:
     lines = []
     if shares := [_share_of_openblas(result) for result in results if OPENBLAS in result.seconds]:
-        lines.append(f"- Share of the rate of {OPENBLAS} on {_threads(threads)}: {_spread(shares, '.0%')}")
+        lines.append(f"- Share of the rate of {OPENBLAS} on {count_threads(threads)}: {_spread(shares, '.0%')}")
     if ratios := [_over_best(result, DEFAULT) for result in results if _is_swept(result)]:
-        lines.append(f"- Default schedule's time over the best on {_threads(threads)}: {_spread(ratios, '.2f', '×')}")
+        lines.append(f"- Default schedule's time over the best on {count_threads(threads)}: {_spread(ratios, '.2f', '×')}")
     return lines
 
 
@@ -216,7 +216,7 @@ def summary(results: list[Result]) -> list[str]:
     for kind, threads in itertools.product(kinds, sorted({result.threads for result in results})):
         ratios = [result.speed_up for result in results if result.threads == threads and kind in result.means]
         mean, ends = statistics.geometric_mean(ratios), f"from {min(ratios):.2f}× to {max(ratios):.3g}×"
-        lines.append(f"- Speed-up on {_threads(threads)}{kind and ', '}{kind}: geometric mean {mean:.2f}×, {ends}")
+        lines.append(f"- Speed-up on {count_threads(threads)}{kind and ', '}{kind}: geometric mean {mean:.2f}×, {ends}")
     for threads in sorted({result.threads for result in results}):
         lines += _other_means([result for result in results if result.threads == threads], threads)
     return lines
@@ -231,18 +231,22 @@ def _processor() -> str:
     return f"{fields['model name']} (family {fields.get('cpu family')}, model {fields.get('model')})"
 
 
+def platform_line() -> str:
+    return f"- {_processor()} at {_core.simd_level()}, {platform.system()}, Python {platform.python_version()}"
+
+
 def _machine(group: str, results: list[Result]) -> list[str]:
     rates: dict[tuple[str, int], list[float]] = {}
     for result in results:
         if result.limit_name:
             rates.setdefault((result.limit_name, result.threads), []).append(result.limit)
     limits = [
-        f"- {name[0].upper()}{name[1:]} on {_threads(threads)}: {_rate(name, statistics.median(measured))}"
+        f"- {name[0].upper()}{name[1:]} on {count_threads(threads)}: {_rate(name, statistics.median(measured))}"
         for (name, threads), measured in sorted(rates.items())
     ]
     peers = product.versions() if group == "product" else [f"{name} {version(name)}" for name in PEERS[group]]
     return [
-        f"- {_processor()} at {_core.simd_level()}, {platform.system()}, Python {platform.python_version()}",
+        platform_line(),
         *limits,
         f"- {', '.join(peers)}",
     ]
@@ -259,7 +263,7 @@ def _chart(results: list[Result], path: Path) -> None:
     for number, threads in enumerate(counts):
         series = [result for result in results if result.threads == threads]
         places = [names.index(each.name) - 0.4 + (number + 0.5) * height for each in series]
-        axes.barh(places, [each.speed_up - 1 for each in series], height, left=1, label=_threads(threads))
+        axes.barh(places, [each.speed_up - 1 for each in series], height, left=1, label=count_threads(threads))
     axes.set_xscale("log")
     axes.xaxis.set_major_formatter("{x:g}×")
     axes.axvline(1, color="black", linewidth=0.8)
@@ -270,10 +274,16 @@ def _chart(results: list[Result], path: Path) -> None:
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
-    """Replaces the group's part of the page, which lies between two marks, and its chart."""
-    start, end = f"<!-- Written by python -m benchmarks {group} --write -->", "<!-- End of what it writes -->"
+def replace_part(command: str, paragraphs: list[list[str]]) -> None:
+    """Replaces what a command has written of the page, which lies between two marks."""
+    start, end = f"<!-- Written by {command} -->", "<!-- End of what it writes -->"
     above, rest = PAGE.read_text(encoding="utf-8").split(start)
+    parts = ["\n".join(lines) for lines in paragraphs]
+    PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")
+
+
+def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
+    """Replaces the group's part of the page, and its chart."""
     if results:
         chart = f"charts/{group}.svg"
         _chart(results, PAGE.parent / chart)
@@ -282,5 +292,4 @@ def write(group: str, results: list[Result], tables: list[list[str]]) -> None:
         else:
             tables = _network_tables(results) if group == "networks" else [_table(results)]
         tables.insert(0, [f"![Each row's speed-up over its fastest peer]({chart})"])
-    parts = ["\n".join(lines) for lines in [_machine(group, results) + summary(results), *tables]]
-    PAGE.write_text("\n\n".join([above + start, *parts, end + rest.split(end, 1)[1]]), encoding="utf-8")
+    replace_part(f"python -m benchmarks {group} --write", [_machine(group, results) + summary(results), *tables])

@@ -15,6 +15,7 @@ from ._functions import FUNCTIONS as _FUNCTIONS
 from ._layers import Conv2d, Linear
 from ._network import SparseNetwork
 from ._networkx import from_networkx
+from ._tuning import Tuned, tune
 
 __version__: str = _core.VERSION
 
@@ -28,6 +29,7 @@ __all__ = [
     "SparseNetwork",
     "Table",
     "Tensor",
+    "Tuned",
     "Unbounded",
     "array",
     "assoc",
@@ -37,6 +39,7 @@ __all__ = [
     "from_networkx",
     "get_threads",
     "set_threads",
+    "tune",
 ]
 
 # Every function of the language, except those above, which take more in Python.

@@ -9,6 +9,7 @@ from ._frames import from_frame
 from ._layers import Conv2d, Linear
 from ._network import SparseNetwork
 from ._networkx import from_networkx
+from ._tuning import Tuned, tune
 
 __version__: str
 
@@ -22,6 +23,7 @@ __all__ = [
     "SparseNetwork",
     "Table",
     "Tensor",
+    "Tuned",
     "Unbounded",
     "abs",
     "adjacency",
@@ -54,6 +56,7 @@ __all__ = [
     "components",
     "concat",
     "conj",
+    "contract",
     "conv2d",
     "coo",
     "core_number",
@@ -128,6 +131,7 @@ __all__ = [
     "log1p",
     "log2",
     "logsumexp",
+    "loop_tree",
     "lstsq",
     "matmul",
     "matrix_power",
@@ -178,6 +182,7 @@ __all__ = [
     "row_index",
     "rows",
     "same_pattern",
+    "schedules",
     "select",
     "set_threads",
     "shape",
@@ -214,6 +219,7 @@ __all__ = [
     "triangles",
     "tril",
     "triu",
+    "tune",
     "union",
     "update",
     "var",
@@ -524,6 +530,23 @@ def conj(
 ) -> Any:
     """
     The complex conjugate of each entry.
+    """
+
+def contract(
+    notation: Any,
+    *arrays: Any,
+    semiring: str = "+.*",
+    schedule: Any = None,
+    winograd: bool = True,
+    interpret: bool = False,
+) -> Any:
+    """
+    The result of [a program in index notation](programs.md#programs), from the arrays in the order in which it
+    names them. Subscripts may be sums, as in a convolution, and up to two arrays and a ReLU may follow the product.
+    Types are as for `conv2d`.
+
+    `schedule` is the text of [the schedule](programs.md#schedules) to run. `interpret=True` runs the statements
+    that `loop_tree` prints one value at a time, which is thousands of times slower.
     """
 
 def conv2d(
@@ -1225,6 +1248,17 @@ def logsumexp(
     `log(sum(exp(a)))`, without overflow: `-inf` of no entries.
     """
 
+def loop_tree(
+    notation: Any,
+    *arrays: Any,
+    semiring: str = "+.*",
+    schedule: Any = None,
+    winograd: bool = True,
+) -> Any:
+    """
+    The text of [the loops](programs.md#loop-trees) that such a call of `contract` runs.
+    """
+
 def lstsq(
     a: Any,
     b: Any,
@@ -1742,6 +1776,18 @@ def same_pattern(
 ) -> Any:
     """
     Whether two arrays have their entries in the same cells, whatever the values.
+    """
+
+def schedules(
+    notation: Any,
+    *arrays: Any,
+    semiring: str = "+.*",
+    space: str = "tiled",
+    winograd: bool = True,
+) -> Any:
+    """
+    The texts of the schedules that are worth timing for such a call of `contract`, the default first. With
+    `space="qast"`, [QAST's configurations](programs.md#qasts-space) of a convolution.
     """
 
 def select(

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+import numpy as np
+
 from . import _core
 from ._arrays import Tensor
+from ._tuning import Tuned, tune
 
 _PICKLE_FORMAT = 1
 
@@ -22,6 +25,29 @@ class _Layer:
     def bias(self) -> Tensor | None:
         """A copy of the bias, if there is one."""
         return self._compiled.arrays()[1]
+
+    def tune(
+        self,
+        shape: Sequence[int],
+        *,
+        dtype: Any = "float32",
+        trials: int | None = None,
+        seconds: float | None = None,
+        force: bool = False,
+        progress: bool = False,
+    ) -> Tuned:
+        """Finds a fast schedule for inputs of this shape and `dtype`, as `semilink.tune` does.
+
+        Every layer like this one then uses it, in this process and in others, unless it was given a schedule.
+        A call with a residual is another program, which `semilink.tune` can tune.
+        """
+        unscheduled, inputs = self._compiled.with_schedule(None), np.zeros(shape, dtype)
+        found = tune(
+            lambda: unscheduled.infer(inputs, None), trials=trials, seconds=seconds, force=force, progress=progress
+        )
+        if not found:
+            raise ValueError(f"there is nothing to tune for inputs of shape {inputs.shape}: an axis is empty")
+        return found[0]
 
     def __repr__(self) -> str:
         options = "".join(f", {name}={value!r}" for name, value in self._options.items())
@@ -41,7 +67,7 @@ class Conv2d(_Layer):
     """`conv2d` with its own copy of the weights, which it packs once for each shape of images.
 
     It computes in float32 if the weights, the bias and the call's arrays fit that, and otherwise in float64.
-    `schedule` is the text of one schedule for every shape. Without it, each shape gets its default.
+    `schedule` is the text of one schedule for every shape. Without it, each shape gets its tuned or default one.
 
     >>> import semilink as sl
     >>> layer = sl.Conv2d([[[[1, 0], [0, 10]]]], bias=[-60], relu=True)

@@ -328,3 +328,18 @@ def test_a_pickled_layer_keeps_winograd_off():
     x, weights = three_by_three()
     layer = sl.Conv2d(weights, winograd=False)
     assert pickle.loads(pickle.dumps(layer)).schedules(x.shape) == layer.schedules(x.shape)
+
+
+def test_a_program_in_index_notation_is_the_convolution_under_every_schedule():
+    rng = np.random.default_rng(0)
+    x, weights, bias = rng.standard_normal((3, 7, 7)), rng.standard_normal((4, 3, 3, 3)), rng.standard_normal(4)
+    program = "y[o, i:7, j:7] = relu(x[c, i + r - 1, j + s - 1] * w[o, c, r, s] + b[o])", x, weights, bias
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(x, [(0, 0), (1, 1), (1, 1)]), (3, 3), axis=(1, 2))
+    expected = np.maximum(np.einsum("cijrs,ocrs->oij", windows, weights) + bias[:, None, None], 0)
+    for schedule in [None, *sl.schedules(*program), *sl.schedules(*program, space="qast")]:
+        for interpret in False, True:
+            np.testing.assert_allclose(sl.contract(*program, schedule=schedule, interpret=interpret), expected, atol=1e-9)
+        assert ("winograd" in sl.loop_tree(*program, schedule=schedule, winograd=schedule is not None)) == (
+            "winograd" in (schedule or "")
+        )
+    assert not any("winograd" in schedule for schedule in sl.schedules(*program, winograd=False))

@@ -27,7 +27,8 @@ def test_the_examples_in_the_docs_run(monkeypatch):
     monkeypatch.chdir(ROOT)
     pages = [
         "README.md",
-        *(f"docs/{page}.md" for page in ("python", "sparse", "keyed", "graphs", "networks", "programs", "tutorial")),
+        *(f"docs/{page}.md" for page in ("python", "sparse", "keyed", "graphs", "networks", "programs", "tuning")),
+        "docs/tutorial.md",
     ]
     results = [doctest.testfile(page, module_relative=False, encoding="utf-8") for page in pages]
     results += [doctest.testmod(sl), doctest.testmod(_core)]

@@ -7,7 +7,10 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use semilink_lang::functions::FUNCTIONS;
 use semilink_lang::is_name;
 
+use crate::dataset::{Dataset, WORKLOADS};
 use crate::diff::{self, Diff};
+use crate::model::Model;
+use crate::tune::{self, Tune};
 
 /// Array algebra over any semiring, from dense tensors to tables with text keys.
 #[derive(Parser)]
@@ -42,6 +45,15 @@ pub enum Command {
     /// Compare the arrays in two files, and say where they first differ
     #[command(after_help = diff::RULES)]
     Diff(Box<Diff>),
+    /// Find fast schedules for convolutions and products, and remember them
+    #[command(after_help = format!("{WORKLOADS}\n\n{}", tune::EXAMPLES))]
+    Tune(Tune),
+    /// Time a space of schedules, and write a data set in QAST's layout
+    #[command(after_help = WORKLOADS)]
+    Dataset(Dataset),
+    /// Train or score a cost model
+    #[command(subcommand)]
+    Model(Model),
 }
 
 #[derive(Args)]
@@ -69,7 +81,7 @@ pub enum OutputFormat {
     Json,
 }
 
-fn parse_binding(text: &str) -> Result<(String, PathBuf), String> {
+pub fn parse_binding(text: &str) -> Result<(String, PathBuf), String> {
     match text.split_once('=') {
         Some((name, path)) if is_name(name) && !path.is_empty() => Ok((name.to_owned(), path.into())),
         _ => Err("expected NAME=FILE, as in a=data.npy; a program with spaces needs quotes around it".to_owned()),

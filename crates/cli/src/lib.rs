@@ -5,17 +5,28 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod dataset;
 mod diff;
+mod model;
+mod progress;
 mod reading;
+mod report;
+mod scatter;
+mod tune;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use arguments::{Arguments, Command, Job, OutputFormat};
+use arguments::{Arguments, Command, Job, OutputFormat, parse_binding};
 use clap::Parser;
 use semilink_io::{Format, ReadOptions};
 use semilink_kernel::Context;
-use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, output};
+use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, output, tuning};
+use semilink_program::contract::advice;
+use tune::Tune;
+
+const NO_SOURCE: Source<'_> = Source { name: "", text: "" };
 
 /// Runs the command on its arguments, the first of which is its own name. Returns the exit status.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -34,16 +45,51 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn execute(Arguments { command, threads }: Arguments) -> u8 {
     let context = threads.map_or_else(Context::default, |threads| Context::default().with_threads(threads.get()));
-    let evaluate = |source: Source<'_>, job| status(run(source, job).map(|()| true), source);
-    let no_source = Source { name: "", text: "" };
-    context.run(|| match &command {
-        Command::Eval { source, job } => evaluate(Source { name: "<eval>", text: source }, job),
-        Command::Run { script, job } => match semilink_io::read_text(script) {
-            Ok(text) => evaluate(Source { name: &script.display().to_string(), text: &text }, job),
-            Err(error) => status(Err(error.into()), no_source),
-        },
-        Command::Diff(diff) => status(diff.run(), no_source),
-    })
+    tuning::cache();
+    let run = |source: Source<'_>, job: &Job| deliver(&evaluate(source, &job.bindings)?, job);
+    let exit_status = context.run(|| match &command {
+        Command::Eval { source, job } => with_text(source, &|source| run(source, job)),
+        Command::Run { script, job } => with_script(script, &|source| run(source, job)),
+        Command::Diff(diff) => status(diff.run(), NO_SOURCE),
+        Command::Tune(tune) => run_tune(tune),
+        Command::Dataset(dataset) => status(dataset.run().map_err(Error::from), NO_SOURCE),
+        Command::Model(model) => status(model.run().map(|()| true).map_err(Error::from), NO_SOURCE),
+    });
+    tuning::take_warnings().iter().for_each(|warning| tell("warning", warning, NO_SOURCE));
+    exit_status
+}
+
+type Work<'a> = &'a dyn Fn(Source<'_>) -> Result<()>;
+
+fn with_source(source: Source<'_>, work: Work<'_>) -> u8 {
+    status(work(source).map(|()| true), source)
+}
+
+fn with_text(text: &str, work: Work<'_>) -> u8 {
+    with_source(Source { name: "<eval>", text }, work)
+}
+
+fn with_script(script: &Path, work: Work<'_>) -> u8 {
+    match semilink_io::read_text(script) {
+        Ok(text) => with_source(Source { name: &script.display().to_string(), text: &text }, work),
+        Err(error) => status(Err(error.into()), NO_SOURCE),
+    }
+}
+
+fn run_tune(tune: &Tune) -> u8 {
+    let of_program = |source: Source<'_>| {
+        let binding =
+            |text: &String| parse_binding(text).map_err(|reason| Error::bad_value(format!("{text:?}: {reason}")));
+        let bindings = tune.arguments.iter().map(binding).collect::<Result<Vec<_>>>()?;
+        let (result, problems) = advice::record(|| evaluate(source, &bindings));
+        result?;
+        Ok(tune.tune(problems.into_iter().map(|problem| (problem.to_string(), problem)).collect(), tuning::cache())?)
+    };
+    match (&tune.eval, &tune.run) {
+        (Some(text), _) => with_text(text, &of_program),
+        (_, Some(script)) => with_script(script, &of_program),
+        _ => with_source(NO_SOURCE, &|_| Ok(tune.tune(tune.workloads()?, tuning::cache())?)),
+    }
 }
 
 /// The exit status for whether a command succeeded. An error is reported here.
@@ -70,16 +116,16 @@ fn is_closed_pipe(error: &Error) -> bool {
         && matches!(error.kind(), semilink_io::ErrorKind::System(error) if error.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn run(source: Source<'_>, job: &Job) -> Result<()> {
+fn evaluate(source: Source<'_>, bindings: &[(String, PathBuf)]) -> Result<Value> {
     // A syntax error is reported before any time goes into reading files.
     let program = Program::parse(source.text)?;
     let mut interpreter = Interpreter::default();
-    for (name, path) in &job.bindings {
+    for (name, path) in bindings {
         interpreter.set(name, semilink_io::read(path, &ReadOptions::new())?.into());
     }
     let result = interpreter.run(&program);
     interpreter.take_warnings().iter().for_each(|warning| tell("warning", warning, source));
-    deliver(&result?, job)
+    result
 }
 
 fn deliver(result: &Value, job: &Job) -> Result<()> {

@@ -9,7 +9,12 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../..");
 
 /// The exit status, standard output and standard error.
 fn run(folder: impl AsRef<std::path::Path>, arguments: &[&str]) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_semilink")).current_dir(folder).args(arguments).output().unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_semilink"))
+        .current_dir(folder)
+        .env("SEMILINK_CACHE", "off")
+        .args(arguments)
+        .output()
+        .unwrap();
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -146,4 +151,11 @@ fn diff_tells_bad_input_from_bad_usage() {
         let (status, output, errors) = run(&folder, arguments);
         assert!((status, &*output) == (expected, "") && errors.contains(message), "{arguments:?}: {errors}");
     }
+}
+
+#[test]
+fn a_loop_tree_is_printed_on_its_own_lines() {
+    let (_, output, _) = run(ROOT, &["eval", r#"loop_tree("c[] = a[] * b[]", 2.0, 3.0)"#]);
+    assert!(output.starts_with("produce c {\n  c[0] = ") && output.ends_with("\n}\n"), "{output}");
+    assert_eq!(run(ROOT, &["eval", r#"{"text": "a\nb"}"#]).1, "text: a\\nb\n");
 }

@@ -67,6 +67,11 @@ impl<T: Element, S: Semiring<T, Output = T>> Program<T, S> {
         Ok(Self { description, semiring, values: PhantomData })
     }
 
+    #[doc(hidden)]
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
     /// The shape of the result.
     pub fn shape(&self) -> &[usize] {
         self.description.shape()
@@ -101,9 +106,15 @@ impl<T: Element, S: Semiring<T, Output = T>> Program<T, S> {
         Ok(LoopTree { plan: Plan::new(&self.description, Some(schedule))?, semiring: Arc::clone(&self.semiring) })
     }
 
-    /// The result under the default schedule: see [`LoopTree::run`].
+    /// The loops that [`run`](Self::run) uses: those of the default schedule, or of a tuned one if a schedule cache has
+    /// been installed and holds one.
+    pub fn loop_tree(&self) -> Result<LoopTree<T, S>> {
+        Ok(LoopTree { plan: Plan::new(&self.description, None)?, semiring: Arc::clone(&self.semiring) })
+    }
+
+    /// The result: see [`LoopTree::run`].
     pub fn run(&self, inputs: &[&Tensor<T>]) -> Result<Tensor<T>> {
-        self.lower(self.default_schedule())?.run(inputs)
+        self.loop_tree()?.run(inputs)
     }
 }
 
@@ -172,7 +183,7 @@ impl<T: Element, S: Semiring<T, Output = T>> LoopTree<T, S> {
 
 impl<T: Element + Debug, S: Semiring<T, Output = T>> fmt::Display for LoopTree<T, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.plan.print(f, &self.semiring)
+        f.write_str(&self.plan.text(&self.semiring))
     }
 }
 

@@ -109,7 +109,9 @@ impl Error {
         ErrorKind::BadValue { text: text.to_owned(), expected: expected.into() }.into()
     }
 
-    pub(crate) fn in_file(mut self, path: &Path) -> Self {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn in_file(mut self, path: &Path) -> Self {
         self.0.path = Some(path.to_owned());
         self
     }

@@ -18,6 +18,7 @@ impl fmt::Display for JsonText<&str> {
         for c in self.0.chars() {
             match c {
                 '"' | '\\' => write!(f, "\\{c}")?,
+                '\n' => f.write_str("\\n")?,
                 // More than JSON requires, so that no escape sequence reaches a terminal.
                 c if c.is_control() => write!(f, "\\u{:04x}", u32::from(c))?,
                 c => f.write_char(c)?,

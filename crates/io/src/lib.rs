@@ -35,6 +35,8 @@ pub use file::{read, replace_file, write, write_stream};
 pub use format::Format;
 pub use json::JsonText;
 pub use layers::read_layers;
+#[cfg(feature = "npy")]
+pub use npy::write_codes;
 pub use number::{NumberText, parse_number};
 pub use options::{Column, Comments, Duplicates, ReadOptions, WriteOptions};
 pub use semilink_assoc::{Text, closest};

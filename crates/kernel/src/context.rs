@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
 use crate::Isa;
 use crate::memory::{self, Bytes};
@@ -80,6 +81,7 @@ pub struct Context {
     threads: usize,
     memory_limit: usize,
     cancellation: Option<Cancellation>,
+    deadline: Option<Instant>,
     pub(crate) isa: Isa,
 }
 
@@ -87,7 +89,7 @@ static DEFAULT: LazyLock<Context> = LazyLock::new(|| {
     let asked = std::env::var("SEMILINK_THREADS").ok().and_then(|text| text.trim().parse().ok());
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let memory_limit = memory::installed();
-    Context { threads: 1, memory_limit, cancellation: None, isa: Isa::best() }
+    Context { threads: 1, memory_limit, cancellation: None, deadline: None, isa: Isa::best() }
         .with_threads(asked.filter(|&threads| threads > 0).unwrap_or_else(cores))
 });
 
@@ -125,10 +127,17 @@ impl Context {
         Self { cancellation: Some(cancellation), ..self }
     }
 
+    /// Also stops, as if cancelled, at `deadline`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_deadline(self, deadline: Option<Instant>) -> Self {
+        Self { deadline, ..self }
+    }
+
     /// Runs `work`, which must not be left half done, with no memory limit and no cancellation.
     #[doc(hidden)]
     pub fn run_unlimited<R>(work: impl FnOnce() -> R) -> R {
-        Self { memory_limit: usize::MAX, cancellation: None, ..Self::current() }.run(work)
+        Self { memory_limit: usize::MAX, cancellation: None, deadline: None, ..Self::current() }.run(work)
     }
 
     /// Runs kernels at the given level, so that tests and benchmarks can reach each one.
@@ -172,6 +181,7 @@ impl Context {
     pub(crate) fn check_cancelled(&self) -> Result<(), ResourceError> {
         match &self.cancellation {
             Some(cancellation) if cancellation.is_cancelled() => Err(ResourceError::Cancelled),
+            _ if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) => Err(ResourceError::Cancelled),
             _ => Ok(()),
         }
     }

@@ -41,6 +41,11 @@ pub fn run<R>(context: Context, look: fn() -> Sighting, work: impl FnOnce() -> R
     context.with_cancellation(Cancellation::new()).run(work)
 }
 
+/// Cancels the work that this thread is running, as an interruption does.
+pub fn cancel() {
+    Context::read(Context::cancel);
+}
+
 /// Looks, if this thread is watching and it is time to.
 #[inline]
 pub(crate) fn poll() {
@@ -57,7 +62,7 @@ fn look_if_due(Watch { look, due }: Watch) {
         WATCH.set(None);
         match look() {
             Sighting::Nothing => {}
-            Sighting::Interruption => return Context::read(Context::cancel),
+            Sighting::Interruption => return cancel(),
             Sighting::OutOfReach => return,
         }
     }

@@ -10,6 +10,7 @@ mod interpreter;
 pub mod ops;
 pub mod output;
 mod syntax;
+pub mod tuning;
 mod value;
 
 pub use error::{Error, ErrorKind, Result, Source};

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use semilink_algebra::{Float, Result, Semiring};
 use semilink_dense::Tensor;
 use semilink_kernel::{Isa, parallel};
-use semilink_program::contract::{Description, EpilogueShapes, Plan, Schedule};
+use semilink_program::contract::{Description, EpilogueShapes, Plan, Schedule, advice};
 use semilink_program::{Dims, Order};
 
 const MOST_PLANS: usize = 8;
@@ -17,6 +17,7 @@ struct Call {
     residual: Option<Dims>,
     threads: usize,
     isa: &'static str,
+    edition: usize,
 }
 
 /// The latest first.
@@ -84,7 +85,8 @@ impl<T: Float, S: Semiring<T, Output = T>> Layer<T, S> {
         let arrays = [inputs, &self.weights].into_iter().chain(&self.bias).chain(residual);
         let arrays: Dims<_> = arrays.map(Tensor::as_strided).collect();
         let (shape, residual) = (inputs.shape().into(), residual.map(|residual| residual.shape().into()));
-        let call = Call { shape, residual, threads: parallel::threads_for(usize::MAX), isa: Isa::current().name() };
+        let (threads, isa, edition) = (parallel::threads_for(usize::MAX), Isa::current().name(), advice::edition());
+        let call = Call { shape, residual, threads, isa, edition };
 
         // Packing looks for interruptions, which may call the layer again, so it is done without the lock.
         let lock = || self.plans.lock().unwrap_or_else(PoisonError::into_inner);
@@ -103,6 +105,7 @@ impl<T: Float, S: Semiring<T, Output = T>> Layer<T, S> {
                 let plan =
                     Arc::new(plan.with_constant(&arrays, &self.semiring, others.iter().map(|other| &**other))?);
                 let mut plans = lock();
+                plans.retain(|plan| plan.0.edition == edition);
                 plans.truncate(MOST_PLANS - 1);
                 plans.insert(0, (call, Arc::clone(&plan)));
                 plan

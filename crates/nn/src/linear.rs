@@ -1,10 +1,11 @@
 //! A fully connected layer.
 
 use std::fmt;
+use std::sync::Arc;
 
 use semilink_algebra::semiring::PlusTimes;
 use semilink_algebra::{During, Float, Result, Semiring};
-use semilink_dense::Tensor;
+use semilink_dense::{Program, Tensor};
 use semilink_program::contract::{Description, linear_sides};
 
 use crate::layer::Layer;
@@ -61,10 +62,16 @@ where
 
     /// The outputs along the last axis of `inputs`. Fails if that has the wrong length, past the memory limit, or if cancelled.
     pub fn infer(&self, inputs: &Tensor<T>) -> Result<Tensor<T>> {
-        let describe = || {
-            Ok(Description::linear(inputs.shape(), self.0.weights.shape(), self.0.epilogue(None))?
-                .with_constant_right(true))
-        };
-        self.0.infer(inputs, None, describe).during("Linear")
+        self.0.infer(inputs, None, || self.describe(inputs.shape())).during("Linear")
+    }
+
+    /// The layer's program for inputs of this shape, whose schedules count the packing of the weights as free.
+    /// It reads the inputs, the weights and the bias if there is one.
+    pub fn program(&self, shape: &[usize]) -> Result<Program<T, PlusTimes>> {
+        Program::described(self.describe(shape).during("Linear")?, Arc::clone(&self.0.semiring))
+    }
+
+    fn describe(&self, shape: &[usize]) -> Result<Description> {
+        Ok(Description::linear(shape, self.0.weights.shape(), self.0.epilogue(None))?.with_constant_right(true))
     }
 }

@@ -4,7 +4,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use semilink_lang::functions::FUNCTIONS;
-use semilink_lang::ops::layer::{self, Space};
+use semilink_lang::ops::layer;
+use semilink_lang::ops::program::Space;
 
 use crate::values::{Object, to_object, to_value};
 use crate::{errors, work};

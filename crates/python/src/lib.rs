@@ -11,6 +11,7 @@ mod network;
 mod operators;
 mod stream;
 mod tables;
+mod tuning;
 mod values;
 mod work;
 
@@ -27,9 +28,16 @@ mod _core {
         network::Network,
         stream::Accumulator,
         tables::{table, table_parts},
+        tuning::tune,
         values::Opaque,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn install_cache(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        semilink_lang::tuning::cache();
+        Ok(())
+    }
 }

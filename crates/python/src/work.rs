@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use semilink_kernel::interrupt::{self, Sighting};
-use semilink_lang::{Error, Result};
+use semilink_lang::{Error, Result, tuning};
 
 use crate::{errors, machine};
 
@@ -23,7 +23,9 @@ pub fn run<R: Send>(py: Python<'_>, work: impl FnOnce() -> Result<R> + Send) -> 
 /// Runs `work`. The outer error is an interruption, or a fault of our own.
 pub fn attempt<R: Send>(py: Python<'_>, work: impl FnOnce() -> Result<R> + Send) -> PyResult<Result<R>> {
     let outcome = detached(py, || interrupt::run(machine::context(), handle_signals, work));
-    RAISED.take().map_or(outcome, Err)
+    let outcome = RAISED.take().map_or(outcome, Err)?;
+    errors::warn(py, &tuning::take_warnings(), None, 1)?;
+    Ok(outcome)
 }
 
 /// Keeps an exception to raise when this thread's work ends, and gives an error that ends it.

@@ -97,6 +97,7 @@
 //! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
 //! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
 //! `linalg` adds solvers, factorisations and Fourier transforms: see the `linalg` module.
+//! `tune` adds the autotuner and its schedule cache.
 
 #![forbid(unsafe_code)]
 
@@ -239,6 +240,28 @@ pub mod nn {
     pub use semilink_nn::{Activation, Bias, Conv2d, Linear, SparseNetwork};
 }
 
+/// Finding fast schedules by timing the few that a learnt cost model thinks most promising.
+///
+/// Nothing here is used unasked: a [`Tuner`](tune::Tuner) returns a [`Schedule`], and only an installed
+/// [`ScheduleCache`](tune::ScheduleCache) changes what other calls run.
+///
+/// ```
+/// use semilink::nn::Conv2d;
+/// use semilink::tune::Tuner;
+/// use semilink::{ConvOptions, Tensor};
+///
+/// let layer = Conv2d::new(&Tensor::full([16, 8, 3, 3], 1.0f32), ConvOptions::new().padding(1))?;
+/// let tuned = Tuner::new().with_trials(4).tune(&layer.program(&[1, 8, 14, 14])?)?;
+/// assert_eq!(tuned.trials, 4);
+/// let features = layer.with_schedule(tuned.schedule).infer(&Tensor::full([1, 8, 14, 14], 1.0))?;
+/// assert!((features[[0, 0, 7, 7]] - 72.0).abs() < 1e-3);
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[cfg(feature = "tune")]
+pub mod tune {
+    pub use semilink_tune::{Progress, ScheduleCache, Tuned, Tuner};
+}
+
 /// The options and results of linear algebra and Fourier transforms, which are methods of [`Tensor`].
 ///
 /// They take `f32`, `f64` and complex numbers, and work in double precision. A tensor of rank
@@ -322,3 +345,7 @@ struct GraphsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/programs.md")]
 struct ProgramsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tuning.md")]
+struct TuningPage;

@@ -6,6 +6,7 @@ mod write;
 
 pub(crate) use read::read;
 pub(crate) use write::write;
+pub use write::write_codes;
 
 /// NumPy's own limit.
 const HIGHEST_RANK: usize = 64;

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use semilink_algebra::ShapeText;
+use semilink_algebra::{Error as ArrayError, ShapeText};
+use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, Order, Strided, Typed};
 
 use super::{CHUNK, HIGHEST_RANK};
@@ -28,6 +29,12 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
             (u128::from(value.im.to_bits()) << 64 | u128::from(value.re.to_bits())).to_le_bytes()
         }),
     }
+}
+
+/// Writes small codes as a vector of `int8`, a type that no tensor of ours has.
+pub fn write_codes(mut out: &mut dyn Write, codes: &[i8]) -> Result<()> {
+    let values = Buffer::from_fn(codes.len(), |place| i32::from(codes[place])).map_err(ArrayError::from)?;
+    write_typed(&mut out, &Strided::packed(values, &[codes.len()], Order::RowMajor)?, "|i1", |code| [code as u8])
 }
 
 fn write_typed<T: Typed, const N: usize>(

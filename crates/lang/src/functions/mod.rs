@@ -23,6 +23,7 @@ mod networks;
 mod paths;
 mod pooling;
 mod products;
+mod programs;
 mod reductions;
 mod semilink;
 mod sparse;
@@ -114,6 +115,7 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Searches and paths", paths::FUNCTIONS),
     ("Graph structure", graphs::FUNCTIONS),
     ("Convolutions and linear layers", layers::FUNCTIONS),
+    ("Programs and schedules", programs::FUNCTIONS),
     ("Pooling", pooling::FUNCTIONS),
     ("Batch normalisation", batch_norm::FUNCTIONS),
     ("Sparse networks", networks::FUNCTIONS),

@@ -7,11 +7,12 @@ use semilink_algebra::semiring::*;
 use semilink_algebra::{Error as ArrayError, Float};
 use semilink_dense::{ConvOptions, Tensor};
 use semilink_nn::{Conv2d, Linear};
-use semilink_program::contract::{Description, EpilogueShapes, Plan, Schedule};
-use semilink_program::{AnyTensor, DType, Dims, Order, Typed, with_dtype};
+use semilink_program::contract::{Description, EpilogueShapes, Schedule};
+use semilink_program::{AnyTensor, DType, Order, Typed, with_dtype};
 
 use super::SemiringKind;
-use super::product::{all_true, undefined, widened, with_selective, with_semiring, working_type};
+use super::product::{undefined, widened};
+use super::program::{Applied, Space};
 use crate::{Error, Result, Value};
 
 /// The arguments of `conv2d` or `linear` that do not change from call to call.
@@ -32,33 +33,14 @@ impl Parameters {
 
     /// The result for weights that are used once.
     pub fn apply(&self, inputs: &AnyTensor, residual: Option<&AnyTensor>) -> Result<Value> {
-        if let SemiringKind::AnyPair | SemiringKind::PlusPair = self.semiring {
-            let semiring =
-                if self.semiring == SemiringKind::AnyPair { SemiringKind::OrAnd } else { SemiringKind::PlusTimes };
-            let pattern =
-                |tensor: &AnyTensor| all_true(&tensor.shape().iter().map(|&side| side as u64).collect::<Vec<_>>());
-            return Self { semiring, weights: pattern(&self.weights)?, ..self.clone() }
-                .apply(&pattern(inputs)?, residual);
-        }
-        let (kind, given) = (self.semiring, self.common_type([Some(inputs), residual]));
-        let has_epilogue = self.relu || self.bias.is_some() || residual.is_some();
-        let dtype = working_type(kind, given, if has_epilogue && given.is_integral() { DType::F64 } else { given });
-        if has_epilogue && !matches!(dtype, DType::F32 | DType::F64) {
-            return Err(ArrayError::undefined("a bias, a residual or a ReLU", dtype).into());
-        }
         let [bias, residual_shape] = [self.bias.as_ref(), residual].map(|addend| addend.map(AnyTensor::shape));
         let epilogue = EpilogueShapes { bias, residual: residual_shape, relu: self.relu };
         let description = match &self.options {
             Some(options) => options.describe(inputs.shape(), self.weights.shape(), epilogue)?,
             None => Description::linear(inputs.shape(), self.weights.shape(), epilogue)?,
         };
-        let operands = [widened(kind, inputs, dtype)?, widened(kind, &self.weights, dtype)?];
-        with_semiring!(kind, dtype, |ring, T| {
-            let arrays = operands.iter().chain(&self.bias).chain(residual).map(AnyTensor::to_typed::<T>);
-            let arrays = arrays.collect::<semilink_algebra::Result<Vec<_>>>()?;
-            let result = Plan::<T, _>::new(&description, None)?.run(&arrays.iter().collect::<Dims<_>>(), &ring)?;
-            Ok(AnyTensor::from(result).into())
-        })
+        let arrays = [inputs, &self.weights].into_iter().chain(&self.bias).chain(residual).cloned().collect();
+        Applied::new(description, self.semiring, arrays)?.run(None, false)
     }
 }
 
@@ -93,17 +75,12 @@ impl<T: Float + Typed + Debug, S: Semiring<T, Output = T> + Send> Packed for Con
     }
 
     fn schedules(&self, shape: &[usize], space: Space) -> Result<Vec<Schedule>> {
-        let program = self.program(shape)?;
-        Ok(match space {
-            Space::Default => vec![program.default_schedule()],
-            Space::Tiled => program.schedules(),
-            Space::Qast => program.qast_schedules()?,
-        })
+        space.of::<T, S>(self.program(shape)?.description())
     }
 
     fn loop_tree(&self, shape: &[usize]) -> Result<String> {
         let program = self.program(shape)?;
-        Ok(program.lower(self.schedule().unwrap_or_else(|| program.default_schedule()))?.to_string())
+        Ok(self.schedule().map_or_else(|| program.loop_tree(), |schedule| program.lower(schedule))?.to_string())
     }
 }
 
@@ -114,17 +91,6 @@ where
     fn infer(&self, inputs: &AnyTensor, _: Option<&AnyTensor>) -> Result<AnyTensor> {
         Ok(self.infer(&typed(inputs)?)?.as_strided().clone().into())
     }
-}
-
-/// Which of a convolution's schedules to list.
-#[derive(Clone, Copy)]
-pub enum Space {
-    /// Only the analytic default.
-    Default,
-    /// Cache blocks around a register tile.
-    Tiled,
-    /// QAST's four knobs.
-    Qast,
 }
 
 /// A layer that keeps its weights packed. It computes in `float32` if all its arrays fit that, and otherwise in `float64`.

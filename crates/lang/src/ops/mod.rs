@@ -17,6 +17,7 @@ mod mask;
 pub mod network;
 pub(crate) mod positional;
 mod product;
+pub mod program;
 pub(crate) mod rank;
 pub(crate) mod reduce;
 pub(crate) mod selector;

@@ -10,17 +10,25 @@ use crate::{Result, Value};
 /// The value as lines of text, without a final line break.
 pub fn table(value: &Value) -> Result<String> {
     match value {
+        // Only text that stands alone keeps its lines, which could not then pass for another item's.
+        Value::Text(text) => Ok(text.split_terminator('\n').map(printable).collect::<Vec<_>>().join("\n")),
+        _ => lines(value),
+    }
+}
+
+fn lines(value: &Value) -> Result<String> {
+    match value {
         Value::Text(text) => Ok(printable(text).into_owned()),
         Value::Sparse(array) | Value::Ranked(array) => {
             let (nnz, summary) = (array.pattern().nnz(), value.clone().into_array()?);
             Ok(format!("{}({summary:?}, {nnz} {})", cells(value)?, if nnz == 1 { "entry" } else { "entries" }))
         }
-        Value::Unbounded(array) => Ok(format!("{}\n(unbounded array)", table(&array.parts()?)?)),
+        Value::Unbounded(array) => Ok(format!("{}\n(unbounded array)", lines(&array.parts()?)?)),
         Value::Table(rows) => Ok(format!("{}({:?})", cells(value)?, semilink_io::AnyArray::from(rows))),
         Value::Dense(_) if is_block(value) => Ok(format!("{}({:?})", cells(value)?, value.clone().into_array()?)),
         Value::Dict(names, items) => {
             let item = |(name, item): (&semilink_io::Text, &Value)| {
-                let text = table(item)?;
+                let text = lines(item)?;
                 Ok(format!(
                     "{}:{}",
                     printable(name),
@@ -30,7 +38,7 @@ pub fn table(value: &Value) -> Result<String> {
             Ok(names.iter().zip(items.iter()).map(item).collect::<Result<Vec<_>>>()?.join("\n"))
         }
         Value::List(items) | Value::Tuple(items) if is_block(value) => {
-            Ok(items.iter().map(table).collect::<Result<Vec<_>>>()?.join("\n\n"))
+            Ok(items.iter().map(lines).collect::<Result<Vec<_>>>()?.join("\n\n"))
         }
         _ => inline(value),
     }

@@ -10,6 +10,7 @@ mod layers;
 mod meaning;
 mod pitfalls;
 mod pooling;
+mod programs;
 mod reductions;
 mod reference;
 mod sparse;

@@ -56,10 +56,20 @@ impl Description {
         self.result.shape()
     }
 
+    /// The shape of each array that it reads.
+    pub fn input_shapes(&self) -> &[Dims] {
+        &self.inputs
+    }
+
+    /// Whether anything is applied to the sums.
+    pub fn has_epilogue(&self) -> bool {
+        self.contraction.has_epilogue()
+    }
+
     /// Fails if there is an epilogue and `T` is not a float.
     pub fn check_type<T: 'static>(&self) -> Result<()> {
         use std::any::{TypeId, type_name};
-        if self.contraction.has_epilogue() && ![TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&TypeId::of::<T>()) {
+        if self.has_epilogue() && ![TypeId::of::<f32>(), TypeId::of::<f64>()].contains(&TypeId::of::<T>()) {
             return Err(Error::undefined("a bias, a residual or a ReLU", type_name::<T>()));
         }
         Ok(())

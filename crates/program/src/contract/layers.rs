@@ -3,7 +3,7 @@
 use semilink_algebra::{Error, Result, ShapeText};
 
 use super::{Description, notation};
-use crate::Dims;
+use crate::{Dims, Layout, Order};
 
 /// How a convolution slides, each down and across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,6 +185,7 @@ impl Description {
                 "weights of shape {weights} need a last axis of length {features}, but the inputs have shape {inputs}"
             )));
         };
+        Layout::packed(inputs, Order::RowMajor)?;
         let (rows, shape): (usize, Dims) =
             (leading.iter().product(), leading.iter().copied().chain([outputs]).collect());
         let views: [&[usize]; 4] = [&[rows, features], weights, &[outputs], &[rows, outputs]];

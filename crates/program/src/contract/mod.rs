@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod advice;
 mod call;
 mod choose;
 mod contraction;
@@ -16,9 +17,10 @@ mod layers;
 mod lower;
 mod notation;
 mod plan;
+mod problem;
 mod product;
 mod run;
-mod scalar;
+pub mod scalar;
 mod schedule;
 mod target;
 mod tree;
@@ -27,6 +29,7 @@ mod winograd;
 pub use description::Description;
 pub use layers::{EpilogueShapes, Sliding, linear_sides};
 pub use plan::Plan;
+pub use problem::{Candidate, Problem};
 pub use product::{labelled, matmul};
 pub use scalar::Access;
 pub use schedule::{Algorithm, Group, Lanes, QastKnobs, Schedule, Tiling};

@@ -1,7 +1,7 @@
 //! A program under one schedule, ready to run, print or interpret.
 
 use std::any::Any;
-use std::fmt::{self, Debug};
+use std::fmt::Debug;
 use std::marker::PhantomData;
 use std::ptr;
 use std::sync::{Arc, OnceLock};
@@ -17,7 +17,7 @@ use super::scalar::{Access, Interpreter, Listing};
 use super::schedule::Schedule;
 use super::target::Target;
 use super::tree::{ARRAYS, BIAS, Scope, Tree};
-use super::{Description, choose, lower};
+use super::{Description, advice, choose, lower};
 use crate::{Order, Strided};
 
 /// The loop tree of a program on values of type `T` under the semiring `S`.
@@ -68,12 +68,9 @@ impl Lowered {
 
     fn recipe(&self) -> String {
         let ahead = self.tree.buffers.iter().enumerate().filter(|(_, buffer)| buffer.scope == Scope::Ahead);
-        let mut recipe: String =
+        let buffers: String =
             ahead.map(|(slot, buffer)| format!("{slot} {} {}\n", buffer.len, buffer.prefilled)).collect();
-        Listing::of(&self.tree, &[&self.tree.ahead])
-            .print(&mut recipe, ["+", "*"], ["0"; 2])
-            .expect("a string takes any text");
-        recipe
+        buffers + &Listing::of(&self.tree, &[&self.tree.ahead]).text(["+", "*"], ["0"; 2])
     }
 
     fn listing(&self) -> Listing {
@@ -86,12 +83,15 @@ fn row_major<T: Element>(array: &Strided<T>) -> Result<Strided<T>> {
 }
 
 impl<T: Element, S: Semiring<T, Output = T>> Plan<T, S> {
-    /// Lowers for the current context's CPU. Without a schedule, it takes the default.
+    /// Lowers for the current context's CPU. Without a schedule, it takes the advised one or the default.
     pub fn new(description: &Description, schedule: Option<Schedule>) -> Result<Self> {
         description.check_type::<T>()?;
-        let (schedule, isa) = (schedule.unwrap_or_else(|| description.default_schedule::<T, S>()), Isa::current());
+        let (isa, contraction) = (Isa::current(), &description.contraction);
         let target = Target::of::<T, T, S>(isa);
-        let tree = lower::lower(&description.contraction, schedule, &target)?;
+        let (schedule, tree) = match schedule {
+            Some(schedule) => (schedule, lower::lower(contraction, schedule, &target)?),
+            None => advice::lower_unscheduled(contraction, &target)?,
+        };
         let lowered =
             Lowered { description: description.clone(), schedule, isa, target, tree, direct: OnceLock::new() };
         Ok(Self { lowered, constant: None, semiring: PhantomData })
@@ -174,8 +174,8 @@ impl<T: Element, S: Semiring<T, Output = T>> Plan<T, S> {
         Ok(Strided::new(Arc::new(values), layout.clone()))
     }
 
-    /// Writes the tree as nested loops.
-    pub fn print(&self, f: &mut dyn fmt::Write, semiring: &S) -> fmt::Result
+    /// The tree as nested loops.
+    pub fn text(&self, semiring: &S) -> String
     where
         T: Debug,
     {
@@ -187,6 +187,6 @@ impl<T: Element, S: Semiring<T, Output = T>> Plan<T, S> {
                 _ => format!("{value:?}"),
             }
         });
-        self.lowered.listing().print(f, S::SYMBOLS, [&zero, &start])
+        self.lowered.listing().text(S::SYMBOLS, [&zero, &start])
     }
 }

@@ -1,4 +1,4 @@
-//! Matrix products and the steps of an einsum, each under its default schedule.
+//! Matrix products and the steps of an einsum, which bring no schedule.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -9,10 +9,9 @@ use semilink_kernel::{Buffer, Isa};
 
 use super::call::Inputs;
 use super::contraction::{Contraction, Operand, Subscript};
-use super::schedule::Schedule;
 use super::target::Target;
 use super::tree::{Name, Tree};
-use super::{choose, lower, run};
+use super::{advice, run};
 use crate::{Dims, Layout, Strided, broadcast_shapes};
 
 /// `left ⊕.⊗ right`. A vector is a row on the left and a column on the right, and loses that axis.
@@ -61,6 +60,7 @@ struct Recent {
     layouts: [Layout; 2],
     labels: Option<[Dims; 3]>,
     target: Target,
+    edition: usize,
     /// None where there are no terms.
     tree: Option<Tree>,
     result: Layout,
@@ -88,6 +88,7 @@ impl Recent {
         is_alike(&self.layouts[0], layouts[0])
             && is_alike(&self.layouts[1], layouts[1])
             && self.target == *target
+            && self.edition == advice::edition()
             && has_labels
     }
 
@@ -125,13 +126,14 @@ impl Recent {
         let result = contraction.result_layout()?;
         semilink_kernel::check_memory(result.cells() as u128, 1)?;
         contraction.check_size()?;
-        let lowered = || lower::lower(&contraction, Schedule::Tiled(choose::default(&contraction, &target)), &target);
-        let tree = contraction.has_terms().then(lowered).transpose()?;
+        let edition = advice::edition();
+        let lowered = contraction.has_terms().then(|| advice::lower_unscheduled(&contraction, &target)).transpose()?;
         Ok(Self {
             layouts: layouts.map(Layout::clone),
             labels: labels.map(|labels| labels.map(Dims::from_slice)),
             target,
-            tree,
+            edition,
+            tree: lowered.map(|(_, tree)| tree),
             cells: result.cells(),
             result,
         })

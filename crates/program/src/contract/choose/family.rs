@@ -77,7 +77,8 @@ impl<'a> Family<'a> {
         rows.min(cols) > 256 && rows.min(cols).saturating_mul(depth) > self.target.l2_bytes / self.target.bytes
     }
 
-    /// Whether tiles store straight into the result.
+    /// Whether tiles can store straight into the result. Over many passes of the depth they sum elsewhere all the
+    /// same, which costs too little to count.
     pub fn is_direct(&self) -> bool {
         self.lanes == Lanes::Depth || runs_along(&self.groups.cols, OUT)
     }

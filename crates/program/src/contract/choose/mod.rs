@@ -2,8 +2,10 @@
 
 mod cost;
 mod family;
+mod qast;
 
 use family::Family;
+pub(super) use qast::{default as qast_default, distance as qast_distance};
 
 use super::contraction::Contraction;
 use super::schedule::{Algorithm, Group, Lanes, Tiling};
@@ -45,10 +47,15 @@ impl Family<'_> {
         )
     }
 
+    /// The threads that work of this cost pays for.
+    fn threads_for(&self, cost: f64) -> usize {
+        self.target.threads.min((cost / CYCLES_PER_THREAD) as usize).max(1)
+    }
+
     /// Cuts the rows and columns anew, as far as that balances the threads. No sum changes its order.
     fn shared(&self, (cost, tiling): (f64, Tiling)) -> Tiling {
-        let threads = self.target.threads.min((cost / CYCLES_PER_THREAD) as usize);
-        if threads <= 1 {
+        let threads = self.threads_for(cost);
+        if threads == 1 {
             return tiling;
         }
         let ([rows, cols, _], panel) = (self.sizes(), self.panel(tiling.tile_vectors));
@@ -89,6 +96,17 @@ pub(super) fn default(contraction: &Contraction, target: &Target) -> Tiling {
         .flat_map(|family| family.packings().into_iter().map(move |packing| (family, family.best_tile(packing))));
     let (_, (family, best)) = cheapest(choices.map(|choice| (choice.1.0, choice)));
     family.shared(best)
+}
+
+/// The estimated cycles of each tiling of the space, on the target's threads.
+pub(super) fn costs(contraction: &Contraction, target: &Target, space: &[Tiling]) -> Vec<f64> {
+    let families = Family::all(contraction, target);
+    let cost = |tiling: &Tiling| {
+        let own = families.iter().find(|family| (family.algorithm, family.lanes) == (tiling.algorithm, tiling.lanes));
+        let family = own.expect("the space was made from these families");
+        family.cost(tiling, family.threads_for(family.cost(tiling, 1)))
+    };
+    space.iter().map(cost).collect()
 }
 
 /// The default first. Then, for each family and packing: every tile, and around the best one, finer and coarser blocks.

@@ -103,19 +103,8 @@ impl Builder<'_> {
         let product =
             self.product(kernel, tile, tiling.inner, [&piece, &cols, &depth], [row_values, col_values, piece_sums]);
         let far_out = is_direct && self.is_far(&rows, &cols, &depth);
-        let is_streamed = !tiling.pack_cols && count(&groups.cols) * count(&groups.depth) > self.near_cells();
-        let next_cols = if is_streamed {
-            Some((STREAMED_AHEAD / self.target.bytes).max(tile[1]) as isize)
-        } else {
-            product.next_cols
-        };
-        let far_rows = !tiling.pack_rows
-            && depth.most() * self.target.bytes <= SHORT_ROW
-            && (tiling.inner, next_cols) == (Group::Rows, None)
-            && count(&groups.rows) * count(&groups.depth) > self.near_cells()
-            && depth.is_contiguous(row_side)
-            && rows.digits(row_side) == rows.packed(depth.most());
-        let product = Product { padded: tiling.pack_cols, far_out, far_rows, next_cols, ..product };
+        let product = Product { padded: tiling.pack_cols, far_out, ..product };
+        let product = self.with_fetches(product, tiling, &groups, [&rows, &depth]);
         tiles.push(Node::Product(Box::new(product)));
         body.extend(if in_pieces { nest(&piece.loops, tiles) } else { tiles });
 
@@ -131,6 +120,23 @@ impl Builder<'_> {
         let stage = self.stage(OUT, &loops, parallel, self.work(), body);
         self.tree.stages.push(Stage { prologue, ..stage });
         Ok(())
+    }
+
+    /// Has tiles fetch ahead in a large operand that they read in place.
+    fn with_fetches(&self, product: Product, tiling: &Tiling, groups: &Groups, [rows, depth]: [&Block; 2]) -> Product {
+        let is_large = |dims: &[Dim]| count(dims) * count(&groups.depth) > self.near_cells();
+        let next_cols = if !tiling.pack_cols && is_large(&groups.cols) {
+            Some((STREAMED_AHEAD / self.target.bytes).max(product.tile[1]) as isize)
+        } else {
+            product.next_cols
+        };
+        let far_rows = !tiling.pack_rows
+            && depth.most() * self.target.bytes <= SHORT_ROW
+            && (tiling.inner, next_cols) == (Group::Rows, None)
+            && is_large(&groups.rows)
+            && depth.is_contiguous(groups.sides[0])
+            && rows.digits(groups.sides[0]) == rows.packed(depth.most());
+        Product { far_rows, next_cols, ..product }
     }
 
     /// The number of such blocks.

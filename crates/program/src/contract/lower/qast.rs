@@ -1,5 +1,7 @@
 //! The convolution of the QAST data set (Qualcomm, 2019): its four knobs, packed layouts and loops.
 
+use std::collections::BTreeSet;
+
 use super::block::Block;
 use super::{Builder, Refusal, View, nest, parts_in};
 use crate::contract::contraction::Contraction;
@@ -28,7 +30,8 @@ fn last_knob(convolution: &Convolution) -> &'static [(bool, usize)] {
 pub(in crate::contract) fn space(contraction: &Contraction) -> Result<Vec<QastKnobs>, Refusal> {
     let convolution = recognised(contraction)?;
     let divisors = |len: usize, most: usize| {
-        (1..=len.min(most)).filter(|&divisor| len.is_multiple_of(divisor)).collect::<Vec<_>>()
+        let small = (1..=len.isqrt()).filter(|&divisor| len.is_multiple_of(divisor));
+        small.flat_map(|divisor| [divisor, len / divisor]).filter(|&divisor| divisor <= most).collect::<BTreeSet<_>>()
     };
     let [inputs, outputs] = [&convolution.inputs, &convolution.outputs].map(|dim| divisors(dim.len, usize::MAX));
     let mut space = Vec::new();

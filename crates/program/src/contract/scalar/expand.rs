@@ -41,12 +41,11 @@ struct Expander<'a> {
 
 impl Listing {
     /// Of these lists of the tree's stages.
-    pub fn of(tree: &Tree, stages: &[&[Stage]]) -> Self {
-        let loops = tree.loops.iter().map(|own| Loop { name: own.name.clone(), len: own.len }).collect();
-        let buffers = tree.buffers.iter().map(|buffer| (buffer.name.clone(), buffer.len)).collect();
-        let counters = (0..tree.loops.len()).map(|counter| Index::of(Term::Counter(counter))).collect();
-        let mut expander =
-            Expander { tree, listing: Self { loops, buffers, tables: Vec::new(), body: Vec::new() }, counters };
+    pub(in crate::contract) fn of(tree: &Tree, stages: &[&[Stage]]) -> Self {
+        let (loops, buffers) = (tree.loops.clone(), tree.buffers.clone());
+        let counters = (0..loops.len()).map(|counter| Index::of(Term::Counter(counter))).collect();
+        let listing = Self { tree_loops: loops.len(), loops, buffers, tables: Vec::new(), body: Vec::new() };
+        let mut expander = Expander { tree, listing, counters };
         let body = stages.iter().copied().flatten().map(|stage| expander.stage(stage)).collect();
         Self { body, ..expander.listing }
     }
@@ -195,7 +194,9 @@ impl Expander<'_> {
         };
         let (table, rows) = (self.listing.tables.len(), self.listing.buffers.len());
         self.listing.tables.push((name.into(), leaf.size.matrix(leaf.pass)));
-        self.listing.buffers.push((format!("{}.rows", self.tree.buffers[leaf.target.buffer].name).into(), from * to));
+        let Storage { name, like, .. } = &self.tree.buffers[leaf.target.buffer];
+        let (name, len) = (format!("{name}.rows").into(), from * to);
+        self.listing.buffers.push(Storage { name, like: *like, len, scope: Scope::Local, prefilled: false });
 
         let items = self.over(Kind::Serial, &leaf.items.name, &leaf.items.extent);
         let lanes = self.over(Kind::Vectorized, &leaf.lanes.0, &leaf.lanes.1);

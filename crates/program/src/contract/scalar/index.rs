@@ -6,13 +6,13 @@ use crate::contract::tree::{Counter, Digits};
 
 /// A constant plus a multiple of each of some terms.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::contract) struct Index {
+pub struct Index {
     pub terms: Vec<(Term, isize)>,
     pub constant: isize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::contract) enum Term {
+pub enum Term {
     Counter(Counter),
     /// Of a number that is not negative.
     Quotient(Index, usize),
@@ -65,7 +65,7 @@ impl Index {
     }
 
     /// The offset of this position.
-    pub fn through(&self, digits: &Digits, lens: &impl Fn(Counter) -> usize) -> Self {
+    pub(super) fn through(&self, digits: &Digits, lens: &impl Fn(Counter) -> usize) -> Self {
         let mut digits = digits.clone();
         digits.dedup_by(|inner, outer| {
             let merges = outer.1 == inner.1 * inner.0 as isize;

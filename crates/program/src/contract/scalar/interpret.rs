@@ -52,7 +52,8 @@ impl<'a, T: Element, S: Semiring<T, Output = T>> Interpreter<'a, T, S> {
         cells: usize,
         watch: &'a mut dyn FnMut(Access<'_>),
     ) -> Result<Buffer<T>> {
-        let lens = listing.buffers.iter().enumerate().map(|(slot, buffer)| if slot == OUT { cells } else { buffer.1 });
+        let lens =
+            listing.buffers.iter().enumerate().map(|(slot, buffer)| if slot == OUT { cells } else { buffer.len });
         let written = lens.map(|len| Buffer::filled(len, None)).collect::<Result<_, _>>()?;
         let mut interpreter = Self { listing, semiring, given, written, counters: vec![0; listing.loops.len()], watch };
         interpreter.block(&listing.body)?;
@@ -92,7 +93,7 @@ impl<'a, T: Element, S: Semiring<T, Output = T>> Interpreter<'a, T, S> {
 
     fn access(&mut self, cell: &Cell, is_store: bool) -> (Slot, isize) {
         let index = cell.index.at(&self.counters);
-        (self.watch)(Access { buffer: &self.listing.buffers[cell.buffer].0, index, is_store });
+        (self.watch)(Access { buffer: &self.listing.buffers[cell.buffer].name, index, is_store });
         (cell.buffer, index)
     }
 

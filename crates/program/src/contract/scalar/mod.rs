@@ -1,34 +1,38 @@
-//! A loop tree spelt out in loops, loads and stores: the form that is printed and interpreted.
+//! A loop tree spelt out in loops, loads and stores: the form that is printed, interpreted and analysed.
+
+#![allow(missing_docs, reason = "the names are those of the printed text")]
 
 mod expand;
 mod index;
 mod interpret;
 mod print;
 
-use index::Index;
+pub use index::{Index, Term};
 pub use interpret::Access;
 pub(super) use interpret::Interpreter;
 
-use super::tree::{Counter, Loop, Name, Slot};
+pub use super::tree::{Counter, Loop, Name, Scope, Slot, Storage};
 
-pub(super) struct Listing {
+pub struct Listing {
     /// The tree's own loops and buffers come first.
-    loops: Vec<Loop>,
-    buffers: Vec<(Name, usize)>,
+    pub loops: Vec<Loop>,
+    /// How many loops are the tree's own. The rest are parallel, or inside a kernel.
+    pub tree_loops: usize,
+    pub buffers: Vec<Storage>,
     /// Tables of constants.
     tables: Vec<(Name, Vec<f64>)>,
-    body: Vec<Statement>,
+    pub body: Vec<Statement>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+pub enum Kind {
     Serial,
     Parallel,
     Unrolled,
     Vectorized,
 }
 
-enum Statement {
+pub enum Statement {
     /// The buffer holds nothing until the body writes it.
     Produce(Slot, Vec<Statement>),
     /// It takes as many steps as its loop has, or the least of its limits.
@@ -43,12 +47,12 @@ enum Statement {
 }
 
 #[derive(Clone)]
-struct Cell {
-    buffer: Slot,
-    index: Index,
+pub struct Cell {
+    pub buffer: Slot,
+    pub index: Index,
 }
 
-enum Value {
+pub enum Value {
     Load(Cell),
     /// An entry of a table.
     Constant(usize, Index),

@@ -14,8 +14,11 @@ struct Printer<'a> {
 }
 
 impl Listing {
-    pub fn print(&self, f: &mut dyn Write, symbols: [&str; 2], constants: [&str; 2]) -> fmt::Result {
-        Printer { listing: self, symbols, constants }.block(f, &self.body, 0)
+    /// `symbols` are ⊕ and ⊗, and `constants` the semiring's zero and what a sum starts from.
+    pub fn text(&self, symbols: [&str; 2], constants: [&str; 2]) -> String {
+        let mut text = String::new();
+        Printer { listing: self, symbols, constants }.block(&mut text, &self.body, 0).expect("a string takes any text");
+        text
     }
 }
 
@@ -36,7 +39,7 @@ impl Printer<'_> {
                     writeln!(f, "{indent}{} = {}", self.cell(cell), self.value(value))?;
                     continue;
                 }
-                Statement::Produce(buffer, body) => (format!("produce {}", self.listing.buffers[*buffer].0), body),
+                Statement::Produce(buffer, body) => (format!("produce {}", self.listing.buffers[*buffer].name), body),
                 Statement::IfZero(index, body) => (format!("if (({} == 0))", self.index(index)), body),
                 Statement::For { kind, counter, limits, body } => {
                     let word = match kind {
@@ -76,7 +79,7 @@ impl Printer<'_> {
     }
 
     fn cell(&self, cell: &Cell) -> String {
-        format!("{}[{}]", self.listing.buffers[cell.buffer].0, self.index(&cell.index))
+        format!("{}[{}]", self.listing.buffers[cell.buffer].name, self.index(&cell.index))
     }
 
     fn value(&self, value: &Value) -> String {

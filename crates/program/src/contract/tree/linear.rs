@@ -5,7 +5,7 @@ use std::ops::{Add, Mul};
 use smallvec::{SmallVec, smallvec};
 
 /// A loop, by its number in the tree.
-pub(in crate::contract) type Counter = usize;
+pub type Counter = usize;
 
 /// A constant, plus a multiple of each of some counters.
 #[derive(Clone, Debug, Default, PartialEq)]

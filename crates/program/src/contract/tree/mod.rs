@@ -9,13 +9,14 @@ mod linear;
 use std::sync::Arc;
 
 pub(super) use copy::{Axis, Transfer};
-pub(super) use linear::{Counter, Extent, Linear};
+pub use linear::Counter;
+pub(super) use linear::{Extent, Linear};
 
 use super::kernels::{Offsets, Runs};
 use super::winograd::{Pass, Winograd};
 
 /// A buffer, by its number in the tree. The first five are the program's own arrays.
-pub(super) type Slot = usize;
+pub type Slot = usize;
 pub(super) const LEFT: Slot = 0;
 pub(super) const RIGHT: Slot = 1;
 pub(super) const OUT: Slot = 2;
@@ -23,7 +24,8 @@ pub(super) const BIAS: Slot = 3;
 pub(super) const RESIDUAL: Slot = 4;
 pub(super) const ARRAYS: usize = 5;
 
-pub(super) type Name = Arc<str>;
+/// Of a loop or a buffer, as it is printed.
+pub type Name = Arc<str>;
 
 #[derive(Default)]
 pub(super) struct Tree {
@@ -34,23 +36,33 @@ pub(super) struct Tree {
     pub stages: Vec<Stage>,
 }
 
-pub(super) struct Loop {
+/// A counter.
+#[derive(Clone)]
+pub struct Loop {
+    /// As it is printed.
     pub name: Name,
+    /// The most steps that it takes.
     pub len: usize,
 }
 
-pub(super) struct Storage {
+/// An array or a temporary.
+#[derive(Clone)]
+pub struct Storage {
+    /// As it is printed.
     pub name: Name,
     /// Which of `LEFT`, `RIGHT` and `OUT` has the same type.
     pub like: Slot,
+    /// Its cells, if it is a temporary.
     pub len: usize,
+    /// Who writes it.
     pub scope: Scope,
     /// Whether kernels read lanes that no stage writes, which must then hold some value.
     pub prefilled: bool,
 }
 
+/// Who writes a buffer.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Scope {
+pub enum Scope {
     /// One of the program's arrays.
     Given,
     /// Written by a stage that runs ahead.

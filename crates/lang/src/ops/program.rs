@@ -1,0 +1,89 @@
+//! Programs, for any type and named semiring.
+
+use semilink_algebra::Error as ArrayError;
+use semilink_algebra::semiring::*;
+use semilink_program::contract::{Description, Plan, Schedule};
+use semilink_program::{AnyTensor, DType, Dims, with_dtype};
+
+use super::SemiringKind;
+use super::product::{all_true, undefined, widened, with_selective, with_semiring, working_type};
+use crate::{Result, Value};
+
+/// Which of a program's schedules to list.
+#[derive(Clone, Copy)]
+pub enum Space {
+    /// Only the analytic default.
+    Default,
+    /// Cache blocks around a register tile.
+    Tiled,
+    /// QAST's four knobs.
+    Qast,
+}
+
+/// A program, and its arrays.
+pub(crate) struct Applied {
+    description: Description,
+    kind: SemiringKind,
+    dtype: DType,
+    /// The two operands, and then what is added.
+    arrays: Vec<AnyTensor>,
+}
+
+impl Applied {
+    pub fn new(description: Description, mut kind: SemiringKind, mut arrays: Vec<AnyTensor>) -> Result<Self> {
+        if let SemiringKind::AnyPair | SemiringKind::PlusPair = kind {
+            kind = if kind == SemiringKind::AnyPair { SemiringKind::OrAnd } else { SemiringKind::PlusTimes };
+            for operand in &mut arrays[..2] {
+                *operand = all_true(&operand.shape().iter().map(|&side| side as u64).collect::<Vec<_>>())?;
+            }
+        }
+        let given = arrays.iter().map(AnyTensor::dtype).fold(DType::Bool, DType::promote);
+        let has_epilogue = description.has_epilogue();
+        let dtype = working_type(kind, given, if has_epilogue && given.is_integral() { DType::F64 } else { given });
+        if has_epilogue && !matches!(dtype, DType::F32 | DType::F64) {
+            return Err(ArrayError::undefined("a bias, a residual or a ReLU", dtype).into());
+        }
+        Ok(Self { description, kind, dtype, arrays })
+    }
+
+    pub fn run(mut self, schedule: Option<Schedule>, interpret: bool) -> Result<Value> {
+        for operand in &mut self.arrays[..2] {
+            *operand = widened(self.kind, operand, self.dtype)?;
+        }
+        with_semiring!(self.kind, self.dtype, |ring, T| {
+            let arrays = self.arrays.iter().map(AnyTensor::to_typed::<T>);
+            let arrays = arrays.collect::<semilink_algebra::Result<Vec<_>>>()?;
+            let (plan, arrays) = (Plan::<T, _>::new(&self.description, schedule)?, arrays.iter().collect::<Dims<_>>());
+            let result = if interpret { plan.interpret(&arrays, &ring, &mut |_| ()) } else { plan.run(&arrays, &ring) };
+            Ok(AnyTensor::from(result?).into())
+        })
+    }
+
+    pub fn schedules(&self, space: Space) -> Result<Vec<Schedule>> {
+        fn listed<T: semilink_algebra::Element, S: Semiring<T>>(
+            description: &Description,
+            _: &S,
+            space: Space,
+        ) -> Result<Vec<Schedule>> {
+            space.of::<T, S>(description)
+        }
+        with_semiring!(self.kind, self.dtype, |ring, T| listed::<T, _>(&self.description, &ring, space))
+    }
+
+    pub fn loop_tree(&self, schedule: Option<Schedule>) -> Result<String> {
+        with_semiring!(self.kind, self.dtype, |ring, T| Ok(Plan::<T, _>::new(&self.description, schedule)?.text(&ring)))
+    }
+}
+
+impl Space {
+    pub(super) fn of<T: semilink_algebra::Element, S: Semiring<T>>(
+        self,
+        program: &Description,
+    ) -> Result<Vec<Schedule>> {
+        Ok(match self {
+            Self::Default => vec![program.default_schedule::<T, S>()],
+            Self::Tiled => program.schedules::<T, S>(),
+            Self::Qast => program.qast_schedules()?,
+        })
+    }
+}

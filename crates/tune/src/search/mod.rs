@@ -1,0 +1,240 @@
+//! Finding a program's fastest schedule in a few trials.
+
+mod adaptation;
+mod belief;
+mod trials;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use adaptation::Adaptation;
+use belief::Belief;
+use semilink_algebra::{Element, Error, Result, Semiring};
+use semilink_dense::Program;
+use semilink_kernel::Context;
+use semilink_program::contract::{Problem, Schedule, advice};
+use trials::{Guide, Trials};
+
+use crate::ScheduleCache;
+use crate::measure::settle;
+use crate::model::CostModel;
+
+const DEFAULT_TRIALS: usize = 16;
+
+/// What this process has learnt of the pretrained model's errors.
+static ADAPTATION: LazyLock<Arc<Mutex<Adaptation>>> = LazyLock::new(Arc::default);
+
+/// What tuning found for one program.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Tuned {
+    /// The shapes of its operands and its result, for people to read.
+    pub program: String,
+    /// The default, unless another was faster in two races against it.
+    pub schedule: Schedule,
+    /// For one call under that schedule.
+    pub seconds: f64,
+    /// For one call under the default, in the same race.
+    pub default_seconds: f64,
+    /// The schedules that were timed, the default among them.
+    pub trials: usize,
+    /// The median share by which a leader's second time differed from its first.
+    pub repeatability: f64,
+    /// Whether all this was read from the cache, and nothing was timed now.
+    pub was_cached: bool,
+}
+
+/// How far tuning has come. It is told after each trial, and at the end of each program.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Progress<'a> {
+    /// The program that is being tuned, from 0.
+    pub program: usize,
+    /// How many there are.
+    pub programs: usize,
+    /// The trials that it has had.
+    pub trials: usize,
+    /// Its result, at its end.
+    pub finished: Option<&'a Tuned>,
+}
+
+/// Times the schedules that a learnt cost model thinks most promising, and keeps the fastest.
+///
+/// It tunes programs of `f32` or `f64` under a built-in semiring, on random values, for the current context's threads.
+/// What each trial shows of this CPU corrects the model, for this program and for the process's later ones.
+pub struct Tuner<'a> {
+    model: Option<CostModel>,
+    adaptation: Arc<Mutex<Adaptation>>,
+    trials: Option<usize>,
+    time: Option<Duration>,
+    cache: Option<ScheduleCache>,
+    is_forced: bool,
+    random_seed: Option<u64>,
+    progress: Box<dyn FnMut(Progress<'_>) + Send + 'a>,
+}
+
+impl Default for Tuner<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Tuner<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tuner").field("trials", &self.trials).field("time", &self.time).finish_non_exhaustive()
+    }
+}
+
+impl<'a> Tuner<'a> {
+    /// With the pretrained model, 16 trials for each program, and no cache.
+    pub fn new() -> Self {
+        let (adaptation, progress) = (Arc::clone(&ADAPTATION), Box::new(|_: Progress<'_>| ()));
+        Self {
+            model: None,
+            adaptation,
+            trials: None,
+            time: None,
+            cache: None,
+            is_forced: false,
+            random_seed: None,
+            progress,
+        }
+    }
+
+    /// Times at most this many schedules of each program. The default is always one.
+    #[must_use]
+    pub fn with_trials(self, trials: usize) -> Self {
+        Self { trials: Some(trials), ..self }
+    }
+
+    /// Spends about this long in each call, shared evenly among its programs. Unless they are limited too, the trials
+    /// go on until then. The default is timed however long that takes.
+    #[must_use]
+    pub fn with_time(self, time: Duration) -> Self {
+        Self { time: Some(time), ..self }
+    }
+
+    /// Keeps its results in a cache, and does not tune again what that holds from as many trials.
+    #[must_use]
+    pub fn with_cache(self, cache: &ScheduleCache) -> Self {
+        Self { cache: Some(cache.clone()), ..self }
+    }
+
+    /// Whether it tunes even what the cache holds. That schedule is then tried, whatever the budget.
+    #[must_use]
+    pub fn with_force(self, is_forced: bool) -> Self {
+        Self { is_forced, ..self }
+    }
+
+    /// Tells `progress` how far it has come.
+    #[must_use]
+    pub fn with_progress(self, progress: impl FnMut(Progress<'_>) + Send + 'a) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
+    /// Ranks with a file that `semilink model train` wrote. Fails if that cannot be read.
+    pub fn with_model(self, path: impl AsRef<Path>) -> Result<Self> {
+        let model = CostModel::read(path).map_err(Error::argument)?;
+        Ok(Self { model: Some(model), adaptation: Arc::default(), ..self })
+    }
+
+    /// Picks its trials by chance, to show what the model is worth.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_random_order(self, seed: u64) -> Self {
+        Self { random_seed: Some(seed), ..self }
+    }
+
+    /// Tunes one program. Fails if it is of another type or semiring or has an empty axis, past the memory limit, or
+    /// if cancelled.
+    pub fn tune<T: Element, S: Semiring<T, Output = T>>(&mut self, program: &Program<T, S>) -> Result<Tuned> {
+        Ok(self.tune_problems(&[Problem::new::<T, S>(program.description())?])?.remove(0))
+    }
+
+    /// Calls `work` once, and then tunes each distinct dense product, step of an einsum, convolution and linear layer
+    /// that it ran on this thread without a schedule of its own. They use the results if the tuner has a cache, and that
+    /// is installed.
+    pub fn tune_all(&mut self, work: impl FnOnce()) -> Result<Vec<Tuned>> {
+        self.tune_problems(&advice::record(work).1)
+    }
+
+    #[doc(hidden)]
+    pub fn tune_problems(&mut self, problems: &[Problem]) -> Result<Vec<Tuned>> {
+        let (mut started, programs, mut results) = (Instant::now(), problems.len(), Vec::new());
+        for (program, problem) in problems.iter().enumerate() {
+            let progress = Progress { program, programs, trials: 0, finished: None };
+            let tuned = match self.cache.as_ref().and_then(|cache| cache.get_valid(problem)) {
+                Some(cached) if self.is_content(problem, &cached) => cached,
+                cached => Context::current().with_threads(problem.threads()).run(|| {
+                    // It would take the whole share of the first program.
+                    started += settle(problem.threads())?;
+                    let share = |time: Duration| time.saturating_sub(started.elapsed()) / (programs - program) as u32;
+                    let deadline = self.time.and_then(|time| Instant::now().checked_add(share(time)));
+                    let tuned = self.search(problem, cached.map(|own| own.schedule), deadline, progress)?;
+                    self.cache.iter().for_each(|cache| cache.put(problem, &tuned));
+                    Result::<_>::Ok(tuned)
+                })?,
+            };
+            (self.progress)(Progress { trials: tuned.trials, finished: Some(&tuned), ..progress });
+            results.push(tuned);
+        }
+        Ok(results)
+    }
+
+    fn most_trials(&self) -> Option<usize> {
+        self.trials.or(self.time.is_none().then_some(DEFAULT_TRIALS))
+    }
+
+    /// Whether a result from the cache will do.
+    fn is_content(&self, problem: &Problem, cached: &Tuned) -> bool {
+        let is_short = |most: usize| cached.trials < most && cached.trials < problem.tiled_space().len();
+        !self.is_forced && !self.most_trials().is_some_and(is_short)
+    }
+
+    fn adaptation(&self) -> MutexGuard<'_, Adaptation> {
+        self.adaptation.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn search(
+        &mut self,
+        problem: &Problem,
+        earlier: Option<Schedule>,
+        deadline: Option<Instant>,
+        progress: Progress<'_>,
+    ) -> Result<Tuned> {
+        let (space, most) = (problem.tiled_space(), self.most_trials().unwrap_or(usize::MAX));
+        let schedules: Vec<Schedule> = space.iter().map(|candidate| candidate.schedule).collect();
+        let mut predictions = Vec::new();
+        let guide = if most <= 1 || deadline.is_some_and(|deadline| deadline <= Instant::now()) {
+            Guide::Order(Vec::new())
+        } else if let Some(seed) = self.random_seed {
+            let mut order: Vec<usize> = (0..space.len()).collect();
+            fastrand::Rng::with_seed(seed ^ progress.program as u64).shuffle(&mut order);
+            Guide::Order(order)
+        } else {
+            predictions = self.model.get_or_insert_with(CostModel::pretrained).rank(problem, &space)?;
+            let adaptation = self.adaptation();
+            Guide::Model(Belief::new(
+                schedules.clone(),
+                predictions.iter().map(|own| adaptation.corrected(own)).collect(),
+            ))
+        };
+
+        let mut earlier = schedules.iter().position(|&schedule| Some(schedule) == earlier).filter(|&place| place > 0);
+        let mut trials = Trials::start(problem, &schedules, guide)?;
+        loop {
+            (self.progress)(Progress { trials: trials.tried.len(), ..progress });
+            let may_go_on = trials.tried.len() < most && deadline.is_none_or(|deadline| trials.has_time(deadline));
+            let Some(next) = earlier.take().or_else(|| trials.next().filter(|_| may_go_on)) else { break };
+            trials.try_out(next)?;
+        }
+        let timed = trials.tried.iter().filter_map(|&(place, seconds)| Some((predictions.get(place)?, seconds?.ln())));
+        self.adaptation().learn(&timed.collect::<Vec<_>>());
+        trials.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests;
