@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -219,6 +220,15 @@ def test_numpy_loads_a_data_set_and_a_record_runs_again(data):
     output, _ = command(data, "dataset", "--rerun", path, "--record", 50)
     assert layer.with_schedule(metadata["schedules"][50]).loop_tree((1, 4, 6, 6)) in output and "measured: " in output
     assert "no record 96" in command(data, "dataset", "--rerun", path, "--record", 96, status=1)[1]
+
+
+def test_a_data_set_is_timed_and_run_again_at_the_level_asked_for(tmp_path):
+    level = "SSE2" if platform.machine() == "x86_64" else "NEON"
+    command(tmp_path, "dataset", "C8", "--samples", 1, "--simd", level.lower(), "-o", ".")
+    assert json.loads((tmp_path / "C8" / "metadata.json").read_text())["cpu"]["simd"] == level
+    again = command(tmp_path, "dataset", "--rerun", "C8", "--record", 0)[0]
+    assert "measured: " in again
+    assert level in command(tmp_path, "dataset", "C8", "--simd", "mmx", "-o", ".", status=2)[1]
 
 
 def test_a_data_set_goes_on_after_a_kill(tmp_path):

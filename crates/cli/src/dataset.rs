@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use semilink_kernel::{Context, Isa};
 use semilink_tune::dataset::{Collection, Summary, rerun};
 use semilink_tune::measure::Protocol;
 use semilink_tune::{Result, Space, Workload, random_workloads};
@@ -50,23 +51,33 @@ pub struct Dataset {
     /// Time 3 runs of 2 calls and not 5 of 4, and only one run of a slow schedule
     #[arg(long)]
     quick: bool,
+    /// Time at a lower SIMD level than this CPU's best, such as AVX2, to teach a model about other CPUs
+    #[arg(long, value_name = "LEVEL", value_parser = simd_level)]
+    simd: Option<Isa>,
     /// Give up on a schedule whose calls take this long in all
     #[arg(long, value_name = "SECONDS", default_value_t = Protocol::QAST.limit, value_parser = positive)]
     time_limit: f64,
     /// Instead, rebuild one record of a workload's folder, print its loops and time it
     #[arg(long, value_name = "FOLDER", requires = "record")]
-    #[arg(conflicts_with_all = ["workloads", "output", "space", "random", "samples", "seed", "quick", "time_limit"])]
+    #[arg(conflicts_with_all = ["workloads", "output", "space", "random", "samples", "seed", "quick", "simd", "time_limit"])]
     rerun: Option<PathBuf>,
     /// The number of that record, from 0
     #[arg(long, value_name = "N", requires = "rerun")]
     record: Option<usize>,
 }
 
+fn simd_level(name: &str) -> std::result::Result<Isa, String> {
+    Isa::named(name).ok_or_else(|| format!("this CPU's levels are {:?}", Isa::available()))
+}
+
 impl Dataset {
     /// Returns whether it succeeded.
     pub fn run(&self) -> Result<bool> {
         match (&self.output, &self.rerun, self.record) {
-            (Some(output), ..) => self.collect(output).map(|()| true),
+            (Some(output), ..) => {
+                let context = Context::current().with_isa(self.simd.unwrap_or_else(Isa::best));
+                context.run(|| self.collect(output)).map(|()| true)
+            }
             (_, Some(folder), Some(record)) => run_again(folder, record),
             _ => unreachable!("the parser requires one of the two"),
         }

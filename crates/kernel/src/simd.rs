@@ -139,6 +139,11 @@ impl Isa {
         levels.into_iter().flatten().collect()
     }
 
+    /// The level with that [`name`](Self::name) in any case, if this CPU has it.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::available().into_iter().find(|level| level.name().eq_ignore_ascii_case(name))
+    }
+
     /// The fastest level that this CPU has.
     pub fn best() -> Self {
         Self::available().pop().expect("the target's baseline is always available")

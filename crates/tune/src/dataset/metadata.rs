@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use semilink_kernel::Context;
+use semilink_kernel::{Context, Isa};
 use serde::{Deserialize, Serialize};
 
 use super::METADATA;
@@ -72,13 +72,14 @@ pub struct Rerun {
 
 /// Rebuilds the program and the schedule of one record of a workload's folder, and times them.
 pub fn rerun(folder: &Path, record: usize) -> Result<Rerun> {
-    let Metadata { task, protocol, schedules, .. } = Metadata::read(folder)?;
+    let Metadata { task, cpu, protocol, schedules, .. } = Metadata::read(folder)?;
     let schedule = schedules
         .get(record)
         .ok_or_else(|| malformed(folder, format!("there is no record {record}: it has {}, from 0", schedules.len())))?;
     let workload = Workload::parse("", &format!("{} {}", task.name, task.args.join(" ")))?;
     let protocol = Protocol { runs: protocol.runs.max(1), calls: protocol.calls.max(1), ..protocol };
-    let context = Context::current().with_threads(task.threads);
+    let context =
+        Context::current().with_threads(task.threads).with_isa(Isa::named(&cpu.simd).unwrap_or_else(Isa::best));
     let timed = context.run(|| Bench::new(&workload.problem()?, protocol)?.measure(schedule.parse()?))?;
     Ok(Rerun {
         workload: workload.to_string(),

@@ -34,7 +34,8 @@ const RECORD_HEAD: [&str; HEAD] = [
     "multiplies",
     "divides",
 ];
-const OF_PROGRAM: [&str; 6] = ["is_threaded", "is_double", "is_plus_times", "is_default", "estimate", "program_bytes"];
+const OF_PROGRAM: [&str; 7] =
+    ["is_threaded", "is_double", "is_plus_times", "is_default", "estimate", "program_bytes", "vector_bytes"];
 const OF_NEST: [&str; 11] = [
     RUNS,
     "share",
@@ -127,7 +128,8 @@ impl<'a> Columns<'a> {
         let (problem, Candidate { is_default, estimate, .. }) = (self.problem, *self.candidate);
         let [threaded, double, plus_times, default] =
             [problem.threads() > 1, problem.bytes() == 8, problem.is_plus_times(), is_default].map(f64::from);
-        [threaded, double, plus_times, default, log(8.0 * estimate), log(self.footprints.whole[0])]
+        let vector_bytes = ((problem.lanes() * problem.bytes()) as f64).log2();
+        [threaded, double, plus_times, default, log(8.0 * estimate), log(self.footprints.whole[0]), vector_bytes]
     }
 
     fn of_nest(&self, node: usize) -> [f64; OF_NEST.len()] {
