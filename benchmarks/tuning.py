@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import semilink as sl
+from semilink import _core
 
 from . import report
 from .convolutions import TWELVE, Shape
@@ -42,22 +43,25 @@ class Part(NamedTuple):
     shapes: int = 0
     seed: int = 0
     samples: int = 0
+    simd: str = ""
 
     @property
     def path(self) -> str:
-        return f"{self.purpose}/{self.space}-{self.threads}"
+        return f"{self.purpose}/{self.space}-{self.threads}{self.simd and '-'}{self.simd}"
 
 
 def parts(cores: int) -> list[Part]:
     listed = [
         Part("training", "tiled", 1, 500, seed=2, samples=40),
-        Part("training", "tiled", cores, 900, seed=1, samples=48),
+        Part("training", "tiled", cores, 700, seed=1, samples=48),
         Part("training", "qast", cores, 250, seed=3, samples=32),
         Part("twelve", "qast", cores),
         Part("twelve", "tiled", 1),
         Part("twelve", "tiled", cores),
         Part("others", "tiled", cores, 60, seed=4),
     ]
+    if _core.simd_level() == "AVX-512":
+        listed.append(Part("training", "tiled", cores, 350, seed=5, samples=40, simd="AVX2"))
     # With one core, two of them are the same.
     return list({part.path: part for part in listed}.values())
 
@@ -72,8 +76,9 @@ def semilink(folder: Path, *arguments: object) -> Any:
 
 def collect(folder: Path, part: Part) -> None:
     workloads = ["--random", part.shapes, "--seed", part.seed, "--quick"] if part.shapes else ["resnet18"]
-    samples = ["--samples", part.samples] if part.samples else []
-    semilink(folder, "dataset", *workloads, *samples, "--space", part.space, "--threads", part.threads, "-o", part.path)
+    options = {"--space": part.space, "--threads": part.threads, "--samples": part.samples, "--simd": part.simd}
+    given = [word for option in options.items() if option[1] for word in option]
+    semilink(folder, "dataset", *workloads, *given, "-o", part.path)
 
 
 def train(folder: Path, kind: str, output: Path) -> None:

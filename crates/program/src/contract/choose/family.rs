@@ -181,8 +181,11 @@ impl<'a> Family<'a> {
             // A panel of constants stays in the cache while the rows of a block pass it.
             _ if self.is_constant(1) && !self.is_direct() => {
                 let outer = if cols * depth > l2 / 2 { Group::Cols } else { Group::Rows };
-                // Of a long depth, the lines that a tile's rows read stay near instead, and serve several panels.
-                if depth > 256 && cols > panel {
+                // The second-level cache cannot feed tiles this wide, so their panel is cut to fit the first.
+                if depth > 256 && panel * self.target.bytes >= 256 {
+                    (outer, Group::Cols, [4096, panel, l1 * 9 / 16 / panel])
+                } else if depth > 256 && cols > panel {
+                    // Of a long depth, the lines that a tile's rows read stay near instead, and serve several panels.
                     (outer, Group::Rows, [4096, (512 / self.target.bytes).max(panel), 144])
                 } else {
                     (outer, Group::Cols, [2 * l1 / panel, panel, l2 / 4 / panel])
