@@ -205,7 +205,9 @@ def _other_means(results: list[Result], threads: int) -> list[str]:
     if shares := [_share_of_openblas(result) for result in results if OPENBLAS in result.seconds]:
         lines.append(f"- Share of the rate of {OPENBLAS} on {count_threads(threads)}: {_spread(shares, '.0%')}")
     if ratios := [_over_best(result, DEFAULT) for result in results if _is_swept(result)]:
-        lines.append(f"- Default schedule's time over the best on {count_threads(threads)}: {_spread(ratios, '.2f', '×')}")
+        lines.append(
+            f"- Default schedule's time over the best on {count_threads(threads)}: {_spread(ratios, '.2f', '×')}"
+        )
     return lines
 
 

@@ -53,15 +53,15 @@ class Part(NamedTuple):
 def parts(cores: int) -> list[Part]:
     listed = [
         Part("training", "tiled", 1, 500, seed=2, samples=40),
-        Part("training", "tiled", cores, 700, seed=1, samples=48),
-        Part("training", "qast", cores, 250, seed=3, samples=32),
+        Part("training", "tiled", cores, 550, seed=1, samples=48),
+        Part("training", "qast", cores, 150, seed=3, samples=32),
         Part("twelve", "qast", cores),
         Part("twelve", "tiled", 1),
         Part("twelve", "tiled", cores),
         Part("others", "tiled", cores, 60, seed=4),
     ]
     if _core.simd_level() == "AVX-512":
-        listed.append(Part("training", "tiled", cores, 350, seed=5, samples=40, simd="AVX2"))
+        listed.append(Part("training", "tiled", 1, 400, seed=5, samples=40, simd="AVX2"))
     # With one core, two of them are the same.
     return list({part.path: part for part in listed}.values())
 

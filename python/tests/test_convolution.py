@@ -338,7 +338,9 @@ def test_a_program_in_index_notation_is_the_convolution_under_every_schedule():
     expected = np.maximum(np.einsum("cijrs,ocrs->oij", windows, weights) + bias[:, None, None], 0)
     for schedule in [None, *sl.schedules(*program), *sl.schedules(*program, space="qast")]:
         for interpret in False, True:
-            np.testing.assert_allclose(sl.contract(*program, schedule=schedule, interpret=interpret), expected, atol=1e-9)
+            np.testing.assert_allclose(
+                sl.contract(*program, schedule=schedule, interpret=interpret), expected, atol=1e-9
+            )
         assert ("winograd" in sl.loop_tree(*program, schedule=schedule, winograd=schedule is not None)) == (
             "winograd" in (schedule or "")
         )

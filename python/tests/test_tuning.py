@@ -17,7 +17,9 @@ import semilink as sl
 PATIENCE = 120
 SMALL = "conv2d images=1x4x6x6 weights=6x4x3x3 padding=1"
 SLOW_SCHEDULE = "v1 direct lanes=right tile=1x1 block=1x1x2 outer=rows inner=rows parallel=0 pack=both"
-LAYER = "import numpy as np, semilink as sl; layer = sl.Conv2d(np.ones((6, 4, 3, 3), 'f'), padding=1); shape = 1, 4, 6, 6\n"
+LAYER = (
+    "import numpy as np, semilink as sl; layer = sl.Conv2d(np.ones((6, 4, 3, 3), 'f'), padding=1); shape = 1, 4, 6, 6\n"
+)
 
 
 def start(folder, *arguments, cache="cache", threads=1):
@@ -131,7 +133,9 @@ def test_other_processes_use_an_entry_only_for_its_program_and_threads(tmp_path)
     [entry] = entries(tmp_path)
     edit(entry, schedule=SLOW_SCHEDULE)
 
-    check = LAYER + f"print([layer.loop_tree(s) == layer.with_schedule({SLOW_SCHEDULE!r}).loop_tree(s) for s in SHAPES])"
+    check = (
+        LAYER + f"print([layer.loop_tree(s) == layer.with_schedule({SLOW_SCHEDULE!r}).loop_tree(s) for s in SHAPES])"
+    )
     check = "SHAPES = (1, 4, 6, 6), (1, 4, 6, 7)\n" + check
     assert python(tmp_path, check) == ("[True, False]\n", "")
     assert python(tmp_path, check, threads=2) == python(tmp_path, check, cache="off") == ("[False, False]\n", "")

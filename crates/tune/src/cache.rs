@@ -204,11 +204,11 @@ mod tests {
     fn an_entry_of_format_1_keeps_its_name_and_is_read() {
         let text = r#"{"format": 1, "shapes": "4x6x6 * 6x4x3x3 -> 6x6x6", "seconds": 2e-6, "default_seconds": 3e-6,
             "trials": 16, "repeatability": 0.01, "schedule": "v1 qast bi=4 bo=6 bw=6 unroll_kw=false", "key": {
-            "program": "PROGRAM",
+            "program": "float32 +.* 6[36, 0, 36, 1] 6[6, 6, 0, 0] 6[1, 1, 0, 0] 4[0, 36, 9, 0] 3[0, 6, 3, 0] 3[0, 1, 1, 0] left(-1..=6 of 6 by 6) left(-1..=6 of 6 by 1) packed",
             "cpu": {"arch": "X86_64", "brand": "Any", "model": "25/1", "simd": "AVX2", "l2_bytes": 524288}, "threads": 2}}"#;
         let key = serde_json::from_str::<Entry>(text).unwrap().key;
         let workload = Workload::parse("", "conv2d images=1x4x6x6 weights=6x4x3x3 padding=1 bias=true").unwrap();
-        assert_eq!((workload.problem().unwrap().key(), &*key.file_name()), (&*key.program, "NAME.json"));
+        assert_eq!((workload.problem().unwrap().key(), &*key.file_name()), (&*key.program, "d486eb4099f9e820.json"));
 
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, text).unwrap();
