@@ -275,7 +275,8 @@ def test_models_are_seeded_and_scored_only_on_what_they_never_saw(data):
         command(data, *train, *options, "-o", name)
     assert (data / "a").read_bytes() == (data / "b").read_bytes()
 
-    output, errors = command(data, *"model evaluate ours --model a --model c --plot p.svg --format json".split())
+    models = "--model", "a", "--model", "c"
+    output, errors = command(data, "model", "evaluate", "ours", *models, "--plot", "p.svg", "--format", "json")
     scores = json.loads(output)
     assert [score["ranking"] for score in scores] == ["a", "c", "analytic", "random"] and "left out 2" in errors
     assert all([each["name"] for each in score["workloads"]] == ["C"] for score in scores)
