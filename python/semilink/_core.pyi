@@ -32,6 +32,7 @@ __all__ = [
     "stream",
     "table",
     "table_parts",
+    "tune",
     "without_cache",
 ]
 
