@@ -2,11 +2,13 @@
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +19,7 @@ from semilink import _core
 
 from . import report
 from .convolutions import TWELVE, Shape
-from .measure import race
+from .measure import seconds_per_call
 
 ROOT = Path(__file__).parents[1]
 PRETRAINED = ROOT / "crates" / "tune" / "pretrained.model"
@@ -32,6 +34,7 @@ RANKINGS = {
 EPOCHS = 30
 # Each search is run this many times. The fastest few of the exhaustive sweep then race the picks.
 SEARCHES, LEADERS = 3, 3
+TURNS, TURN_SECONDS = 60, 0.004
 
 
 class Part(NamedTuple):
@@ -112,8 +115,8 @@ def data_line(folder: Path, part: Part) -> str:
     )
 
 
-def judge(shape: Shape, sweep: Path, picks: list[str]) -> dict[str, float]:
-    """The seconds of the picks and of the sweep's leaders, from one race."""
+def judge(shape: Shape, sweep: Path, picks: list[str]) -> tuple[list[float], float]:
+    """The default's time and each pick's over the best time, and that in seconds."""
     schedules = json.loads((sweep / "metadata.json").read_text())["schedules"]
     leaders = [schedules[record] for record in np.argsort(np.load(sweep / "costs.npy"))[:LEADERS]]
     rng = np.random.default_rng(0)
@@ -123,7 +126,16 @@ def judge(shape: Shape, sweep: Path, picks: list[str]) -> dict[str, float]:
     calls = {schedule: partial(layer.with_schedule(schedule), x) for schedule in [schedules[0], *leaders, *picks]}
     for call in calls.values():
         call()
-    return race(calls, share_threads=True)
+
+    def turn(call: Callable[[], object]) -> float:
+        return seconds_per_call(call, math.ceil(TURN_SECONDS / seconds_per_call(call, 1)))
+
+    times = np.array([[turn(call) for call in calls.values()] for _ in range(TURNS)])
+    # The least of several noisy times is a lucky one, so other turns time the best than chose it.
+    choosing, showing = times[::2], times[1::2]
+    best = showing[:, np.median(choosing / choosing.mean(axis=1, keepdims=True), axis=0).argmin()]
+    ratios = dict(zip(calls, np.median(showing / best[:, None], axis=0), strict=True))
+    return [ratios[schedule] for schedule in [schedules[0], *picks]], float(np.median(best))
 
 
 def search(folder: Path, threads: int) -> tuple[list[list[float]], str]:
@@ -137,11 +149,10 @@ def search(folder: Path, threads: int) -> tuple[list[list[float]], str]:
     rows, one_run = [], 0.0
     for number, shape in enumerate(TWELVE):
         picks = [run[number]["schedule"] for run in runs]
-        seconds = judge(shape, folder / "twelve" / f"tiled-{threads}" / f"C{number + 1}", picks)
-        default, *times = (seconds[each] / min(seconds.values()) for each in [next(iter(seconds)), *picks])
+        (default, *times), best = judge(shape, folder / "twelve" / f"tiled-{threads}" / f"C{number + 1}", picks)
         tuned, random = times[:SEARCHES], times[SEARCHES:]
         rows.append([default, statistics.mean(tuned), max(tuned), statistics.mean(random)])
-        one_run += min(seconds.values())
+        one_run += best
     trials = max(result["trials"] for run in runs for result in run)
     cost = f"{spent:.1f} s with {trials} trials each, or {spent / one_run:,.0f} runs of the twelve"
     return rows, f"- Tuning all twelve on {report.count_threads(threads)} takes {cost}"
