@@ -9,7 +9,7 @@
 from . import _core
 from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
-from ._core import Accumulator, eval, get_threads, set_threads
+from ._core import Accumulator, Stored, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._functions import FUNCTIONS as _FUNCTIONS
 from ._layers import Conv2d, Linear
@@ -27,6 +27,7 @@ __all__ = [
     "Linear",
     "Sparse",
     "SparseNetwork",
+    "Stored",
     "Table",
     "Tensor",
     "Tuned",

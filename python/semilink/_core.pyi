@@ -14,6 +14,7 @@ __all__ = [
     "Layer",
     "Network",
     "Opaque",
+    "Stored",
     "adopt",
     "borrow",
     "call",
@@ -44,6 +45,17 @@ _Cells: TypeAlias = tuple[str, Any, NDArray[np.int64] | None]
 
 @final
 class Opaque: ...
+
+@final
+class Stored:
+    @property
+    def T(self) -> Stored: ...
+    @property
+    def sql(self) -> str: ...
+    def read(self) -> Any: ...
+    def __getitem__(self, key: Any, /) -> Any: ...
+    def __matmul__(self, other: Stored, /) -> Stored: ...
+    def __rmatmul__(self, other: Stored, /) -> Stored: ...
 
 @disjoint_base
 class Base:

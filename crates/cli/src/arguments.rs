@@ -7,17 +7,22 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use semilink_lang::functions::FUNCTIONS;
 use semilink_lang::is_name;
 
+use crate::convert::{self, Convert};
 use crate::dataset::{Dataset, WORKLOADS};
 use crate::diff::{self, Diff};
+use crate::info::Info;
 use crate::model::Model;
+use crate::plot::{self, Plot};
 use crate::tune::{self, Tune};
 
 /// Array algebra over any semiring, from dense tensors to tables with text keys.
+///
+/// With no command it gives a prompt, at which help(name) explains a function.
 #[derive(Parser)]
 #[command(name = "semilink", version, after_help = list_functions())]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
 
     /// The most threads to use [default: one per core]
     #[arg(long, global = true, env = "SEMILINK_THREADS", value_name = "N")]
@@ -42,6 +47,14 @@ pub enum Command {
         #[command(flatten)]
         job: Job,
     },
+    /// Say what a file holds, and what was guessed in reading it
+    Info(Box<Info>),
+    /// Copy arrays from one format or database to another
+    #[command(after_help = convert::EXAMPLES)]
+    Convert(Box<Convert>),
+    /// Draw an array's pattern, heat map or degrees, in the terminal or as SVG
+    #[command(after_help = plot::EXAMPLES)]
+    Plot(Box<Plot>),
     /// Compare the arrays in two files, and say where they first differ
     #[command(after_help = diff::RULES)]
     Diff(Box<Diff>),
@@ -54,15 +67,21 @@ pub enum Command {
     /// Train or score a cost model
     #[command(subcommand)]
     Model(Model),
+    /// Print the script that completes this command in a shell
+    #[command(after_help = "Example, for ~/.bashrc:\n  source <(semilink completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
 pub struct Job {
-    /// Variables to read from files first
+    /// Variables to read from files first; - is standard input
     #[arg(value_name = "NAME=FILE", value_parser = parse_binding)]
     pub bindings: Vec<(String, PathBuf)>,
 
-    /// Write the result to a file: .csv, .tsv, .edges, .mtx, .npy or .json
+    /// Write the result to a file, in the format that its extension gives
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use semilink_io::ValueType;
+use semilink_io::{ValueType, secret};
 use semilink_lang::ops::compare::{Pair, Report, Tolerance};
-use semilink_lang::{Error, Result, Value, output};
+use semilink_lang::{Error, Result, output};
 
 use crate::reading::Reading;
 
@@ -67,7 +67,7 @@ impl Diff {
     /// Writes the report, and returns whether the arrays match.
     pub fn run(&self) -> Result<bool> {
         let options = self.reading.options();
-        let read = |path: &PathBuf| semilink_io::read(path, &options).map(Value::from);
+        let read = |path: &PathBuf| crate::read_array(path, &options);
         let pair = Pair::new(read(&self.a)?, read(&self.b)?)?;
         // Text has no type, so a `float32` that went through CSV comes back as a nearby `float64`.
         let is_mixed = [ValueType::F32, ValueType::F64].iter().all(|float| pair.value_types().contains(float));
@@ -76,7 +76,7 @@ impl Diff {
         let text = match self.format {
             ReportFormat::Json => output::json(&report.to_value()?)?,
             ReportFormat::Table => {
-                let names = [&self.a, &self.b].map(|path| format!("{} has", path.display()));
+                let names = [&self.a, &self.b].map(|path| format!("{} has", secret::hidden(&path.to_string_lossy())));
                 let lines = report.parts([&names[0], &names[1]]);
                 lines.iter().map(|line| output::printable(line)).collect::<Vec<_>>().join("\n")
             }

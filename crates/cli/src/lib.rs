@@ -5,24 +5,31 @@
 #![forbid(unsafe_code)]
 
 mod arguments;
+mod completion;
+mod convert;
 mod dataset;
 mod diff;
+mod info;
 mod model;
+mod plot;
 mod progress;
 mod reading;
+mod repl;
 mod report;
 mod scatter;
+mod terminal;
 mod tune;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use arguments::{Arguments, Command, Job, OutputFormat, parse_binding};
-use clap::Parser;
-use semilink_io::{Format, ReadOptions};
+use clap::{CommandFactory, Parser};
+use semilink_io::{Contents, Format, ReadOptions, WriteOptions, secret};
 use semilink_kernel::Context;
-use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, output, tuning};
+use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, files, output, tuning};
 use semilink_program::contract::advice;
 use tune::Tune;
 
@@ -33,7 +40,10 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let status = Arguments::try_parse_from(arguments).map_or_else(
         |usage| {
             // If the stream is closed, there is nowhere left to say so.
-            let _ = usage.print();
+            let _ = match secret::hidden(&usage.to_string()) {
+                Cow::Owned(hidden) => write!(io::stderr(), "{hidden}"),
+                Cow::Borrowed(_) => usage.print(),
+            };
             usage.exit_code() as u8
         },
         execute,
@@ -46,17 +56,32 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 fn execute(Arguments { command, threads }: Arguments) -> u8 {
     let context = threads.map_or_else(Context::default, |threads| Context::default().with_threads(threads.get()));
     tuning::cache();
-    let run = |source: Source<'_>, job: &Job| deliver(&evaluate(source, &job.bindings)?, job);
-    let exit_status = context.run(|| match &command {
+    let work = || command.as_ref().map_or_else(|| status(repl::run(), NO_SOURCE), run_command);
+    // The commands for tuning have bars of their own.
+    let is_tuning = matches!(command, Some(Command::Tune(_) | Command::Dataset(_) | Command::Model(_)));
+    let exit_status = context.run(|| if is_tuning { work() } else { progress::with_file_bars(work) });
+    terminal::warn(tuning::take_warnings(), NO_SOURCE);
+    exit_status
+}
+
+fn run_command(command: &Command) -> u8 {
+    let run = |source: Source<'_>, job: &Job| deliver(evaluate(source, &job.bindings)?, job);
+    match command {
         Command::Eval { source, job } => with_text(source, &|source| run(source, job)),
         Command::Run { script, job } => with_script(script, &|source| run(source, job)),
+        Command::Info(info) => status(info.run(), NO_SOURCE),
+        Command::Convert(convert) => with_source(NO_SOURCE, &|_| convert.run()),
         Command::Diff(diff) => status(diff.run(), NO_SOURCE),
+        Command::Plot(plot) => with_source(NO_SOURCE, &|_| plot.run()),
         Command::Tune(tune) => run_tune(tune),
         Command::Dataset(dataset) => status(dataset.run().map_err(Error::from), NO_SOURCE),
         Command::Model(model) => status(model.run().map(|()| true).map_err(Error::from), NO_SOURCE),
-    });
-    tuning::take_warnings().iter().for_each(|warning| tell("warning", warning, NO_SOURCE));
-    exit_status
+        Command::Completions { shell } => with_source(NO_SOURCE, &|_| {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Arguments::command(), "semilink", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }),
+    }
 }
 
 type Work<'a> = &'a dyn Fn(Source<'_>) -> Result<()>;
@@ -98,15 +123,10 @@ fn status(outcome: Result<bool>, source: Source<'_>) -> u8 {
         Ok(succeeded) => u8::from(!succeeded),
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
-            tell("error", &error, source);
+            terminal::fail(&error, source);
             1
         }
     }
-}
-
-fn tell(severity: &str, error: &Error, source: Source<'_>) {
-    // If standard error is closed, there is nowhere left to say so.
-    let _ = writeln!(io::stderr(), "{severity}: {}", error.report(source));
 }
 
 /// Whether the reader of standard output has had enough, as `head` does.
@@ -121,29 +141,45 @@ fn evaluate(source: Source<'_>, bindings: &[(String, PathBuf)]) -> Result<Value>
     let program = Program::parse(source.text)?;
     let mut interpreter = Interpreter::default();
     for (name, path) in bindings {
-        interpreter.set(name, semilink_io::read(path, &ReadOptions::new())?.into());
+        let mut warnings = Vec::new();
+        interpreter.set(name, files::read(path, &ReadOptions::new(), false, &mut warnings)?);
+        terminal::warn(warnings, NO_SOURCE);
     }
     let result = interpreter.run(&program);
-    interpreter.take_warnings().iter().for_each(|warning| tell("warning", warning, source));
+    terminal::warn(interpreter.take_warnings(), source);
     result
 }
 
-fn deliver(result: &Value, job: &Job) -> Result<()> {
-    let write = |out: &mut dyn Write, format: Option<Format>| match format {
-        Some(format) => output::write(out, result.clone(), format),
-        None => Ok(writeln!(out, "{}", output::table(result)?)?),
-    };
-    let chosen = job.format.map(|format| match format {
-        OutputFormat::Table => None,
-        OutputFormat::Csv => Some(Format::Csv),
-        OutputFormat::Json => Some(Format::Json),
-    });
-    match &job.output {
-        Some(path) => {
-            let format = chosen.map_or_else(|| Format::for_writing(path).map(Some), Ok)?;
-            semilink_io::replace_file(path, |file| write(file, format))
+fn deliver(result: Value, job: &Job) -> Result<()> {
+    let result = if let Value::Stored(array) = result { array.read()?.into() } else { result };
+    progress::clear();
+    let path = job.output.as_deref().unwrap_or(Path::new("-"));
+    let format = match job.format {
+        Some(OutputFormat::Json) => Some(Format::Json),
+        _ if matches!(result, Value::None) && job.output.is_none() => return Ok(()),
+        Some(OutputFormat::Csv) => Some(Format::Csv),
+        None if job.output.is_some() => None,
+        None | Some(OutputFormat::Table) => {
+            let text = output::table_within(&result, terminal::width().filter(|_| job.output.is_none()))?;
+            return semilink_io::with_sink(path, true, |out| Ok(writeln!(out, "{text}")?));
         }
-        None if matches!(result, Value::None) && chosen != Some(Some(Format::Json)) => Ok(()),
-        None => write(&mut io::stdout().lock(), chosen.flatten()),
-    }
+    };
+    files::write(path, result, format, WriteOptions::new())
+}
+
+fn with_warnings_told(mut contents: Contents) -> Contents {
+    terminal::warn(contents.take_warnings(), NO_SOURCE);
+    contents
+}
+
+fn read_all(path: &Path, options: &ReadOptions) -> Result<Contents> {
+    Ok(with_warnings_told(semilink_io::read_all(path, options)?))
+}
+
+fn read_usual(path: &Path, options: &ReadOptions) -> Result<Contents> {
+    Ok(with_warnings_told(semilink_io::read_usual(path, options)?))
+}
+
+fn read_array(path: &Path, options: &ReadOptions) -> Result<Value> {
+    Ok(read_usual(path, options)?.into_array().map_err(|error| error.in_file(path))?.into())
 }

@@ -1,9 +1,11 @@
 //! The options of `read`, as flags.
 
+use std::path::Path;
+
 use clap::{Args, ValueEnum};
 use semilink_io::{Column, Comments, Duplicates, Format, ReadOptions, ValueType};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "How to read the files")]
 pub struct Reading {
     /// The column of row keys: its name, or its position from 0
@@ -18,11 +20,31 @@ pub struct Reading {
     #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
     value: Option<Column>,
 
+    /// The columns of a table to read, with commas between them [default: all]
+    #[arg(long, value_name = "COLUMNS", value_parser = parse_column, value_delimiter = ',')]
+    columns: Option<Vec<Column>>,
+
+    /// The array, sheet or table to read: its name, or its position from 0
+    #[arg(long, visible_aliases = ["sheet", "table"])]
+    pub name: Option<String>,
+
+    /// A query to read from a database, in place of a table
+    #[arg(long, value_name = "SQL")]
+    query: Option<String>,
+
+    /// Read keys as positions of which this is the first, and so make a sparse array
+    #[arg(long, value_name = "N")]
+    origin: Option<u64>,
+
+    /// That array's sides, with a comma between them [default: up to the last position]
+    #[arg(long, value_name = "ROWS,COLS", value_parser = parse_shape, requires = "origin")]
+    shape: Option<[Option<u64>; 2]>,
+
     /// Whether the first row names the columns [default: worked out]
     #[arg(long)]
     header: Option<bool>,
 
-    /// The type of the keys [default: text]
+    /// The type of the keys [default: text, or their column's own type]
     #[arg(long, value_parser = ["text", "int"])]
     keys: Option<String>,
 
@@ -58,7 +80,11 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
 
-    /// The files' format: csv, tsv, edges, mtx or npy [default: from each file]
+    /// The most bytes that gzip or a workbook may unpack to [default: 200 times their size, or 64 MiB]
+    #[arg(long, value_name = "BYTES")]
+    max_unpacked: Option<u64>,
+
+    /// The files' format, as an extension such as csv [default: from each file]
     #[arg(long, value_name = "FORMAT", value_parser = parse_format)]
     read_as: Option<Format>,
 }
@@ -85,6 +111,11 @@ impl From<DuplicateRule> for Duplicates {
 }
 
 impl Reading {
+    /// Whether a source's format, as far as it is known before it is read, has names for its arrays.
+    pub fn source_has_parts(&self, source: &Path) -> bool {
+        self.query.is_none() && self.read_as.or(Format::of_path(source)).is_some_and(Format::has_parts)
+    }
+
     pub fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::new();
         macro_rules! set {
@@ -98,6 +129,12 @@ impl Reading {
             row: self.row.clone(),
             col: self.col.clone(),
             value: self.value.clone(),
+            columns: self.columns.clone(),
+            name: self.name.as_deref().map(to_column),
+            query: self.query.as_deref(),
+            origin: self.origin,
+            shape: self.shape,
+            max_unpacked: self.max_unpacked,
             header: self.header,
             integer_keys: self.keys.as_ref().map(|keys| keys == "int"),
             dtype: self.dtype,
@@ -114,16 +151,28 @@ impl Reading {
     }
 }
 
+fn to_column(text: &str) -> Column {
+    text.parse::<usize>().map_or_else(|_| Column::from(text), Column::from)
+}
+
 fn parse_column(text: &str) -> Result<Column, std::convert::Infallible> {
-    Ok(text.parse::<usize>().map_or_else(|_| Column::from(text), Column::from))
+    Ok(to_column(text))
+}
+
+fn parse_shape(text: &str) -> Result<[Option<u64>; 2], &'static str> {
+    match text.split(',').map(|side| side.trim().parse()).collect::<Result<Vec<_>, _>>().as_deref() {
+        Ok(&[len]) => Ok([Some(len), None]),
+        Ok(&[rows, cols]) => Ok([Some(rows), Some(cols)]),
+        _ => Err("expected one side or two, as in 300,200"),
+    }
 }
 
 fn parse_value_type(name: &str) -> Result<ValueType, &'static str> {
     ValueType::from_name(name).ok_or("the types are bool, int32, int64, float32, float64, complex128, text and set")
 }
 
-fn parse_format(name: &str) -> Result<Format, &'static str> {
-    Format::from_name(name).ok_or("the formats are csv, tsv, edges, mtx and npy")
+pub fn parse_format(name: &str) -> Result<Format, String> {
+    Format::from_name(name).ok_or_else(|| format!("the formats are {}", Vec::from_iter(Format::names()).join(", ")))
 }
 
 fn parse_character(text: &str) -> Result<u8, &'static str> {

@@ -1,7 +1,11 @@
 //! Why a file could not be read or written.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
+
+use crate::replace::is_standard_stream;
+use crate::secret;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -13,9 +17,16 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     path: Option<PathBuf>,
-    line: Option<usize>,
+    /// The array, sheet or table, in words.
+    part: Option<String>,
+    /// What the file is made of, and the number of one from 1.
+    line: Option<(Unit, usize)>,
+    offset: Option<u64>,
     help: Option<String>,
 }
+
+/// "line", "row" or "record".
+pub(crate) type Unit = &'static str;
 
 /// What went wrong with a file.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +64,10 @@ pub enum ErrorKind {
     #[error("{0}")]
     Unsupported(String),
 
+    /// A database could not be reached, or refused a statement.
+    #[error("{0}")]
+    Database(String),
+
     /// The array could not be built.
     #[error(transparent)]
     Array(semilink_algebra::Error),
@@ -82,14 +97,19 @@ impl Error {
         &self.0.kind
     }
 
-    /// The file, if it has a name.
+    /// The file, if it has a name, or the URL of a database without its password.
     pub fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
     }
 
-    /// The line, counted from 1, if the fault lies on one.
+    /// The line of text, row of a sheet or record of a table, counted from 1, if the fault lies in one.
     pub fn line(&self) -> Option<usize> {
-        self.0.line
+        self.0.line.map(|(_, number)| number)
+    }
+
+    /// The byte of a binary file, counted from 0, at which the fault was found.
+    pub fn offset(&self) -> Option<u64> {
+        self.0.offset
     }
 
     /// What to do about it. Options are named as the language names them.
@@ -99,6 +119,25 @@ impl Error {
 
     pub(crate) fn malformed(message: impl Into<String>) -> Self {
         ErrorKind::Malformed(message.into()).into()
+    }
+
+    pub(crate) fn damaged(reason: impl fmt::Display) -> Self {
+        Self::malformed(format!("the file is damaged: {reason}"))
+    }
+
+    /// What a decoder says of its stream is a fault of the file, and not of the system.
+    pub(crate) fn in_damaged_stream(self) -> Self {
+        match self.kind() {
+            ErrorKind::System(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Self::malformed("the file is cut short")
+            }
+            ErrorKind::System(error)
+                if error.raw_os_error().is_none() && error.kind() != io::ErrorKind::OutOfMemory =>
+            {
+                Self::damaged(error)
+            }
+            _ => self,
+        }
     }
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
@@ -112,12 +151,31 @@ impl Error {
     #[doc(hidden)]
     #[must_use]
     pub fn in_file(mut self, path: &Path) -> Self {
-        self.0.path = Some(path.to_owned());
+        self.0.path = Some(match secret::hidden(&path.to_string_lossy()) {
+            Cow::Owned(hidden) => hidden.into(),
+            Cow::Borrowed(_) if is_standard_stream(path) => "<stdin>".into(),
+            Cow::Borrowed(_) => path.to_owned(),
+        });
         self
     }
 
-    pub(crate) fn at_line(mut self, line: usize) -> Self {
-        self.0.line = Some(line);
+    pub(crate) fn in_part(mut self, noun: &str, name: &str) -> Self {
+        self.0.part.get_or_insert_with(|| format!("{noun} {}", Excerpt(name)));
+        self
+    }
+
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        self.at("line", line)
+    }
+
+    pub(crate) fn at(mut self, unit: Unit, number: usize) -> Self {
+        self.0.line = Some((unit, number));
+        self
+    }
+
+    /// Places the fault, unless it has a more exact place already.
+    pub(crate) fn at_byte(mut self, offset: u64) -> Self {
+        self.0.offset.get_or_insert(offset);
         self
     }
 
@@ -127,16 +185,18 @@ impl Error {
     }
 
     /// An error from building an array. `line_of` gives the line of an entry, by its number.
-    pub(crate) fn from_build(error: semilink_algebra::Error, line_of: impl Fn(usize) -> usize) -> Self {
+    pub(crate) fn from_build(error: semilink_algebra::Error, unit: Unit, line_of: impl Fn(usize) -> usize) -> Self {
         let semilink_algebra::Error::Duplicate { first, second, .. } = error else { return error.into() };
         let help = r#"say how to merge them with duplicates="sum", "min", "max", "first" or "last""#;
-        Self::from(error).at_line(line_of(second)).with_help(format!("it is also on line {}; {help}", line_of(first)))
+        Self::from(error)
+            .at(unit, line_of(second))
+            .with_help(format!("it is also on {unit} {}; {help}", line_of(first)))
     }
 }
 
 impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Details { kind, path: None, line: None, help: None }))
+        Self(Box::new(Details { kind, path: None, part: None, line: None, offset: None, help: None }))
     }
 }
 
@@ -160,14 +220,16 @@ impl From<semilink_kernel::ResourceError> for Error {
     }
 }
 
-/// The file, the line and the fault. The [`help`](Error::help) is not included.
+/// The file, the place in it and the fault. The [`help`](Error::help) is not included.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.path(), self.line()) {
-            (Some(path), Some(line)) => write!(f, "{}, line {line}: ", path.display())?,
-            (Some(path), None) => write!(f, "{}: ", path.display())?,
-            (None, Some(line)) => write!(f, "line {line}: ")?,
-            (None, None) => {}
+        let Details { path, part, line, offset, .. } = &*self.0;
+        let line =
+            line.map(|(unit, number)| format!("{unit} {number}")).or(offset.map(|offset| format!("byte {offset}")));
+        let places = [path.as_ref().map(|path| path.display().to_string()), part.clone(), line];
+        let places = Vec::from_iter(places.into_iter().flatten());
+        if !places.is_empty() {
+            write!(f, "{}: ", places.join(", "))?;
         }
         self.kind().fmt(f)
     }

@@ -71,7 +71,7 @@ impl fmt::Display for JsonText<Label<'_>> {
     }
 }
 
-pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
+pub(crate) fn write(out: &mut dyn Write, array: &AnyArray) -> Result<()> {
     match array {
         AnyArray::Dense(tensor) => write_dense(out, tensor)?,
         AnyArray::Sparse(array) => write_sparse(out, array)?,
@@ -80,8 +80,8 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
     Ok(writeln!(out)?)
 }
 
-fn write_dense(out: &mut impl Write, tensor: &AnyTensor) -> Result<()> {
-    fn nested(out: &mut impl Write, shape: &[usize], cells: &mut impl Iterator<Item = Scalar>) -> Result<()> {
+fn write_dense(out: &mut dyn Write, tensor: &AnyTensor) -> Result<()> {
+    fn nested(out: &mut dyn Write, shape: &[usize], cells: &mut impl Iterator<Item = Scalar>) -> Result<()> {
         let Some((&len, inner)) = shape.split_first() else {
             return Ok(write!(out, "{}", JsonText(cells.next().expect("there is a cell for each index")))?);
         };
@@ -95,7 +95,7 @@ fn write_dense(out: &mut impl Write, tensor: &AnyTensor) -> Result<()> {
     nested(out, tensor.shape(), &mut tensor.iter())
 }
 
-fn write_sparse(out: &mut impl Write, array: &AnySparse) -> Result<()> {
+fn write_sparse(out: &mut dyn Write, array: &AnySparse) -> Result<()> {
     write!(out, r#"{{"shape": {:?}, "entries": ["#, array.shape())?;
     for (entry, (row, col)) in array.pattern().cells().enumerate() {
         out.write_all(if entry == 0 { b"[" } else { b", [" })?;
@@ -108,7 +108,7 @@ fn write_sparse(out: &mut impl Write, array: &AnySparse) -> Result<()> {
 }
 
 /// As a keyed matrix, but with the rows in the table's order.
-fn write_table(out: &mut impl Write, table: &Table) -> Result<()> {
+fn write_table(out: &mut dyn Write, table: &Table) -> Result<()> {
     write!(out, r#"{{"shape": {:?}, "entries": ["#, table.shape())?;
     let (mut columns, mut separator) = (Vec::from_iter(table.columns()), "");
     columns.sort_by_key(|(name, _)| *name);

@@ -11,6 +11,51 @@ use crate::error::Result;
 /// A number type that can be read from text, exactly or else to the nearest float.
 pub(crate) trait Parse: Typed {
     fn parse(text: &str) -> Option<Self>;
+
+    /// Takes a number off the start of `text`, after any spaces. It takes only the usual
+    /// forms, and gives what [`parse`](Self::parse) would.
+    fn take(text: &mut &[u8]) -> Option<Self>;
+}
+
+#[inline(always)]
+pub(crate) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r')
+}
+
+#[inline(always)]
+pub(crate) fn after_spaces(mut text: &[u8]) -> &[u8] {
+    while let [first, rest @ ..] = text
+        && is_space(*first)
+    {
+        text = rest;
+    }
+    text
+}
+
+/// The number that up to 15 digits at the start of `text` make, and how many they are. It looks at 16 bytes.
+#[inline(always)]
+pub(crate) fn leading_digits(text: &[u8]) -> Option<(u64, usize)> {
+    const ONES: u64 = u64::MAX / 0xff;
+    let eight = |bytes: &[u8; 8]| {
+        let digits = u64::from_le_bytes(*bytes) ^ (ONES * u64::from(b'0'));
+        let len = ((digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80)).trailing_zeros() / 8;
+        (eight_digits(digits.unbounded_shl(64 - 8 * len)), len as usize)
+    };
+    match eight(text.first_chunk()?) {
+        (_, 0) => None,
+        (high, 8) => Some(eight(text[8..].first_chunk()?))
+            .filter(|low| low.1 < 8)
+            .map(|(low, len)| (high * 10u64.pow(len as u32) + low, 8 + len)),
+        short => Some(short),
+    }
+}
+
+/// The number whose decimal digits are the bytes of a word, from the lowest.
+#[inline(always)]
+pub(crate) fn eight_digits(digits: u64) -> u64 {
+    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    (fours & 0xffff) * 10_000 + (fours >> 32)
 }
 
 /// `text` as a number of type `dtype`, if it is one.
@@ -35,6 +80,11 @@ impl Parse for bool {
     fn parse(text: &str) -> Option<Self> {
         truth(text).or_else(|| i64::parse(text).filter(|number| matches!(number, 0 | 1)).map(Number::cast))
     }
+
+    #[inline(always)]
+    fn take(text: &mut &[u8]) -> Option<Self> {
+        i64::take(text).filter(|number| matches!(number, 0 | 1)).map(Number::cast)
+    }
 }
 
 impl Parse for i64 {
@@ -46,11 +96,26 @@ impl Parse for i64 {
             (float.fract() == 0.0 && float.abs() < 2f64.powi(53)).then_some(float as i64)
         })
     }
+
+    #[inline(always)]
+    fn take(text: &mut &[u8]) -> Option<Self> {
+        let signed = after_spaces(text);
+        let is_negative = *signed.first()? == b'-';
+        let digits = &signed[usize::from(is_negative)..];
+        let (magnitude, len) = leading_digits(digits)?;
+        *text = &digits[len..];
+        Some(if is_negative { -(magnitude as i64) } else { magnitude as i64 })
+    }
 }
 
 impl Parse for i32 {
     fn parse(text: &str) -> Option<Self> {
         i64::parse(text)?.try_into().ok()
+    }
+
+    #[inline(always)]
+    fn take(text: &mut &[u8]) -> Option<Self> {
+        i64::take(text)?.try_into().ok()
     }
 }
 
@@ -62,6 +127,14 @@ macro_rules! floats {
                 // A finite number that is out of range must not turn into infinity.
                 let has_digits = || text.contains(|c: char| c.is_ascii_digit());
                 text.parse().ok().filter(|float: &Self| !float.is_infinite() || !has_digits())
+            }
+
+            #[inline(always)]
+            fn take(text: &mut &[u8]) -> Option<Self> {
+                let start = after_spaces(text);
+                let (float, len) = fast_float2::parse_partial::<Self, _>(start).ok()?;
+                *text = &start[len..];
+                float.is_finite().then_some(float)
             }
         }
     )*};
@@ -82,6 +155,11 @@ impl Parse for C128 {
             parts.rmatch_indices(['+', '-']).map(|(at, _)| at).find(|&at| at > 0 && !parts[..at].ends_with(['e', 'E']));
         let (re, im) = sign.map_or(("0", parts), |at| parts.split_at(at));
         Some(Self::new(f64::parse(re)?, f64::parse(im)?))
+    }
+
+    #[inline(always)]
+    fn take(text: &mut &[u8]) -> Option<Self> {
+        f64::take(text).map(Self::from)
     }
 }
 
@@ -107,7 +185,7 @@ pub(crate) fn convert(numbers: AnyTensor, dtype: Option<DType>) -> Result<AnyTen
         match dtype {
             _ if dtype.is_integral() => {
                 old == new && new.re.abs() < 2f64.powi(63)
-                    || before.dtype().is_integral() && before.cast::<i64>() == after.cast()
+                    || before.dtype().is_integral() && before.cast::<i64>() == after.cast::<i64>()
             }
             DType::C128 => true,
             _ => old.im == 0.0 && old.re.is_finite() == new.re.is_finite(),
@@ -139,4 +217,29 @@ impl fmt::Display for NumberText {
             }
         }
     }
+}
+
+/// Appends what [`NumberText`] prints.
+#[inline(always)]
+pub(crate) fn spell(number: Scalar, out: &mut Vec<u8>) {
+    match number {
+        Scalar::I32(_) | Scalar::I64(_) => {
+            out.extend_from_slice(itoa::Buffer::new().format(number.cast::<i64>()).as_bytes())
+        }
+        Scalar::F32(value) if value.is_finite() => {
+            out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes())
+        }
+        Scalar::F64(value) if value.is_finite() => {
+            out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes())
+        }
+        _ => out.extend_from_slice(NumberText(number).to_string().as_bytes()),
+    }
+}
+
+/// A time of day, or a length of time, as hours, minutes and seconds.
+pub(crate) fn duration(nanoseconds: i128) -> String {
+    let (sign, all) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
+    let (seconds, fraction) = (all / 1_000_000_000, format!(".{:09}", all % 1_000_000_000));
+    let fraction = fraction.trim_end_matches("000").trim_end_matches('.');
+    format!("{sign}{:02}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

@@ -2,13 +2,13 @@
 
 use semilink_program::DType;
 
-use crate::{Error, Format, ValueType};
+use crate::{Error, Format, SqlValue, ValueType};
 
-/// A column of a text file: a name from its header, or a position from 0.
+/// A column, or one of the arrays, sheets or tables in a file: its name, or its position from 0.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Column {
-    /// Letter case and surrounding spaces matter only if they tell two columns apart.
+    /// In a column's name, letter case and surrounding spaces matter only if they tell two columns apart.
     Name(String),
     /// Counted from 0.
     Position(usize),
@@ -67,7 +67,8 @@ pub struct ReadOptions {
     pub(crate) col: Option<Column>,
     pub(crate) value: Option<Column>,
     pub(crate) header: Option<bool>,
-    pub(crate) integer_keys: bool,
+    pub(crate) columns: Option<Vec<Column>>,
+    pub(crate) integer_keys: Option<bool>,
     pub(crate) origin: Option<u64>,
     pub(crate) shape: [Option<u64>; 2],
     pub(crate) comments: Comments,
@@ -75,6 +76,11 @@ pub struct ReadOptions {
     pub(crate) decimal_comma: Option<bool>,
     pub(crate) skip: usize,
     pub(crate) missing: Vec<String>,
+    pub(crate) name: Option<Column>,
+    pub(crate) query: Option<String>,
+    pub(crate) parameters: Vec<SqlValue>,
+    pub(crate) max_unpacked: Option<u64>,
+    pub(crate) every_part: bool,
     pub(crate) plainly: bool,
 }
 
@@ -114,8 +120,11 @@ impl ReadOptions {
         /// Whether the first row names the columns. By default names imply that it does, positions
         /// that it does not, and with neither it does unless it is all numbers.
         header: bool => Some(header);
-        /// Whether keys are read as `i64`. By default they are text, exactly as written.
-        integer_keys: bool => integer_keys;
+        /// The columns of a table to read, in this order, besides that of its keys.
+        columns: impl IntoIterator<Item = impl Into<Column>> => Some(columns.into_iter().map(Into::into).collect());
+        /// Whether keys are read as `i64`, or else as text. By default they have their column's type in Parquet, Arrow
+        /// and a database, and elsewhere are text, exactly as written.
+        integer_keys: bool => Some(integer_keys);
         /// Reads keys as positions, of which this is the first, and so gives a sparse array.
         origin: u64 => Some(origin);
         /// That array's number of rows and of columns, or for a vector its length and `None`. One that is not given
@@ -131,7 +140,15 @@ impl ReadOptions {
         skip: usize => skip;
         /// Values that count as absent, as an empty cell does. Keys are never affected.
         missing: impl IntoIterator<Item = impl Into<String>> => missing.into_iter().map(Into::into).collect();
-        /// Whether to leave out the quick scan of text in columns, so that a test can compare the two.
+        /// The array of an archive, the sheet of a workbook or the table of a database.
+        name: impl Into<Column> => Some(name.into());
+        /// A statement whose rows are read from a database, in place of a table. It cannot change the database.
+        query: &str => Some(query.to_owned());
+        /// The values of the query's placeholders: `?` in SQLite, and `$1`, `$2` and so on in PostgreSQL.
+        parameters: impl IntoIterator<Item = impl Into<SqlValue>> => parameters.into_iter().map(Into::into).collect();
+        /// The most bytes that gzip or a workbook may unpack to. By default it is 200 times their size, or 64 MiB.
+        max_unpacked: u64 => Some(max_unpacked);
+        /// Whether to leave out the quick scan of a text file, so that a test can compare the two.
         #[doc(hidden)]
         plainly: bool => plainly;
     }
@@ -151,11 +168,63 @@ impl ReadOptions {
         self.dtype.map(number).transpose()
     }
 
-    /// Whether an option is set that only a file of columns can use.
-    pub(crate) fn needs_columns(&self) -> bool {
-        let Self { format, dtype, duplicates, .. } = *self;
-        *self != Self { format, dtype, duplicates, encoding: self.encoding.clone(), ..Self::default() }
+    /// The first option that says what to make of the columns, as the language names it.
+    pub(crate) fn first_for_columns(&self) -> Option<&'static str> {
+        let given = [
+            ("row", self.row.is_some()),
+            ("col", self.col.is_some()),
+            ("value", self.value.is_some()),
+            ("columns", self.columns.is_some()),
+            ("origin", self.origin.is_some()),
+            ("keys", self.integer_keys.is_some()),
+            ("missing", !self.missing.is_empty()),
+            ("a dict for dtype", !self.column_dtypes.is_empty()),
+        ];
+        given.into_iter().find(|(_, is_given)| *is_given).map(|(name, _)| name)
     }
+
+    /// Fails on an option that would otherwise be passed over.
+    pub(crate) fn check_for(&self, format: Format) -> Result<(), Error> {
+        let (has_columns, has_lines) = (format.has_columns(), format.is_delimited() || format == Format::Xlsx);
+        let unused = [
+            (self.first_for_columns().unwrap_or_default(), self.first_for_columns().is_some() && !has_columns),
+            ("header", self.header.is_some_and(|header| !has_lines && !(header && has_columns))),
+            ("skip", self.skip > 0 && !has_lines),
+            ("comments", self.comments != Comments::AtTop && !has_lines),
+            ("delimiter", self.delimiter.is_some() && !has_columns),
+            ("decimal", self.decimal_comma.is_some() && !has_columns),
+            ("query", self.query.is_some() && !format.is_database()),
+        ];
+        if let Some((option, _)) = unused.into_iter().find(|(_, is_unused)| *is_unused) {
+            let reason =
+                if has_columns || option == "query" { "" } else { ", which has no columns to choose, name or split" };
+            return Err(Error::unsupported(format!("{option}= does not apply to {format}{reason}")));
+        }
+        let clash = match (&self.name, &self.query) {
+            (Some(_), _) if !format.has_parts() => {
+                format!("{format} holds one array, and no name, sheet or table to choose")
+            }
+            (Some(_), Some(_)) => "give table= or query=, but not both".to_owned(),
+            (_, None) if !self.parameters.is_empty() => "parameters= are for a query=".to_owned(),
+            _ if self.columns.is_some() && (self.col.is_some() || self.value.is_some()) => {
+                "columns= is for a table, and so does not go with col= or value=".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::unsupported(clash))
+    }
+}
+
+/// What to do about a table of a database that is there already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IfExists {
+    /// Fail.
+    Fail,
+    /// Drop it first.
+    Replace,
+    /// Add rows to it, by the names of their columns.
+    Append,
 }
 
 /// How to write a file.
@@ -163,6 +232,8 @@ impl ReadOptions {
 pub struct WriteOptions {
     pub(crate) format: Option<Format>,
     pub(crate) verbatim: bool,
+    pub(crate) name: Option<String>,
+    pub(crate) if_exists: Option<IfExists>,
 }
 
 impl WriteOptions {
@@ -177,5 +248,10 @@ impl WriteOptions {
         /// Whether to write text that a spreadsheet would run as a formula as it is. By default it
         /// gets an apostrophe in front, which reading takes off again.
         verbatim: bool => verbatim;
+        /// The name of the array in an archive, of its sheet or of its table.
+        name: &str => Some(name.to_owned());
+        /// What to do about a table that is there already. By default one that Semilink wrote is replaced, as a file
+        /// would be, and any other is an error.
+        if_exists: IfExists => Some(if_exists);
     }
 }

@@ -1,10 +1,61 @@
-//! Text files whose keys are positions, as in the Sparse DNN Challenge.
+//! Sparse arrays from the positions that a file lists.
 
 use semilink_kernel::Buffer;
+use semilink_program::{AnyTensor, Position};
 use semilink_sparse::{Labelled, Labels, Positions};
 
 use crate::error::Result;
-use crate::{AnyArray, AnyLabels, AnySparse, Error};
+use crate::{AnyArray, AnyCells, AnyLabels, AnySparse, Duplicates, Error};
+
+/// An axis, and the number of each entry's label on it.
+pub(crate) type Axis = (AnyLabels, Buffer<u32>);
+
+/// Where some entries are: their rows and their columns.
+pub(crate) struct Places(pub Axis, pub Axis);
+
+impl Places {
+    /// `axes` are one for a vector, or two.
+    pub fn new(mut axes: Vec<Axis>) -> semilink_algebra::Result<Self> {
+        let cols = axes.pop().expect("an array has an axis");
+        let rows =
+            axes.pop().map_or_else(|| Buffer::filled(cols.1.len(), 0).map(|zeros| (AnyLabels::Absent, zeros)), Ok)?;
+        Ok(Self(rows, cols))
+    }
+
+    /// Fails on a position outside `shape`.
+    pub fn covering<P: Position + Sync>(shape: &[u64], axes: &[Vec<P>]) -> semilink_algebra::Result<Self> {
+        Self::new(
+            axes.iter()
+                .enumerate()
+                .map(|(i, positions)| covering(i, shape[i], positions))
+                .collect::<std::result::Result<_, _>>()?,
+        )
+    }
+}
+
+pub(crate) fn covering<P: Position + Sync>(axis: usize, len: u64, positions: &[P]) -> semilink_algebra::Result<Axis> {
+    Positions::covering(axis, len, positions).map(|(labels, numbers)| (AnyLabels::Positions(labels), numbers))
+}
+
+/// The array with a vector of numbers at these places.
+pub(crate) fn build(
+    places: Places,
+    values: &AnyTensor,
+    rule: Option<Duplicates>,
+) -> semilink_algebra::Result<AnySparse> {
+    Labelled::build(places.0, places.1, rule.is_some(), |grouping| AnyCells::merge_numbers(grouping, values, rule))
+}
+
+/// The array with `map` of its numbers.
+pub(crate) fn with_numbers(array: &AnySparse, map: impl FnOnce(AnyTensor) -> Result<AnyTensor>) -> Result<AnySparse> {
+    Ok(array.with_cells(array.cells().map_numbers("reading", map)?)?)
+}
+
+/// The position that label number `i` stands for.
+#[inline]
+pub(crate) fn at(labels: &AnyLabels, i: usize) -> u64 {
+    if let AnyLabels::Positions(positions) = labels { positions.at(i) } else { 0 }
+}
 
 fn axis(keys: &AnyLabels, name: &str, origin: u64, len: Option<u64>) -> Result<AnyLabels> {
     let keys: Vec<i128> = match keys {

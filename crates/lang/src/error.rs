@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use semilink_io::secret;
 use unicode_width::UnicodeWidthStr;
 
 use crate::output::printable;
@@ -121,12 +122,12 @@ impl Error {
 
     /// The message, the line of `source` with the place marked, and the help.
     pub fn report(&self, source: Source<'_>) -> String {
-        let mut report = printable(&self.0.message).into_owned();
+        let mut report = printable(&secret::hidden(&self.0.message)).into_owned();
         if let Some(span) = &self.0.span {
             report += &excerpt(source, span);
         }
         if let Some(help) = self.help() {
-            report += &format!("\nhelp: {}", printable(help));
+            report += &format!("\nhelp: {}", printable(&secret::hidden(help)));
         }
         report
     }
@@ -139,12 +140,15 @@ fn excerpt(source: Source<'_>, span: &Span) -> String {
     let (number, before) = (1 + above.matches('\n').count(), above.rsplit('\n').next().unwrap_or_default());
     let rest = rest.lines().next().unwrap_or_default();
     let (marked, after) = rest.split_at(span.len().min(rest.len()));
-    let column = before.chars().count();
+    let (column, end) = (before.chars().count(), span.start + marked.len());
+    let [before, marked, after] = [span.start - before.len()..span.start, span.start..end, end..end + after.len()]
+        .map(|part| secret::hidden_in(source.text, part));
     let shown = |text: &str, skip: usize| {
         printable(&text.chars().skip(skip).take(CONTEXT).collect::<String>().replace('\t', " ")).into_owned()
     };
-    let after = if marked.chars().count() > CONTEXT { "" } else { after };
-    let (before, marked, after) = (shown(before, column.saturating_sub(CONTEXT)), shown(marked, 0), shown(after, 0));
+    let after = if marked.chars().count() > CONTEXT { "" } else { &after };
+    let (before, marked, after) =
+        (shown(&before, before.chars().count().saturating_sub(CONTEXT)), shown(&marked, 0), shown(after, 0));
     let (margin, marks) = (" ".repeat(number.to_string().len()), "^".repeat(marked.width().max(1)));
     let (name, indent) = (printable(source.name), " ".repeat(before.width()));
     format!(
@@ -155,7 +159,7 @@ fn excerpt(source: Source<'_>, span: &Span) -> String {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
+        f.write_str(&secret::hidden(&self.0.message))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Running statements.
 
 mod assignment;
+mod help;
 
 use foldhash::HashMap;
 use semilink_io::closest;
@@ -28,12 +29,27 @@ impl Program {
     pub fn parse(source: &str) -> Result<Self> {
         parse(source).map(Self)
     }
+
+    /// Whether more lines are to come: a bracket is open, or the last line ends in a backslash.
+    pub fn is_unfinished(source: &str) -> bool {
+        crate::syntax::is_unfinished(source)
+    }
+
+    /// Whether its last statement gives a variable a value.
+    pub fn ends_in_assignment(&self) -> bool {
+        self.0.last().is_some_and(|statement| !matches!(statement.effect, Effect::None))
+    }
 }
 
 impl Interpreter {
     /// Gives a variable a value.
     pub fn set(&mut self, name: &str, value: Value) {
         self.variables.insert(name.to_owned(), value);
+    }
+
+    /// The names of the variables, in no order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.variables.keys().map(String::as_str)
     }
 
     /// Runs a program and returns the value of its last statement, computed in full.
@@ -99,6 +115,7 @@ impl Interpreter {
                 };
                 result.map_err(|error| error.at(span))
             }),
+            ExprKind::Call { name, arguments, .. } if name == "help" => self.help(arguments),
             ExprKind::Call { name, name_span, arguments } => self.call(name, name_span, arguments, span),
         }
     }

@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 mod error;
+pub mod files;
 pub mod functions;
 mod interpreter;
 pub mod ops;

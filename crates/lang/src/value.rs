@@ -6,7 +6,7 @@ use std::sync::Arc;
 use semilink_algebra::Set;
 use semilink_assoc::Regex;
 use semilink_assoc::table::Table;
-use semilink_io::{AnyArray, AnyCells, AnySparse, Item, Label, Text, tabular};
+use semilink_io::{AnyArray, AnyCells, AnySparse, Item, Label, Stored, Text, tabular};
 use semilink_kernel::{Buffer, check_memory};
 use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
@@ -33,6 +33,8 @@ pub enum Value {
     Table(Table),
     /// An array of a semilink that has a value for every key there could be.
     Unbounded(Unbounded),
+    /// An array that stays in a database.
+    Stored(Stored),
     /// Text.
     Text(Text),
     /// A set of text.
@@ -199,6 +201,7 @@ impl Value {
             }
             Self::Table(_) => "a table",
             Self::Unbounded(_) => "an unbounded array",
+            Self::Stored(_) => "a stored array",
             Self::Function(_) => "a function",
             Self::Text(_) => "text",
             Self::Set(_) => "a set",
@@ -220,6 +223,7 @@ impl Value {
                 error.with_help("rows(A) lists where it has entries, and dense(A) gives its values in that order")
             }
             Self::Unbounded(_) => error.with_help(r#"select some of its keys first, as in X[:, "a"] or X[keys, keys]"#),
+            Self::Stored(_) => error.with_help("fetch it with read(A), or a part of it by indexing"),
             _ => error,
         }
     }

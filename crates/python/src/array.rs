@@ -65,7 +65,7 @@ pub fn borrow<'py>(array: &Object<'py>) -> PyResult<Option<Object<'py>>> {
     ndarray::borrow(array).map(|tensor| wrap(array.py(), tensor.into())).transpose()
 }
 
-fn indices(index: &Object<'_>) -> PyResult<Vec<Value>> {
+pub fn indices(index: &Object<'_>) -> PyResult<Vec<Value>> {
     // A pandas Series is elsewhere a keyed vector. Unless it is a mask, it selects by its values and not by its index.
     let to_index = |index: &Object<'_>| {
         let is_series = index.get_type().name()? == "Series" && index.hasattr("iloc")?;

@@ -31,6 +31,7 @@ pub fn to_exception(py: Python<'_>, error: &Error, source: Option<&str>) -> PyEr
         ErrorKind::File(file) => match file.kind() {
             FileError::Array(cause) => of_array(cause, error, message),
             FileError::System(cause) => of_system(py, cause, message),
+            FileError::Database(_) => PyOSError::new_err(message),
             _ => PyValueError::new_err(message),
         },
     }

@@ -9,6 +9,7 @@ mod machine;
 mod ndarray;
 mod network;
 mod operators;
+mod stored;
 mod stream;
 mod tables;
 mod tuning;
@@ -26,6 +27,7 @@ mod _core {
         layer::Layer,
         machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream, without_cache},
         network::Network,
+        stored::Stored,
         stream::Accumulator,
         tables::{table, table_parts},
         tuning::tune,

@@ -13,6 +13,7 @@ use semilink_lang::{Items, Value};
 use semilink_program::{C128, Scalar};
 
 use crate::array::{Base, wrap};
+use crate::stored::Stored;
 use crate::{errors, ndarray, work};
 
 /// Any Python object.
@@ -106,6 +107,8 @@ fn native(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Option<Value>> {
         Value::Ellipsis
     } else if let Ok(number) = object.cast_exact::<PyComplex>() {
         Value::Literal(C128::new(number.real(), number.imag()).into())
+    } else if let Ok(stored) = object.cast::<Stored>() {
+        Value::Stored(stored.get().0.clone())
     } else if let Ok(opaque) = object.cast::<Opaque>() {
         opaque.get().0.clone()
     } else if let Ok(dict) = object.cast_exact::<PyDict>()
@@ -148,6 +151,7 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
             None => wrap(py, value),
         },
         Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => wrap(py, value),
+        Value::Stored(array) => Stored(array).into_bound_py_any(py),
         Value::Text(text) => (*text).into_bound_py_any(py),
         Value::Set(set) => frozen_set(py, &set),
         Value::List(items) => objects(&items)?.into_bound_py_any(py),

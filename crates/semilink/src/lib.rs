@@ -314,11 +314,12 @@ pub mod linalg {
 /// assert_eq!(flights.sum_axis(Rowwise)["ATL"], 414_513);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[cfg(any(feature = "csv", feature = "matrix-market", feature = "npy"))]
+#[cfg(feature = "_io")]
 pub mod io {
     pub use semilink_io::{
-        AnyArray, Column, Comments, Duplicates, Error, ErrorKind, FileKey, FileValue, Format, ReadOptions, ValueType,
-        WriteOptions, read, read_layers, write,
+        AnyArray, Column, Comments, Contents, Duplicates, Error, ErrorKind, FileKey, FileValue, Format, IfExists,
+        KeyFilter, Part, ReadOptions, SqlSemiring, SqlValue, Stored, ValueType, WriteOptions, read, read_all,
+        read_layers, write, write_all,
     };
 }
 
@@ -349,3 +350,7 @@ struct ProgramsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tuning.md")]
 struct TuningPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/databases.md")]
+struct DatabasesPage;

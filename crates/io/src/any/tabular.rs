@@ -7,6 +7,7 @@ use semilink_algebra::{Error, Result};
 use semilink_assoc::table::{Cell, Column, ColumnKeys, ColumnType, Data, Long, Table};
 use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, DType, Order, Strided, Typed};
+use semilink_sparse::csr::Grouping;
 use semilink_sparse::{Csr, Labelled, Labels, Pattern};
 
 use super::{AnyCells, AnyLabels, AnySparse, Item, Label, ValueType};
@@ -108,15 +109,25 @@ pub fn build(Long { rows, cols, values }: Long, rule: Option<Duplicates>, dtype:
             grouping.merge(|_| 1i64, &First).map(AnyCells::from)
         }
         None => AnyCells::counts(grouping),
-        Some(values) => match values.data() {
-            Data::Text(keys, codes) => AnyCells::merge_text(grouping, &Column::texts(keys, codes)?, rule),
-            Data::Set(sets) => AnyCells::merge_sets(grouping, &sets.values, rule),
-            _ => {
-                let numbers = numbers(&values).expect("the other columns hold numbers");
-                AnyCells::merge_numbers(grouping, &numbers.cast(dtype.unwrap_or(numbers.dtype()))?, rule)
-            }
-        },
+        Some(values) => merged(grouping, &values, rule, dtype),
     })
+}
+
+/// One entry for each cell of `grouping`, from a column with a value for each mention.
+pub(crate) fn merged(
+    grouping: &Grouping,
+    values: &Column,
+    rule: Option<Duplicates>,
+    dtype: Option<DType>,
+) -> Result<AnyCells> {
+    match values.data() {
+        Data::Text(keys, codes) => AnyCells::merge_text(grouping, &Column::texts(keys, codes)?, rule),
+        Data::Set(sets) => AnyCells::merge_sets(grouping, &sets.values, rule),
+        _ => {
+            let numbers = numbers(values).expect("the other columns hold numbers");
+            AnyCells::merge_numbers(grouping, &numbers.cast(dtype.unwrap_or(numbers.dtype()))?, rule)
+        }
+    }
 }
 
 /// The cells that are not blank, as a keyed matrix. Fails unless one type holds them all.

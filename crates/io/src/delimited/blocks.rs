@@ -4,14 +4,16 @@ use std::io::{self, Read};
 
 use semilink_kernel::bytes;
 
+use crate::input::Reader;
+
 /// A block, and what is made from it, stay in the second-level cache.
 const BLOCK: usize = 1 << 17;
 
 /// A record is not sought past this length.
-const LONGEST: usize = 1 << 26;
+const LONGEST: usize = 1 << 24;
 
-pub(super) struct Blocks<'a> {
-    input: Box<dyn Read + Send + 'a>,
+pub(super) struct Blocks {
+    input: Reader,
     has_quotes: bool,
     /// The start of the next block.
     rest: Vec<u8>,
@@ -26,8 +28,8 @@ pub(super) enum Next {
     Lost,
 }
 
-impl<'a> Blocks<'a> {
-    pub fn new(input: Box<dyn Read + Send + 'a>, has_quotes: bool) -> Self {
+impl Blocks {
+    pub fn new(input: Reader, has_quotes: bool) -> Self {
         Self { input, has_quotes, rest: Vec::new(), count: 0 }
     }
 

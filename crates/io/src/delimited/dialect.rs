@@ -6,12 +6,16 @@ use crate::{Comments, Format, ReadOptions};
 /// Records looked at to choose a delimiter.
 const SAMPLE: usize = 200;
 
+/// A sample of records ends after this many bytes, once it has two.
+pub(super) const SAMPLE_BYTES: usize = 1 << 18;
+
 /// What lies above the first record.
 pub(super) struct Top<'a> {
     /// The byte at which records start.
     pub end: usize,
     /// The last comment, without its mark. It may be the header.
     pub last_comment: Option<&'a str>,
+    pub comments: usize,
     /// The delimiter that Excel's `sep=;` line names.
     delimiter: Option<u8>,
 }
@@ -23,10 +27,10 @@ impl<'a> Top<'a> {
             Comments::Anywhere(mark) => Some(char::from(mark)),
             Comments::Never => None,
         };
-        let mut top = Self { end: 0, last_comment: None, delimiter: None };
+        let mut top = Self { end: 0, last_comment: None, comments: 0, delimiter: None };
         for (number, line) in text.split_inclusive('\n').enumerate() {
             if let Some(comment) = mark.and_then(|mark| line.strip_prefix(mark)) {
-                top.last_comment = Some(comment.trim());
+                (top.last_comment, top.comments) = (Some(comment.trim()), top.comments + 1);
             } else if let Some(&[delimiter]) =
                 line.trim_end_matches(['\r', '\n']).strip_prefix("sep=").map(str::as_bytes)
             {
@@ -81,9 +85,13 @@ impl<'a> Top<'a> {
 }
 
 fn sample(text: &str, first: usize, dialect: Dialect) -> Vec<Vec<String>> {
-    let mut records = Records::new(text, first, dialect);
-    let next = || records.advance().unwrap_or(false).then(|| records.fields().map(str::to_owned).collect());
-    std::iter::from_fn(next).take(SAMPLE).collect()
+    let (mut records, mut sample) = (Records::new(text, first, dialect), Vec::new());
+    while (sample.len() < 2 || (sample.len() < SAMPLE && records.end() - first < SAMPLE_BYTES))
+        && records.advance().unwrap_or(false)
+    {
+        sample.push(records.to_vec());
+    }
+    sample
 }
 
 /// The most records that have the same number of fields, above one.

@@ -6,7 +6,9 @@
 fn starts_formula(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
     let signed_number = || text[1..].starts_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok();
-    text.starts_with(['=', '@', '\t', '\r']) || (text.starts_with(['+', '-']) && text.len() > 1 && !signed_number())
+    // Some spreadsheets trim spaces first, and in East Asia they take the full-width signs too.
+    text.trim_start_matches(' ').starts_with(['=', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠'])
+        || (text.starts_with(['+', '-']) && text.len() > 1 && !signed_number())
 }
 
 /// What goes in front of `text`.

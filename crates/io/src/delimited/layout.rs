@@ -1,24 +1,23 @@
-//! What the top of a file says about the rest, and which of its columns are wanted.
+//! What the top of a file says about the rest.
 
-use super::columns::Columns;
-use super::dialect::Top;
-use super::records::Dialect;
-use crate::error::Result;
-use crate::{Comments, Error, Format, ReadOptions, ValueType};
+use super::dialect::{SAMPLE_BYTES, Top};
+use super::records::{Dialect, Records, WHITESPACE};
+use crate::contents::Notes;
+use crate::error::{ErrorKind, Result};
+use crate::records::{HEADING_RECORDS, Heading, Selection};
+use crate::{Comments, Error, Format, ReadOptions};
 
 pub(super) struct Layout<'a> {
-    pub options: &'a ReadOptions,
     pub dialect: Dialect,
-    pub columns: Columns,
-    /// The position of each wanted column. Those of the keys come first.
-    pub wanted: Vec<usize>,
-    pub key_count: usize,
-    /// The types that single columns were given, by their positions.
-    own_dtypes: Vec<(usize, ValueType)>,
+    pub selection: Selection<'a>,
+    /// The number of fields in the first record, without the empty ones at its end.
+    pub least_width: usize,
+    /// The byte at which the data starts.
+    pub data_start: usize,
 }
 
 impl<'a> Layout<'a> {
-    pub fn of(text: &str, format: Format, options: &'a ReadOptions) -> Result<Self> {
+    pub fn of(text: &str, format: Format, options: &'a ReadOptions, notes: &Notes) -> Result<Self> {
         let comment = if let Comments::Anywhere(mark) = options.comments { Some(mark) } else { None };
         if [options.delimiter, comment].into_iter().flatten().any(|mark| !mark.is_ascii() || b"\"\r\n".contains(&mark))
         {
@@ -27,38 +26,60 @@ impl<'a> Layout<'a> {
             ));
         }
         let top = Top::of(text, options);
+        // Before any record is split: a sample of the first ones keeps each field apart.
+        let longest = text[top.end..].split('\n').take(2 * HEADING_RECORDS).map(str::len).max().unwrap_or(0);
+        semilink_kernel::check_memory(longest as u128, 128)?;
         let dialect = top.dialect(text, format, options);
-        let columns = Columns::find(text, &top, dialect, options)?;
-        let asked = [&options.row, &options.col, &options.value].into_iter().flatten();
-        let wanted = asked.map(|column| columns.position(column)).collect::<Result<Vec<_>>>()?;
-        let key_count = wanted.len() - usize::from(options.value.is_some());
-        let own_dtypes = options.column_dtypes.iter().map(|(column, dtype)| Ok((columns.position(column)?, *dtype)));
-        let own_dtypes = own_dtypes.collect::<Result<_>>()?;
-        let mut layout = Self { options, dialect, columns, wanted, key_count, own_dtypes };
-        if layout.is_table() {
-            let key = layout.wanted.first().copied();
-            layout.wanted.extend((0..layout.columns.width).filter(|&position| Some(position) != key));
+        notes.guess(
+            "delimiter",
+            match dialect.delimiter {
+                WHITESPACE => "spaces".to_owned(),
+                b'\t' => "tab".to_owned(),
+                other => format!(
+                    "\"{}\"{}",
+                    other.escape_ascii(),
+                    if dialect.padded { ", with spaces around it" } else { "" }
+                ),
+            },
+        );
+        if top.comments > 0 {
+            notes.guess("comments", format!("{} at the top", top.comments));
         }
-        Ok(layout)
+
+        let (mut records, mut first, mut ends) = (Records::new(text, top.end, dialect), Vec::new(), vec![top.end]);
+        // A fault further down is for the scan to report.
+        while (first.len() < 2 || (first.len() < HEADING_RECORDS && records.end() - top.end < SAMPLE_BYTES))
+            && records.advance().or_else(|fault| if first.is_empty() { Err(fault) } else { Ok(false) })?
+        {
+            first.push(records.to_vec());
+            ends.push(records.end());
+        }
+        let mut comment = Records::new(top.last_comment.unwrap_or_default(), 0, dialect);
+        let comment = comment.advance().unwrap_or(false).then(|| comment.to_vec());
+        let Heading { names, width, least_width, len } = Heading::find(&first, comment, options, notes)?;
+        let mut selection = Selection::new(width, names, options)?;
+        // Semicolons come from spreadsheets that write a thousand as `1.000`.
+        selection.suspects_points = dialect.delimiter == b';';
+        Ok(Self { dialect, selection, least_width, data_start: ends[len] })
     }
 
-    pub fn is_table(&self) -> bool {
-        self.options.col.is_none() && self.options.value.is_none()
-    }
-
-    /// The type that was asked for column number `wanted`, unless that holds keys.
-    pub fn dtype(&self, wanted: usize) -> Option<ValueType> {
-        let own = self.own_dtypes.iter().rfind(|(position, _)| *position == self.wanted[wanted]);
-        own.map(|&(_, dtype)| dtype).or(self.options.dtype).filter(|_| wanted >= self.key_count)
-    }
-
-    /// Whether a value counts as blank.
-    pub fn is_absent(&self, cell: &str) -> bool {
-        cell.trim().is_empty() || self.options.missing.iter().any(|marker| marker == cell.trim())
-    }
-
-    /// Semicolons come from spreadsheets that write a thousand as `1.000`.
-    pub fn suspects_points(&self) -> bool {
-        self.dialect.delimiter == b';'
+    /// Fails if the current record is short, or has more than empty fields past the last column.
+    pub fn check_width(&self, records: &Records<'_>) -> Result<()> {
+        let width = self.selection.width;
+        if records.len() >= self.least_width && (width..records.len()).all(|i| records.field(i).trim().is_empty()) {
+            return Ok(());
+        }
+        let help = if records.field(0).starts_with('#') {
+            r##"if this line is a comment, pass comments="#""##
+        } else if self.least_width == 1 {
+            "if the first row is a title, pass over it with skip=1"
+        } else if records.len() > width {
+            "a field that contains the delimiter must be in double quotes"
+        } else {
+            "give every row all its fields; one that is left empty is absent"
+        };
+        Err(Error::from(ErrorKind::RaggedRow { expected: width, found: records.len() })
+            .at_line(records.line())
+            .with_help(help))
     }
 }

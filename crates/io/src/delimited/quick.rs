@@ -4,7 +4,6 @@
 //! again with a wider one, which mostly happens in the first block.
 
 use std::collections::BTreeMap;
-use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -16,18 +15,16 @@ use super::blocks::{Blocks, Next};
 use super::layout::Layout;
 use super::records::WHITESPACE;
 use super::split::Splitter;
-use super::values::has_leading_zero;
-use crate::ValueType;
 use crate::error::Result;
-use crate::number::{Parse, is_integer};
+use crate::input::Input;
+use crate::number::{Parse, eight_digits, is_integer};
+use crate::records::{Selection, has_leading_zero};
+use crate::{ValueType, progress};
 
 /// After this many scans, every column is taken for text.
 const MOST_SCANS: usize = 5;
 
 const UNPOISONED: &str = "nothing panics under this lock";
-
-/// Gives the records from their start.
-pub(super) type Open<'a> = &'a dyn Fn() -> io::Result<Box<dyn Read + Send + 'a>>;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -38,11 +35,13 @@ enum Kind {
 
 impl Kind {
     /// What column number `wanted` may be scanned as, from the narrowest.
-    fn choices(layout: &Layout<'_>, wanted: usize) -> &'static [Self] {
-        let has_plain_floats = !layout.suspects_points() && layout.options.decimal_comma != Some(true);
-        match layout.dtype(wanted) {
-            _ if wanted < layout.key_count && layout.options.integer_keys => &[Self::Integer, Self::Text],
-            _ if wanted < layout.key_count => &[Self::Text],
+    fn choices(selection: &Selection<'_>, wanted: usize) -> &'static [Self] {
+        let has_plain_floats = !selection.suspects_points && selection.options.decimal_comma != Some(true);
+        match selection.dtype(wanted) {
+            _ if wanted < selection.key_count && selection.options.integer_keys == Some(true) => {
+                &[Self::Integer, Self::Text]
+            }
+            _ if wanted < selection.key_count => &[Self::Text],
             None if has_plain_floats => &[Self::Integer, Self::Float, Self::Text],
             None | Some(ValueType::I32 | ValueType::I64) => &[Self::Integer, Self::Text],
             Some(ValueType::F32 | ValueType::F64) if has_plain_floats => &[Self::Float, Self::Text],
@@ -68,9 +67,7 @@ fn short_integer(text: &[u8], span: &Range<usize>) -> Option<i64> {
     let digits = (word ^ (ONES * u64::from(b'0'))) << (64 - 8 * span.len());
     let is_plain =
         (digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80) == 0 && (word as u8 != b'0' || span.len() == 1);
-    let pairs = digits.wrapping_mul(10).wrapping_add(digits >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    is_plain.then_some((fours as u32 * 10_000 + (fours >> 32) as u32).into())
+    is_plain.then_some(eight_digits(digits) as i64)
 }
 
 /// Whether `parse` took every cell that is not blank.
@@ -91,10 +88,17 @@ fn read_numbers<T: Default>(
 
 impl Piece {
     /// Whether every cell is a number of that kind, written so that it can mean nothing else.
-    fn read(&mut self, kind: Kind, text: &str, spans: &[Range<usize>], layout: &Layout<'_>, wanted: usize) -> bool {
-        let dtype = layout.dtype(wanted);
-        let may_be_missing = wanted >= layout.key_count && !layout.options.missing.is_empty();
-        let is_missing = |span: &Range<usize>| may_be_missing && layout.is_absent(&text[span.clone()]);
+    fn read(
+        &mut self,
+        kind: Kind,
+        text: &str,
+        spans: &[Range<usize>],
+        selection: &Selection<'_>,
+        wanted: usize,
+    ) -> bool {
+        let dtype = selection.dtype(wanted);
+        let may_be_missing = wanted >= selection.key_count && !selection.options.missing.is_empty();
+        let is_missing = |span: &Range<usize>| may_be_missing && selection.is_absent(&text[span.clone()]);
         let plain = |span: &Range<usize>| Some(&text[span.clone()]).filter(|cell| !has_leading_zero(cell));
         if kind == Kind::Integer {
             let fits = |&integer: &i64| dtype != Some(ValueType::I32) || i32::try_from(integer).is_ok();
@@ -164,11 +168,12 @@ impl Gathering {
 }
 
 /// Each wanted column, as the plain scan gives it or as numbers. `None` if that scan is needed.
-pub(super) fn scan(open: Open<'_>, size: usize, layout: &Layout<'_>) -> Result<Option<Vec<Column>>> {
-    let mut choices: Vec<_> = (0..layout.wanted.len()).map(|wanted| Kind::choices(layout, wanted)).collect();
+pub(super) fn scan(records: &Input, layout: &Layout<'_>) -> Result<Option<Vec<Column>>> {
+    let mut choices: Vec<_> =
+        (0..layout.selection.wanted.len()).map(|wanted| Kind::choices(&layout.selection, wanted)).collect();
     for scans in 1.. {
         let kinds: Vec<_> = choices.iter().map(|left| if scans < MOST_SCANS { left[0] } else { Kind::Text }).collect();
-        match scan_as(open()?, size, layout, &kinds)? {
+        match scan_as(records, layout, &kinds)? {
             Ok(columns) => return Ok(Some(columns)),
             Err(too_narrow) if too_narrow.is_empty() => break,
             Err(too_narrow) => too_narrow.into_iter().for_each(|column| choices[column] = &choices[column][1..]),
@@ -179,14 +184,16 @@ pub(super) fn scan(open: Open<'_>, size: usize, layout: &Layout<'_>) -> Result<O
 
 type Scanned = std::result::Result<Vec<Column>, Vec<usize>>;
 
-fn scan_as(input: Box<dyn Read + Send + '_>, size: usize, layout: &Layout<'_>, kinds: &[Kind]) -> Result<Scanned> {
+fn scan_as(records: &Input, layout: &Layout<'_>, kinds: &[Kind]) -> Result<Scanned> {
+    progress::expect(records.len());
+    let size = records.len() as usize;
     let threads = parallel::threads_for(size / 4);
     // Rows and columns often have the same keys. If they share a set of them, they need no alignment.
-    let shares_keys = layout.key_count == 2 && kinds[..2] == [Kind::Text; 2];
+    let shares_keys = layout.selection.key_count == 2 && kinds[..2] == [Kind::Text; 2];
     let owner = |column: usize| if shares_keys && column == 1 { 0 } else { column };
     let interners: Vec<_> =
         (0..kinds.len()).map(|i| (kinds[i] == Kind::Text && owner(i) == i).then(|| Interner::new(threads))).collect();
-    let blocks = Mutex::new(Blocks::new(input, layout.dialect.delimiter != WHITESPACE));
+    let blocks = Mutex::new(Blocks::new(records.reader(), layout.dialect.delimiter != WHITESPACE));
     let empty = |_| Gathered {
         codes: Buffer::scratch(0),
         integers: Buffer::scratch(0),
@@ -214,7 +221,7 @@ fn scan_as(input: Box<dyn Read + Send + '_>, size: usize, layout: &Layout<'_>, k
                 if let Some(interner) = &interners[owner(i)] {
                     piece.codes.resize(spans.len(), 0);
                     interner.number(text.as_bytes(), spans, &mut piece.codes, &mut batch)?;
-                } else if !piece.read(kinds[i], text, spans, layout, i) {
+                } else if !piece.read(kinds[i], text, spans, &layout.selection, i) {
                     too_narrow.push(i);
                 }
             }

@@ -93,8 +93,8 @@ impl<'a> Records<'a> {
         super::guard::strip(if self.dialect.padded { field.trim_matches(' ') } else { field })
     }
 
-    pub fn fields(&self) -> impl Iterator<Item = &str> {
-        (0..self.len()).map(|i| self.field(i))
+    pub fn to_vec(&self) -> Vec<String> {
+        (0..self.len()).map(|i| self.field(i).to_owned()).collect()
     }
 
     /// The byte at which the current record starts.

@@ -29,7 +29,7 @@ impl Splitter {
     /// not UTF-8, and on a quote that is not around a whole field or doubled inside one.
     pub fn split<'a>(&mut self, block: &'a mut [u8], layout: &Layout<'_>) -> Option<&'a str> {
         let Self { marks, record, fields } = self;
-        fields.resize(layout.wanted.len(), Vec::new());
+        fields.resize(layout.selection.wanted.len(), Vec::new());
         fields.iter_mut().for_each(Vec::clear);
         record.clear();
         let (delimiter, comment) = (layout.dialect.delimiter, layout.dialect.comment);
@@ -92,16 +92,16 @@ fn unquote(block: &mut [u8], open: usize, marks: &mut impl Iterator<Item = usize
 #[inline(always)]
 fn keep(record: &[Span], block: &[u8], layout: &Layout<'_>, fields: &mut [Vec<Span>]) -> Option<()> {
     let has_ink = |span: &Span| !span.is_empty() && block[span.start].is_ascii_graphic();
-    if record.len() != layout.columns.width || !record.first().is_some_and(has_ink) {
+    if record.len() != layout.selection.width || !record.first().is_some_and(has_ink) {
         let is_blank =
             |span: &Span| std::str::from_utf8(&block[span.clone()]).is_ok_and(|field| field.trim().is_empty());
         if record.iter().all(is_blank) {
             return Some(());
         }
-        (record.len() >= layout.columns.least_width && record.iter().skip(layout.columns.width).all(is_blank))
+        (record.len() >= layout.least_width && record.iter().skip(layout.selection.width).all(is_blank))
             .then_some(())?;
     }
-    for (fields, &position) in fields.iter_mut().zip(&layout.wanted) {
+    for (fields, &position) in fields.iter_mut().zip(&layout.selection.wanted) {
         fields.push(record.get(position).cloned().unwrap_or_default());
     }
     Some(())
@@ -117,7 +117,7 @@ fn tidy(fields: &mut [Vec<Span>], text: &str, layout: &Layout<'_>) {
             span.end = span.start + field.len();
         }
     }
-    for key in 0..layout.key_count {
+    for key in 0..layout.selection.key_count {
         for record in 0..fields[key].len() {
             if fields[key][record].is_empty() {
                 fields.iter_mut().for_each(|fields| fields[record] = 0..0);

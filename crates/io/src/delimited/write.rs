@@ -3,106 +3,132 @@
 use std::io::Write;
 
 use semilink_assoc::table::{Cell, Table};
-use semilink_program::AnyTensor;
+use semilink_program::{AnyTensor, Order};
 
 use super::guard;
 use crate::error::Result;
-use crate::{AnyArray, AnySparse, Error, Format, Item, Label, NumberText};
+use crate::number::spell;
+use crate::{AnyArray, AnySparse, Error, Format, Item, Label, Sink, ordered};
 
-pub(crate) fn write(out: &mut impl Write, array: &AnyArray, format: Format, verbatim: bool) -> Result<()> {
-    let delimiter = if format == Format::Csv { "," } else { "\t" };
+#[derive(Clone, Copy)]
+struct Style {
+    delimiter: u8,
+    verbatim: bool,
+}
+
+pub(crate) fn write(out: &mut Sink<'_>, array: &AnyArray, format: Format, verbatim: bool) -> Result<()> {
+    let style = Style { delimiter: if format == Format::Csv { b',' } else { b'\t' }, verbatim };
     match array {
-        AnyArray::Dense(tensor) => write_grid(out, tensor, delimiter),
-        AnyArray::Table(table) => write_table(out, table, delimiter, verbatim),
+        AnyArray::Dense(tensor) => style.write_grid(out, tensor),
+        AnyArray::Table(table) => style.write_table(out, table),
         AnyArray::Sparse(array) => {
             let names: &[&str] = match array.shape().len() {
                 2 => &["row", "col", "value"],
                 _ if array.cols().has_keys() => &["key", "value"],
                 _ => &["index", "value"],
             };
-            writeln!(out, "{}{}", if format == Format::Edges { "# " } else { "" }, names.join(delimiter))?;
-            write_entries(out, array, delimiter, verbatim)
+            let header = names.join(&char::from(style.delimiter).to_string());
+            writeln!(out, "{}{header}", if format == Format::Edges { "# " } else { "" })?;
+            style.write_entries(out, array)
         }
     }
 }
 
-fn write_grid(out: &mut impl Write, tensor: &AnyTensor, delimiter: &str) -> Result<()> {
-    let width = match *tensor.shape() {
-        [] | [_] => 1,
-        [_, cols] => cols,
-        _ => {
-            return Err(Error::unsupported("text in columns cannot hold more than two axes")
-                .with_help("reshape the tensor, or use .npy or .json"));
-        }
-    };
-    for (value, count) in tensor.iter().zip(1usize..) {
-        write!(out, "{}{}", NumberText(value), if count.is_multiple_of(width) { "\n" } else { delimiter })?;
-    }
-    Ok(())
-}
-
-/// Keys are written if they came from a column.
-fn write_table(out: &mut impl Write, table: &Table, delimiter: &str, verbatim: bool) -> Result<()> {
-    let columns = table.all_columns();
-    for line in 0..=table.len() {
-        for (i, (name, column)) in columns.iter().enumerate() {
-            match line.checked_sub(1).map_or(Some(Cell::Text(name)), |row| column.get(row)) {
-                None => {}
-                Some(Cell::Text(text)) => write_text(out, text, verbatim)?,
-                Some(cell) => match Item::from(cell) {
-                    Item::Number(number) => write!(out, "{}", NumberText(number))?,
-                    _ => write_text(out, &cell.to_string(), verbatim)?,
-                },
+impl Style {
+    fn write_grid(self, out: &mut Sink<'_>, tensor: &AnyTensor) -> Result<()> {
+        let width = match *tensor.shape() {
+            [] | [_] => 1,
+            [_, cols] => cols,
+            _ => {
+                return Err(Error::unsupported("text in columns cannot hold more than two axes")
+                    .with_help("reshape the tensor, or use .npy or .json"));
             }
-            out.write_all(if i + 1 == columns.len() { b"\n" } else { delimiter.as_bytes() })?;
-        }
-    }
-    Ok(())
-}
-
-/// A set takes one line for each member.
-fn write_entries(out: &mut impl Write, array: &AnySparse, delimiter: &str, verbatim: bool) -> Result<()> {
-    let mut keys = Vec::new();
-    for (entry, (row, col)) in array.pattern().cells().enumerate() {
-        keys.clear();
-        for label in array.rows().get(row).into_iter().chain(array.cols().get(col)) {
-            match label {
-                Label::Integer(_) | Label::Float(_) => write!(keys, "{label}")?,
-                Label::Tuple(_) => write_text(&mut keys, &label.to_string(), verbatim)?,
-                Label::Text(text) => write_text(&mut keys, text, verbatim)?,
-            }
-            keys.extend(delimiter.bytes());
-        }
-        let item = array.cells().item(entry);
-        let texts = match &item {
-            Item::Number(number) => {
-                out.write_all(&keys)?;
-                writeln!(out, "{}", NumberText(*number))?;
-                continue;
-            }
-            Item::Text(text) => std::slice::from_ref(text),
-            Item::Set(set) => set.members().ok_or_else(|| Error::unsupported("the universe cannot be listed"))?,
         };
-        if texts.is_empty() {
-            out.write_all(&keys)?;
-            writeln!(out)?;
-        }
-        for text in texts {
-            out.write_all(&keys)?;
-            write_text(out, text, verbatim)?;
-            writeln!(out)?;
-        }
+        let tensor = tensor.to_packed(Order::RowMajor)?;
+        ordered::write_text(out, tensor.layout().cells(), 1, &|cells, text| {
+            for cell in cells {
+                spell(tensor.at(cell), text);
+                text.push(if (cell + 1).is_multiple_of(width) { b'\n' } else { self.delimiter });
+            }
+            Ok(())
+        })
     }
-    Ok(())
-}
 
-/// Quotes whatever any reader could take for a delimiter, a comment or padding.
-fn write_text(out: &mut impl Write, text: &str, verbatim: bool) -> Result<()> {
-    let prefix = if verbatim { "" } else { guard::prefix(text) };
-    if text.contains([',', ';', '|', '\t', '"', '\r', '\n']) || text.starts_with(['#', ' ']) || text.ends_with(' ') {
-        write!(out, "\"{prefix}{}\"", text.replace('"', "\"\""))?;
-    } else {
-        write!(out, "{prefix}{text}")?;
+    /// Keys are written if they came from a column.
+    fn write_table(self, out: &mut Sink<'_>, table: &Table) -> Result<()> {
+        let columns = table.all_columns();
+        ordered::write_text(out, table.len() + 1, columns.len(), &|lines, text| {
+            for line in lines {
+                for (i, (name, column)) in columns.iter().enumerate() {
+                    match line.checked_sub(1).map_or(Some(Cell::Text(name)), |row| column.get(row)) {
+                        None => {}
+                        Some(Cell::Text(cell)) => self.spell_text(cell, text)?,
+                        Some(cell) => match Item::from(cell) {
+                            Item::Number(number) => spell(number, text),
+                            _ => self.spell_text(&cell.to_string(), text)?,
+                        },
+                    }
+                    text.push(if i + 1 == columns.len() { b'\n' } else { self.delimiter });
+                }
+            }
+            Ok(())
+        })
     }
-    Ok(())
+
+    /// A set takes one line for each member.
+    fn write_entries(self, out: &mut Sink<'_>, array: &AnySparse) -> Result<()> {
+        let rows = array.pattern().compressed()?;
+        ordered::write_text(out, rows.nnz(), 3, &|entries, text| {
+            let (mut row, mut keys) = (rows.row_of(entries.start), Vec::new());
+            for entry in entries {
+                while rows.offsets()[row + 1] <= entry {
+                    row += 1;
+                }
+                keys.clear();
+                for label in array.rows().get(row).into_iter().chain(array.cols().get(rows.indices()[entry] as usize)) {
+                    match label {
+                        Label::Integer(integer) => {
+                            keys.extend_from_slice(itoa::Buffer::new().format(integer).as_bytes())
+                        }
+                        Label::Float(_) => write!(keys, "{label}")?,
+                        Label::Tuple(_) => self.spell_text(&label.to_string(), &mut keys)?,
+                        Label::Text(key) => self.spell_text(key, &mut keys)?,
+                    }
+                    keys.push(self.delimiter);
+                }
+                let item = array.cells().item(entry);
+                let members = match &item {
+                    Item::Number(_) => &[],
+                    Item::Text(text) => std::slice::from_ref(text),
+                    Item::Set(set) => {
+                        set.members().ok_or_else(|| Error::unsupported("the universe cannot be listed"))?
+                    }
+                };
+                for line in 0..members.len().max(1) {
+                    text.extend_from_slice(&keys);
+                    match (&item, members.get(line)) {
+                        (Item::Number(number), _) => spell(*number, text),
+                        (_, member) => member.map_or(Ok(()), |member| self.spell_text(member, text))?,
+                    }
+                    text.push(b'\n');
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Quotes whatever any reader could take for a delimiter, a comment or padding.
+    fn spell_text(self, text: &str, out: &mut Vec<u8>) -> Result<()> {
+        let prefix = if self.verbatim { "" } else { guard::prefix(text) };
+        let is_special = |byte: u8| matches!(byte, b',' | b';' | b'|' | b'"' | 0..b' ');
+        if !(text.bytes().any(is_special) || text.starts_with(['#', ' ', '\u{feff}']) || text.ends_with(' ')) {
+            out.extend_from_slice(prefix.as_bytes());
+            out.extend_from_slice(text.as_bytes());
+            return Ok(());
+        }
+        if text.contains('\0') {
+            return Err(Error::unsupported("a text file cannot hold the character U+0000").with_help("use .parquet"));
+        }
+        Ok(write!(out, "\"{prefix}{}\"", text.replace('"', "\"\""))?)
+    }
 }

@@ -1,6 +1,7 @@
 //! Matrix Market: `array` is a tensor and `coordinate` is sparse.
 
 mod header;
+mod lines;
 mod read;
 mod write;
 

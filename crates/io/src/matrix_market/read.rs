@@ -1,18 +1,27 @@
-//! Reading the entries.
+//! Reading: every thread parses blocks of lines, and the entries are then put in order.
 
-use semilink_kernel::Buffer;
-use semilink_program::{AnyTensor, C128, DType, Order, Strided, with_dtype};
+use std::sync::Mutex;
+
+use semilink_kernel::{Buffer, Growing, parallel};
+use semilink_program::{AnyTensor, DType, Order, Strided, with_dtype};
+use semilink_sparse::csr::{Compressed, NONE, in_pieces};
 use semilink_sparse::{Labelled, Positions};
 
-use super::header::{Field, Header, Symmetry, lines};
-use crate::error::{ErrorKind, Result};
-use crate::number::{Parse, convert, not_a};
-use crate::{AnyArray, AnyCells, AnyLabels, Error, ReadOptions};
+use super::header::{Field, Header, Symmetry};
+use super::lines::{Block, Parser};
+use crate::contents::Notes;
+use crate::error::Result;
+use crate::input::Input;
+use crate::number::{Parse, convert};
+use crate::positions::{self, Places};
+use crate::{AnyArray, AnyCells, AnyLabels, AnySparse, Duplicates, Error, ReadOptions, decode, ordered};
 
-pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<AnyArray> {
-    let mut lines = lines(text);
-    let header = Header::read(&mut lines)?;
-    let lines = lines.filter(|(_, line)| !line.starts_with('%'));
+pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Result<AnyArray> {
+    let head = input.head(1 << 12)?;
+    let is_plain = head.first().is_some_and(u8::is_ascii) && !head.contains(&0) && !decode::has_bare_returns(&head);
+    let input = &if is_plain { input.clone() } else { decode::as_utf8(input, options, notes)?.0 };
+    let header = Header::read(input)?;
+    notes.guess("stored as", header.to_string());
     let wanted = options.number_type()?;
     let dtype = match (header.field, wanted.or(header.declared)) {
         (Field::Complex, _) => DType::C128,
@@ -20,158 +29,120 @@ pub(crate) fn read(text: &str, options: &ReadOptions) -> Result<AnyArray> {
         (_, Some(dtype)) => dtype,
         (Field::Real, None) => DType::F64,
     };
+    let parser = Parser { header: &header, body: input.part(header.len..input.len()), plainly: options.plainly };
     if header.entries.is_none() {
-        return Ok(AnyArray::Dense(convert(with_dtype!(dtype, T => read_array::<T>(&header, lines)?.into()), wanted)?));
+        return Ok(AnyArray::Dense(convert(with_dtype!(dtype, T => read_array::<T>(&parser)?.into()), wanted)?));
     }
-
-    let mut places = Places::default();
-    let values: AnyTensor = with_dtype!(dtype, T => {
-        Strided::vector(Buffer::from(read_entries::<T>(&header, lines, &mut places)?).into()).into()
+    let (axes, values) = with_dtype!(dtype, T => {
+        let (axes, values) = scan::<T>(&parser)?;
+        (axes, AnyTensor::from(Strided::vector(values.into())))
     });
-    let labels = |axis: usize, positions: &[u64]| {
-        Positions::covering(axis, header.shape[axis], positions)
-            .map(|(labels, numbers)| (AnyLabels::Positions(labels), numbers))
+    let is_counted = header.field == Field::Pattern;
+    let rule = options.duplicates.or(is_counted.then_some(Duplicates::Sum));
+    let array = match in_order_already(&axes, &values, rule)? {
+        Some(array) => array,
+        None => positions::build(Places::new(axes)?, &values, rule)
+            .map_err(|error| Error::from_build(error, "line", |entry| parser.line_of(entry)))?,
     };
-    let rank = header.shape.len();
-    let rows =
-        if rank == 1 { (AnyLabels::Absent, vec![0; places.cols.len()].into()) } else { labels(0, &places.rows)? };
-    let counted = header.field == Field::Pattern;
-    let rule = options.duplicates.or(counted.then_some(crate::Duplicates::Sum));
-    let array = Labelled::build(rows, labels(rank - 1, &places.cols)?, rule.is_some(), |grouping| {
-        AnyCells::merge_numbers(grouping, &values, rule)
-    });
-    let array = array.map_err(|error| Error::from_build(error, |entry| places.lines[entry]))?;
-    let values =
-        convert(array.cells().number_vector("reading")?.clone(), wanted.or(header.declared.filter(|_| counted)))?;
-    Ok(AnyArray::Sparse(array.with_cells(AnyCells::from_numbers(array.pattern().clone(), &values)?)?))
+    let dtype = wanted.or(header.declared.filter(|_| is_counted));
+    positions::with_numbers(&array, |numbers| convert(numbers, dtype)).map(AnyArray::Sparse)
 }
 
-impl Header {
-    fn words_per_value(&self) -> usize {
-        match self.field {
-            Field::Pattern => 0,
-            Field::Real | Field::Integer => 1,
-            Field::Complex => 2,
-        }
+/// The matrix, if its entries are listed row after row with none twice, and so need no sorting.
+fn in_order_already(
+    axes: &[positions::Axis],
+    values: &AnyTensor,
+    rule: Option<Duplicates>,
+) -> Result<Option<AnySparse>> {
+    let [(row_labels, rows), (col_labels, cols)] = axes else { return Ok(None) };
+    if (rule == Some(Duplicates::Sum) && values.dtype() < DType::I64) || !rows.is_sorted() {
+        return Ok(None);
     }
+    let count = |labels: &AnyLabels| semilink_sparse::Labels::count(labels);
+    let offsets = in_pieces(count(row_labels) + 1, 16, &|lines, out| {
+        let mut entry = rows.partition_point(|&row| (row as usize) < lines.start);
+        out.extend_with(lines.len(), |i| {
+            entry += rows[entry..].iter().take_while(|&&row| (row as usize) < lines.start + i).count();
+            entry
+        });
+    })?;
+    let indices =
+        in_pieces(cols.len(), 1, &|entries, out| out.extend_with(entries.len(), |i| cols[entries.start + i]))?;
+    let Some(pattern) = Compressed::checked(count(col_labels), offsets, indices) else { return Ok(None) };
+    Ok(Some(Labelled::new(row_labels.clone(), col_labels.clone(), AnyCells::from_numbers(pattern.into(), values)?)?))
+}
 
-    /// The value whose words `next` gives.
-    fn value<'a, T: Parse>(&self, mut next: impl FnMut() -> &'a str) -> Result<T> {
-        fn number<T: Parse>(word: &str) -> Result<T> {
-            // Fortran writes the exponent of a double with a D.
-            T::parse(word).or_else(|| T::parse(&word.replace(['D', 'd'], "e"))).ok_or_else(|| not_a(word, T::DTYPE))
-        }
-        match self.field {
-            Field::Pattern => Ok(T::ONE),
-            Field::Real | Field::Integer => number(next()),
-            Field::Complex => Ok(T::cast_from_complex(C128::new(number(next())?, number(next())?))),
-        }
-    }
+/// The positions on one axis, in as few bits as its length allows.
+enum Listing {
+    /// Each position is the number of its label.
+    Narrow(Growing<u32>),
+    Wide(Growing<u64>),
+}
 
-    /// The value on the other side of the diagonal.
-    fn mirrored<T: Parse>(&self, value: T) -> Result<T> {
-        match self.symmetry {
-            Symmetry::Skew if value != T::ZERO && value.negated() == value => {
-                Err(Error::malformed(format!("the negative of {value:?} does not fit in {}", T::DTYPE)))
+/// Every entry, with its mirror image if the file is symmetric. An `array` has no positions, and is not mirrored here.
+fn scan<T: Parse>(parser: &Parser<'_>) -> Result<(Vec<positions::Axis>, Buffer<T>)> {
+    let (header, expected) = (parser.header, parser.header.listed());
+    // A lying size line gets no more room than the file could fill.
+    let most = expected.min((parser.body.len() / (2 * header.words_per_line() as u64) + 1).into()) as usize;
+    let room = if header.entries.is_some() && header.symmetry != Symmetry::General { 2 * most } else { most };
+    let listing = |&side: &u64| match side <= (8 * most as u64).min(NONE.into()) {
+        true => Growing::new(room).map(Listing::Narrow),
+        false => Growing::new(room).map(Listing::Wide),
+    };
+    let axes =
+        header.shape[..header.positions_per_line()].iter().map(listing).collect::<std::result::Result<Vec<_>, _>>()?;
+    let (values, progress) = (Growing::<T>::new(room)?, Mutex::new((header.lines, 0u128)));
+
+    let threads = parallel::threads_for(parser.body.len() as usize / 4);
+    ordered::in_order(threads, parser.block_count(), |number, block: &mut Block<T>, turn| {
+        let parsed = parser.parse(number, block, usize::MAX);
+        let claimed = turn.take(|| {
+            let (lines, seen) = &mut *progress.lock().expect("nothing panics under this lock");
+            if *seen + block.listed as u128 > expected {
+                parser.parse(number, block, (expected - *seen) as usize).ok();
+                let message = format!("there are more entries than the {expected} that the size line gives");
+                return Err(Error::malformed(message).at_line(*lines + block.lines));
             }
-            Symmetry::Skew => Ok(value.negated()),
-            Symmetry::Hermitian if T::DTYPE == DType::C128 => Ok(T::cast_from_complex(value.cast::<C128>().conj())),
-            _ => Ok(value),
+            (*lines, *seen) = (*lines + block.lines, *seen + block.listed as u128);
+            parsed.map_err(|error| error.at_line(*lines))?;
+            let len = block.values.len();
+            let claims = axes.iter().map(|axis| match axis {
+                Listing::Narrow(list) => (Some(list.claim(len)), None),
+                Listing::Wide(list) => (None, Some(list.claim(len))),
+            });
+            Ok((values.claim(len), Vec::from_iter(claims)))
+        });
+        let Some((mut values, axes)) = claimed else { return };
+        values.append(&mut block.values);
+        for ((narrow, wide), positions) in axes.into_iter().zip(&mut block.positions) {
+            narrow.into_iter().for_each(|mut list| list.extend_with(positions.len(), |i| positions[i] as u32));
+            wide.into_iter().for_each(|mut list| list.append(positions));
         }
-    }
-}
+    })?;
 
-/// Calls `visit` with the `count` words of each line.
-fn for_each_line<'a>(
-    lines: impl Iterator<Item = (usize, &'a str)>,
-    count: usize,
-    expected: u128,
-    mut visit: impl FnMut(usize, &[&'a str]) -> Result<()>,
-) -> Result<()> {
-    let (mut words, mut seen) = (Vec::new(), 0);
-    for (number, line) in lines {
-        words.clear();
-        words.extend(line.split_ascii_whitespace());
-        seen += 1;
-        if seen % 4096 == 0 {
-            semilink_kernel::parallel::check_cancelled()?;
-        }
-        let outcome = if seen > expected {
-            Err(Error::malformed(format!("there are more entries than the {expected} that the size line gives")))
-        } else if words.len() != count {
-            Err(ErrorKind::RaggedRow { expected: count, found: words.len() }.into())
-        } else {
-            visit(number, &words)
-        };
-        outcome.map_err(|error| error.at_line(number))?;
-    }
+    let (lines, seen) = progress.into_inner().expect("nothing panics under this lock");
     if seen < expected {
-        Err(Error::malformed(format!("the file is cut short: it has {seen} of its {expected} entries")))
-    } else {
-        Ok(())
+        return Err(
+            Error::malformed(format!("the file is cut short: it has {seen} of its {expected} entries")).at_line(lines)
+        );
     }
-}
-
-/// Where each entry goes, and where it came from.
-#[derive(Default)]
-struct Places {
-    rows: Vec<u64>,
-    cols: Vec<u64>,
-    lines: Vec<usize>,
-}
-
-fn read_entries<'a, T: Parse>(
-    header: &Header,
-    lines: impl Iterator<Item = (usize, &'a str)>,
-    places: &mut Places,
-) -> Result<Vec<T>> {
-    let (rank, mut values) = (header.shape.len(), Vec::new());
-    for_each_line(lines, rank + header.words_per_value(), header.entries.unwrap_or(0).into(), |line, words| {
-        let position = |axis: usize| {
-            let (word, side) = (words[axis], header.shape[axis]);
-            let from_one = word.parse::<u64>().ok().filter(|position| (1..=side).contains(position));
-            from_one
-                .map(|position| position - 1)
-                .ok_or_else(|| Error::bad_value(word, format!("an index from 1 to {side}")))
-        };
-        let (row, col) = (position(0)?, position(rank - 1)?);
-        let mut words = words[rank..].iter();
-        let value = header.value(|| words.next().expect("the words were counted"))?;
-        let mirror =
-            (header.symmetry != Symmetry::General && row != col).then(|| header.mirrored(value)).transpose()?;
-        for (row, col, value) in [(row, col, value)].into_iter().chain(mirror.map(|mirror| (col, row, mirror))) {
-            places.rows.push(row);
-            places.cols.push(col);
-            places.lines.push(line);
-            values.push(value);
-        }
-        Ok(())
-    })?;
-    Ok(values)
-}
-
-fn read_array<'a, T: Parse>(header: &Header, lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Strided<T>> {
-    let side = u128::from(header.shape[0]);
-    let listed = match header.symmetry {
-        Symmetry::General => header.shape.iter().map(|&side| u128::from(side)).product(),
-        Symmetry::Skew => side * side.saturating_sub(1) / 2,
-        Symmetry::Symmetric | Symmetry::Hermitian => side * (side + 1) / 2,
+    let labelled = |(axis, (listing, &side)): (usize, (Listing, &u64))| match listing {
+        Listing::Narrow(list) => Ok((AnyLabels::Positions(Positions::whole(side as usize)), list.finish())),
+        Listing::Wide(list) => Ok(positions::covering(axis, side, &list.finish())?),
     };
-    let mut values = Vec::new();
-    for_each_line(lines, header.words_per_value(), listed, |_, words| {
-        let mut words = words.iter();
-        values.push(header.value::<T>(|| words.next().expect("the words were counted"))?);
-        Ok(())
-    })?;
+    Ok((axes.into_iter().zip(&header.shape).enumerate().map(labelled).collect::<Result<_>>()?, values.finish()))
+}
 
+fn read_array<T: Parse>(parser: &Parser<'_>) -> Result<Strided<T>> {
+    let (header, (_, values)) = (parser.header, scan::<T>(parser)?);
     let shape: Vec<_> = header.shape.iter().map(|&side| usize::try_from(side).unwrap_or(usize::MAX)).collect();
     if header.symmetry == Symmetry::General {
-        return Ok(Strided::packed(values.into(), &shape, Order::ColumnMajor)?);
+        return Ok(Strided::packed(values, &shape, Order::ColumnMajor)?);
     }
     let (side, below) = (shape[0], usize::from(header.symmetry == Symmetry::Skew));
     let mut cells = Buffer::filled(side * side, T::ZERO)?;
     let lower = (0..side).flat_map(|col| (col + below..side).map(move |row| (row, col)));
-    for ((row, col), value) in lower.zip(values) {
+    for ((row, col), &value) in lower.zip(values.iter()) {
         cells[col * side + row] = header.mirrored(value)?;
         cells[row * side + col] = value;
     }

@@ -1,14 +1,13 @@
 //! Writing. The symmetry is always `general`: every entry is listed.
 
-use std::io::Write;
-
-use semilink_program::{DType, Scalar};
+use semilink_program::{DType, Order, Scalar, with_tensor};
 
 use super::GRAPHBLAS_TYPES;
 use crate::error::Result;
-use crate::{AnyArray, Error, Label, NumberText};
+use crate::number::spell;
+use crate::{AnyArray, AnyLabels, AnySparse, Error, Sink, ordered, positions};
 
-pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
+pub(crate) fn write(out: &mut Sink<'_>, array: &AnyArray) -> Result<()> {
     let shape = array.shape();
     let (Some(dtype), 1 | 2) = (array.value_type().number(), shape.len()) else {
         return Err(Error::unsupported(format!(
@@ -21,28 +20,24 @@ pub(crate) fn write(out: &mut impl Write, array: &AnyArray) -> Result<()> {
         AnyArray::Dense(tensor) => {
             write_banner(out, shape.len(), "array", dtype)?;
             writeln!(out, "{sides}")?;
-            tensor.view(tensor.layout().transposed()).iter().try_for_each(|value| write_value(out, value))
+            with_tensor!(&tensor.to_packed(Order::ColumnMajor)?, tensor => {
+                ordered::write_text(out, tensor.layout().cells(), 1, &|cells, text| {
+                    tensor.buffer()[cells].iter().for_each(|&value| spell_value(value.into(), text));
+                    Ok(())
+                })
+            })
         }
         AnyArray::Sparse(array) if !array.rows().has_keys() && !array.cols().has_keys() => {
             write_banner(out, shape.len(), "coordinate", dtype)?;
             writeln!(out, "{sides} {}", array.pattern().nnz())?;
-            for ((row, col), value) in array.pattern().cells().zip(array.cells().number_vector("Matrix Market")?.iter())
-            {
-                for label in [array.rows().get(row), array.cols().get(col)] {
-                    if let Some(Label::Integer(position)) = label {
-                        write!(out, "{} ", position + 1)?;
-                    }
-                }
-                write_value(out, value)?;
-            }
-            Ok(())
+            write_entries(out, array)
         }
         _ => Err(Error::unsupported("Matrix Market cannot hold keys")
-            .with_help("use .csv to keep them, or write sparse(A) to number them in order")),
+            .with_help("use .parquet or .csv to keep them, or write sparse(A) to number them in order; a file of positions is read with origin=")),
     }
 }
 
-fn write_banner(out: &mut impl Write, rank: usize, format: &str, dtype: DType) -> Result<()> {
+fn write_banner(out: &mut Sink<'_>, rank: usize, format: &str, dtype: DType) -> Result<()> {
     let field = match dtype {
         DType::Bool | DType::I32 | DType::I64 => "integer",
         DType::F32 | DType::F64 => "real",
@@ -58,10 +53,43 @@ fn write_banner(out: &mut impl Write, rank: usize, format: &str, dtype: DType) -
     Ok(())
 }
 
-fn write_value(out: &mut impl Write, value: Scalar) -> Result<()> {
-    Ok(match value {
-        Scalar::Bool(truth) => writeln!(out, "{}", u8::from(truth)),
-        Scalar::C128(value) => writeln!(out, "{} {}", NumberText(value.re.into()), NumberText(value.im.into())),
-        _ => writeln!(out, "{}", NumberText(value)),
-    }?)
+fn write_entries(out: &mut Sink<'_>, array: &AnySparse) -> Result<()> {
+    let (rows, is_vector) = (array.pattern().compressed()?, matches!(array.rows(), AnyLabels::Absent));
+    let spell_position = |labels: &AnyLabels, i: usize, text: &mut Vec<u8>| {
+        text.extend_from_slice(itoa::Buffer::new().format(positions::at(labels, i) + 1).as_bytes());
+        text.push(b' ');
+    };
+    with_tensor!(array.cells().number_vector("Matrix Market")?, values => {
+        // One value may stand for all.
+        let (values, last) = (&values.buffer()[..], values.buffer().len().saturating_sub(1));
+        ordered::write_text(out, rows.nnz(), 3, &|entries, text| {
+            let (mut row, mut row_end, mut row_text) = (rows.row_of(entries.start), 0, Vec::new());
+            for entry in entries {
+                if entry >= row_end && !is_vector {
+                    row += rows.offsets()[row + 1..].iter().take_while(|&&offset| offset <= entry).count();
+                    row_end = rows.offsets()[row + 1];
+                    row_text.clear();
+                    spell_position(array.rows(), row, &mut row_text);
+                }
+                text.extend_from_slice(&row_text);
+                spell_position(array.cols(), rows.indices()[entry] as usize, text);
+                spell_value(values[entry.min(last)].into(), text);
+            }
+            Ok(())
+        })
+    })
+}
+
+#[inline(always)]
+fn spell_value(value: Scalar, text: &mut Vec<u8>) {
+    match value {
+        Scalar::Bool(truth) => text.push(b'0' + u8::from(truth)),
+        Scalar::C128(value) => {
+            spell(value.re.into(), text);
+            text.push(b' ');
+            spell(value.im.into(), text);
+        }
+        _ => spell(value, text),
+    }
+    text.push(b'\n');
 }

@@ -1,11 +1,12 @@
 //! The header: a magic string, a version, a length, and a Python dict with three keys.
 
-use std::io::{self, Read};
+use std::io::{Read, Write};
 
-use semilink_program::{Layout, Order};
+use semilink_algebra::ShapeText;
+use semilink_program::Order;
 
-use super::HIGHEST_RANK;
 use crate::Error;
+use crate::binary::{Element, Kind, Stored, only_numbers};
 use crate::error::Result;
 use crate::format::NPY_MAGIC;
 
@@ -15,25 +16,15 @@ const LONGEST_HEADER: usize = 10_000;
 pub(super) struct Header {
     /// Its length in bytes.
     pub len: usize,
-    pub shape: Vec<usize>,
-    pub order: Order,
-    /// NumPy's letter for the kind of value, and the bytes in one.
-    pub kind: u8,
-    pub width: usize,
-    pub big_endian: bool,
-}
-
-pub(super) fn ended_early(error: io::Error) -> Error {
-    if error.kind() == io::ErrorKind::UnexpectedEof { Error::malformed("the file is cut short") } else { error.into() }
-}
-
-pub(super) fn only_numbers() -> Error {
-    Error::unsupported("only arrays of plain numbers or booleans can be read")
-        .with_help("convert it in NumPy first, as in a.astype(float)")
+    shape: Vec<usize>,
+    order: Order,
+    /// NumPy's code for the type, such as `<f8`.
+    pub descr: String,
 }
 
 impl Header {
-    pub fn read(input: &mut impl Read) -> Result<Self> {
+    pub fn read(input: &mut dyn Read) -> Result<Self> {
+        let ended_early = |error| Error::from(error).in_damaged_stream();
         let mut bytes = vec![0; 12];
         input.read_exact(&mut bytes).map_err(ended_early)?;
         let (text_start, text_len) = match bytes.strip_prefix(NPY_MAGIC) {
@@ -54,9 +45,7 @@ impl Header {
         if text.contains("'descr':[") {
             return Err(only_numbers());
         }
-        let header = Self::parse(&text, bytes.len()).ok_or_else(|| Error::malformed("the header is not valid"))?;
-        Layout::packed(&header.shape, header.order)?;
-        Ok(header)
+        Self::parse(&text, bytes.len()).ok_or_else(|| Error::malformed("the header is not valid"))
     }
 
     /// `text` has no spaces and only single quotes.
@@ -70,10 +59,31 @@ impl Header {
         // Python 2 wrote an L after a long integer.
         let sides =
             field("'shape':(", &[')'])?.split_terminator(',').map(|side| side.trim_end_matches('L').parse().ok());
-        let shape = sides.collect::<Option<Vec<_>>>().filter(|shape| shape.len() <= HIGHEST_RANK)?;
-        let descr = field("'descr':'", &['\''])?;
-        let code = descr.trim_start_matches(['<', '>', '|', '=']);
-        let (kind, width) = (*code.as_bytes().first()?, code.get(1..)?.parse().unwrap_or(0));
-        Some(Self { len, shape, order, kind, width, big_endian: descr.starts_with('>') })
+        Some(Self { len, shape: sides.collect::<Option<_>>()?, order, descr: field("'descr':'", &['\''])?.to_owned() })
     }
+
+    /// Fails unless the type is a number.
+    pub fn stored(&self) -> Result<Stored> {
+        let code = self.descr.trim_start_matches(['<', '>', '|', '=']);
+        let kind = match code.as_bytes().first() {
+            Some(b'b') => Kind::Bool,
+            Some(b'i') => Kind::Signed,
+            Some(b'u') => Kind::Unsigned,
+            Some(b'f') => Kind::Float,
+            Some(b'c') => Kind::Complex,
+            _ => return Err(only_numbers()),
+        };
+        let width = code[1..].parse::<u8>().map_err(|_| only_numbers())?.into();
+        let element = Element { kind, width, big_endian: self.descr.starts_with('>') };
+        Ok(Stored { element, shape: self.shape.clone(), order: self.order })
+    }
+}
+
+pub(super) fn write(out: &mut dyn Write, descr: &str, shape: &[usize], order: Order) -> Result<()> {
+    let flag = if order == Order::ColumnMajor { "True" } else { "False" };
+    let header = format!("{{'descr': '{descr}', 'fortran_order': {flag}, 'shape': {}, }}", ShapeText(shape));
+    // With the magic, version, length and line break, the header fills a multiple of 64 bytes.
+    let padded = (header.len() + 11).next_multiple_of(64) - 11;
+    out.write_all(&[NPY_MAGIC, &[1, 0], &(padded as u16 + 1).to_le_bytes()].concat())?;
+    Ok(writeln!(out, "{header:padded$}")?)
 }

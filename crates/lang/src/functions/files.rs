@@ -1,18 +1,25 @@
-//! `read` and `write`.
+//! Files and databases.
 
-use semilink_io::{Column, Comments, Duplicates, Format, ReadOptions, WriteOptions};
+use std::path::Path;
+
+use semilink_io::{Column, Comments, Duplicates, Format, IfExists, ReadOptions, SqlValue, Stored, WriteOptions};
+use semilink_program::Scalar;
 
 use super::call::{choose, to_count, to_value_type};
 use super::{Call, functions};
-use crate::{Error, Result, Value};
+use crate::output::plot::{Plot, PlotKind};
+use crate::{Error, Result, Value, files};
 
 functions! {
-    /// Reads CSV, TSV, an edge list, Matrix Market or `.npy`. With `row` and `col` a text file is a
-    /// keyed matrix, with `row` and `value` a keyed vector, and with neither `col` nor `value` a
-    /// table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
+    /// Reads a file, standard input (`"-"`) or a database. With `row` and `col` its columns are a keyed matrix, with `row`
+    /// and `value` a keyed vector, and with neither `col` nor `value` a table, or a tensor if they are a headerless grid
+    /// of numbers. A file of several arrays gives a dict, unless `name` chooses one. Given a `stored` array, it fetches
+    /// that. [Files](files.md) and [Databases](databases.md) give every format and option.
     read(path, row = "None", col = "None", value = "None";
-        header = "None", keys = "\"text\"", dtype = "None", duplicates = "None", comments = "None", delimiter = "None",
-        decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None", origin = "None", shape = "None")
+        columns = "None", header = "None", keys = "None", dtype = "None", duplicates = "None", comments = "None",
+        delimiter = "None", decimal = "None", missing = "None", skip = "0", encoding = "None", format = "None",
+        origin = "None", shape = "None", name = "None", sheet = "None", table = "None", query = "None",
+        parameters = "None", all = "False", max_unpacked = "None")
     r#"read("examples/routes.csv", row="origin", col="destination", value="miles")["BOS", "JFK"]"# => "187",
     read;
 
@@ -27,19 +34,44 @@ functions! {
         Value::list(layers.into_iter().map(|layer| Ok(layer.into())))
     };
 
-    /// Writes an array in the format that the extension or `format` names. The old file is replaced
-    /// only once the new one is complete. Text that a spreadsheet would run as a formula gets an
-    /// apostrophe in front, which `read` takes off again, unless `verbatim=True`.
-    write(path, a; format = "None", verbatim = "False")
+    /// Writes an array, or a dict of them, in the format that the extension or `format` names, or to a database. The old
+    /// file is replaced only once the new one is complete. `name`, `sheet` or `table` names the array inside it, and
+    /// `if_exists` is `"fail"`, `"replace"` or `"append"` for a table. In CSV, text that a spreadsheet would run as a
+    /// formula gets an apostrophe in front, which `read` takes off again, unless `verbatim=True`.
+    write(path, a; format = "None", verbatim = "False", name = "None", sheet = "None", table = "None", if_exists = "None")
     r#"write("pair.npy", [1.5, 2]); read("pair.npy")"# => "[1.5, 2.0]",
     write;
+
+    /// An array that stays in a table of SQLite or PostgreSQL. Its `.T`, and its product with another, stay there too.
+    /// Indexing it, or `read`, has the database choose the keys and compute the product, and fetches only the result.
+    /// See [Databases](databases.md#stored-arrays).
+    stored(database, table = "None", row = "None", col = "None", value = "None"; query = "None", duplicates = "None")
+    r#"write("trips.db", assoc(["a", "b"], ["b", "c"], [2, 3])); s = stored("trips.db"); (s min.+ s)["a", "c"]"# => "5",
+    |call| {
+        let options = shared_options(call, &["table"])?;
+        call.required("database", |database| Ok(Value::Stored(Stored::open(&*database.to_text()?, &options)?)))
+    };
+
+    /// A picture of a matrix or vector, as text, or as SVG in the file at `path`. `kind` is `"pattern"` for where its
+    /// entries are, `"heatmap"` for their values, or `"degrees"` for how many its rows and columns have. The default
+    /// is a heat map for a tensor, and otherwise the pattern.
+    plot(a, kind = "None", path = "None")
+    r#"plot(sparse([[1, 0], [0, 1]]))"# => r#""pattern: 2 × 2, 2 entries\n  ┌────┐\n0 │██  │\n1 │  ██│\n  └────┘\n   0  1\n""#,
+    |call| {
+        let kind = call.optional("kind", |kind| choose(kind, &PlotKind::NAMES))?;
+        let plot = call.required("a", |array| Plot::new(array, kind, None))?;
+        match call.optional("path", Value::to_text)? {
+            Some(path) => plot.save(Path::new(&*path)).map(|()| Value::None),
+            None => Ok(Value::Text(plot.text(80, false)?.into())),
+        }
+    };
 }
 
 fn to_format(value: &Value) -> Result<Format> {
     let name = value.to_text()?;
     Format::from_name(&name).ok_or_else(|| {
         Error::bad_value(format!("there is no format {name:?}"))
-            .with_help("the formats are csv, tsv, edges, mtx, npy and json")
+            .with_help(format!("the formats are {}", Vec::from_iter(Format::names()).join(", ")))
     })
 }
 
@@ -48,7 +80,7 @@ fn to_column(value: &Value) -> Result<Column> {
         Value::Text(name) => Ok(Column::from(&**name)),
         _ => to_count(value)
             .map(Column::from)
-            .map_err(|error| error.with_help("give a column by its name in quotes, or by its position from 0")),
+            .map_err(|error| error.with_help("give a name in quotes, or a position from 0")),
     }
 }
 
@@ -85,67 +117,100 @@ pub(crate) fn to_duplicates(value: &Value) -> Result<Duplicates> {
     choose(value, &[("sum", Sum), ("min", Min), ("max", Max), ("first", First), ("last", Last)])
 }
 
-fn read(call: &mut Call<'_>) -> Result<Value> {
-    let mut options = ReadOptions::new();
-    macro_rules! set {
-        ($($name:literal, $setter:ident, $convert:expr;)*) => {$(
-            if let Some(setting) = call.optional($name, $convert)? {
-                options = options.$setter(setting);
-            }
-        )*};
+fn to_parameter(value: &Value) -> Result<SqlValue> {
+    Ok(match (value, value.as_scalar()?) {
+        (Value::None, _) => SqlValue::NULL,
+        (Value::Text(text), _) => (**text).into(),
+        (_, Some(Scalar::Bool(truth))) => truth.into(),
+        (_, Some(number @ (Scalar::I32(_) | Scalar::I64(_)))) => number.cast::<i64>().into(),
+        (_, Some(number @ (Scalar::F32(_) | Scalar::F64(_)))) => number.cast::<f64>().into(),
+        _ => return Err(value.expected("text, a real number or None")),
+    })
+}
+
+/// The one of some synonyms that was given, if any.
+fn synonym(call: &Call<'_>, names: &[&'static str]) -> Result<&'static str> {
+    match Vec::from_iter(names.iter().filter(|name| call.has(name)))[..] {
+        [] => Ok(names[0]),
+        [name] => Ok(name),
+        [a, b, ..] => Err(Error::bad_value(format!("`{a}` and `{b}` mean the same: give one of them"))),
     }
-    set! {
+}
+
+/// Calls a setter for each argument that was given.
+macro_rules! set {
+    ($call:ident, $options:ident; $($name:expr, $setter:ident, $convert:expr;)*) => {$(
+        if let Some(setting) = $call.optional($name, $convert)? {
+            $options = $options.$setter(setting);
+        }
+    )*};
+}
+
+/// The options that `read` and `stored` both have. `names` are the parameters that choose a part.
+fn shared_options(call: &mut Call<'_>, names: &[&'static str]) -> Result<ReadOptions> {
+    let (mut options, name) = (ReadOptions::new(), synonym(call, names)?);
+    set! { call, options;
         "row", row, to_column;
         "col", col, to_column;
         "value", value, to_column;
+        "duplicates", duplicates, to_duplicates;
+        name, name, to_column;
+    }
+    Ok(call.optional("query", Value::to_text)?.map_or(options.clone(), |query| options.query(&query)))
+}
+
+fn read(call: &mut Call<'_>) -> Result<Value> {
+    let mut options = shared_options(call, &["name", "sheet", "table"])?;
+    set! { call, options;
+        "columns", columns, |value| value.one_or_many(to_column);
         "header", header, Value::to_truth;
         "keys", integer_keys, |value| choose(value, &[("text", false), ("int", true)]);
         "origin", origin, |value| Ok(to_count(value)? as u64);
         "shape", shape, to_sides;
-        "duplicates", duplicates, to_duplicates;
         "comments", comments, to_comments;
         "delimiter", delimiter, to_character;
         "decimal", decimal_comma, |value| choose(value, &[(".", false), (",", true)]);
-        "missing", missing, |value| value.one_or_many(|marker| Ok(marker.to_text()?.to_string()));
+        "missing", missing, |value| value.one_or_many(|marker| marker.to_text().map(|text| text.to_string()).or_else(|_| crate::output::inline(marker)));
         "skip", skip, to_count;
         "format", format, to_format;
+        "parameters", parameters, |value| value.one_or_many(to_parameter);
+        "max_unpacked", max_unpacked, |value| Ok(to_count(value)? as u64);
     }
     if let Some(encoding) = call.optional("encoding", Value::to_text)? {
         options = options.encoding(&encoding);
     }
-    let mut typed = Vec::new();
     match call.value("dtype") {
         Value::None => {}
         Value::Dict(names, dtypes) => {
             for (name, dtype) in names.iter().zip(dtypes.iter()) {
                 options = options.column_dtype(&**name, to_value_type(dtype)?);
-                typed.push(name.clone());
             }
         }
         dtype => options = options.dtype(to_value_type(&dtype).map_err(|error| error.in_parameter("dtype"))?),
     }
-    let array = call.required("path", |path| Ok(semilink_io::read(&*path.to_text()?, &options)?.into()))?;
-    if let Value::Table(table) = &array {
-        let strays = table.columns().filter(|(name, _)| !typed.iter().any(|typed| **typed == **name));
-        let strays = strays.filter_map(|(name, column)| Some((name, semilink_io::stray_text(column)?)));
-        call.warnings.extend(strays.map(|(name, cell)| {
-            Error::bad_value(format!("the column {name:?} is text, because {cell:?} is among its numbers"))
-                .with_help("if that means no value, name it in missing=; if not, give the column \"text\" in dtype=")
-        }));
-    }
-    Ok(array)
+    let (all, mut warnings) = (call.optional("all", Value::to_truth)?.unwrap_or(false), Vec::new());
+    let value = call.required("path", |path| match path {
+        Value::Stored(array) if options == ReadOptions::new() && !all => Ok(array.read()?.into()),
+        Value::Stored(_) => Err(Error::bad_value("a stored array is read with no options")),
+        _ => files::read(Path::new(&*path.to_text()?), &options, all, &mut warnings),
+    });
+    call.warnings.append(&mut warnings);
+    value
 }
 
 fn write(call: &mut Call<'_>) -> Result<Value> {
-    let mut options = WriteOptions::new().verbatim(call.optional("verbatim", Value::to_truth)?.unwrap_or(false));
-    if let Some(format) = call.optional("format", to_format)? {
-        options = options.format(format);
+    let mut options = WriteOptions::new();
+    set! { call, options;
+        "verbatim", verbatim, Value::to_truth;
+        "if_exists", if_exists, |rule| choose(rule, &[("fail", IfExists::Fail), ("replace", IfExists::Replace), ("append", IfExists::Append)]);
+    }
+    if let Some(name) = call.optional(synonym(call, &["name", "sheet", "table"])?, Value::to_text)? {
+        options = options.name(&name);
     }
     // Libraries differ on which comes first, and text is never the array, so both orders work.
     let (path, array) = match (call.value("path"), call.value("a")) {
         (Value::Text(path), array) | (array, Value::Text(path)) => (path, array),
         (other, _) => return Err(other.expected("a path in quotes").in_parameter("path")),
     };
-    semilink_io::write(&*path, crate::output::to_array(array)?, &options)?;
-    Ok(Value::None)
+    files::write(Path::new(&*path), array, call.optional("format", to_format)?, options).map(|()| Value::None)
 }

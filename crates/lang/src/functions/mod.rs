@@ -98,7 +98,7 @@ macro_rules! functions {
 use functions;
 
 const GROUPS: &[(&str, &[Function])] = &[
-    ("Files", files::FUNCTIONS),
+    ("Files, databases and pictures", files::FUNCTIONS),
     ("Making arrays", constructors::FUNCTIONS),
     ("Making tensors", generators::FUNCTIONS),
     ("Shape and structure", structure::FUNCTIONS),
@@ -177,6 +177,44 @@ impl Function {
         }
         format!("{}({})", self.name, parts.join(", "))
     }
+
+    /// Its signature, help and example, as plain text.
+    pub(crate) fn manual(&self) -> String {
+        let (mut help, mut rest) = (String::new(), self.help);
+        while let Some((before, after)) = rest.split_once("](") {
+            let (target, after) = after.split_once(')').unwrap_or((after, ""));
+            let (before, title) = before.rsplit_once('[').unwrap_or(("", before));
+            help += &format!("{before}{title} (docs/{target})");
+            rest = after;
+        }
+        let (example, result) = self.example;
+        format!("{}\n{}\n  {example}\n  # {result}\n", wrapped(&self.signature(), "    "), wrapped(&(help + rest), ""))
+    }
+}
+
+/// Lines that fit a narrow terminal, of which all but the first have an `indent`.
+fn wrapped(text: &str, indent: &str) -> String {
+    const WIDTH: usize = 78;
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < WIDTH => line.extend([" ", word]),
+            Some(_) => lines.push(format!("{indent}{word}")),
+            None => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+/// The names of the functions, by subject.
+pub(crate) fn overview() -> String {
+    let group = |(title, functions): &(&str, &[Function])| {
+        wrapped(
+            &format!("{title}: {}", Vec::from_iter(functions.iter().map(|function| function.name)).join(" ")),
+            "    ",
+        )
+    };
+    GROUPS.iter().map(group).collect::<String>() + "\nhelp(name) explains one.\n"
 }
 
 /// The function reference, in Markdown.

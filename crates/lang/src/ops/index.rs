@@ -21,6 +21,7 @@ pub fn transpose(value: Value) -> Result<Value> {
         }
         Value::Table(_) => transpose(value.untabled()?),
         Value::Unbounded(array) => array.transpose(),
+        Value::Stored(array) => Ok(Value::Stored(array.transpose())),
         dense => dense.into_tensor().map(|tensor| tensor.view(tensor.layout().transposed()).into()),
     }
 }
@@ -44,6 +45,7 @@ fn select(value: Value, indices: &[Value], default: Option<Value>) -> Result<Val
         },
         (Value::Table(table), _) => super::table::index(&table, &super::table::both_axes(&table, indices)?, default),
         (Value::Unbounded(array), _) => array.index(indices),
+        (Value::Stored(array), _) => super::stored::index(&array, indices, default),
         (Value::Dict(names, items), [name]) => {
             let name = name.to_text()?;
             names

@@ -22,6 +22,7 @@ pub(crate) mod rank;
 pub(crate) mod reduce;
 pub(crate) mod selector;
 mod semiring;
+mod stored;
 pub mod table;
 mod update;
 

@@ -274,6 +274,9 @@ pub(crate) fn masked_product(
     mut update: Update,
     warnings: &mut Vec<Error>,
 ) -> Result<Value> {
+    if operands.iter().any(|operand| matches!(operand, Value::Stored(_))) {
+        return super::stored::product(kind, operands, update.is_plain());
+    }
     if operands.iter().any(|operand| matches!(operand, Value::Unbounded(_))) {
         let product = super::link::product(kind, operands)?;
         return if update.is_plain() { Ok(product) } else { update.write(product) };

@@ -89,7 +89,7 @@ fn entries(array: &AnySparse, shown: Vec<Option<usize>>) -> Grid {
         let (row, col) = array.pattern().cell(entry);
         let labels = array.rows().get(row).into_iter().chain(array.cols().get(col)).map(|label| match label {
             Label::Text(text) => printable(text).into_owned(),
-            other => other.to_string(),
+            other => printable(&other.to_string()).into_owned(),
         });
         labels.chain([item_text(array.cells().item(entry))]).collect()
     };

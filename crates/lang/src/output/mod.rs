@@ -2,28 +2,34 @@
 
 mod grid;
 mod html;
+pub mod plot;
 mod table;
 
 use std::borrow::Cow;
-use std::io::Write;
 
 pub use html::html;
+pub use semilink_io::terminal::printable;
 use semilink_io::{AnyArray, AnyCells, AnyLabels, Format, Item, JsonText, WriteOptions};
 use semilink_kernel::Buffer;
 use semilink_sparse::{Csr, Labelled, Pattern, Positions};
 pub(crate) use table::inline;
-pub use table::{cells, table};
+pub use table::{cells, table, table_within};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::{Error, Result, Value};
 
-/// `text` with its control characters escaped, so that none reaches a terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    // The marks that reorder text can disguise what is shown.
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
+/// `text`, or its start and an ellipsis if it is wider than `width` characters.
+pub fn shortened(text: &str, width: usize) -> Cow<'_, str> {
+    // Marks that combine have no width, so their number needs a bound too.
+    if text.len() <= 8 * width && text.width() <= width {
         return text.into();
     }
-    text.chars().map(|c| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let mut used = 1;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= width
+    };
+    text.chars().take(2 * width).take_while(fits).chain(['…']).collect()
 }
 
 /// The value as an array for a file. Text, alone or in a list, becomes a sparse vector.
@@ -36,9 +42,12 @@ pub fn to_array(value: Value) -> Result<AnyArray> {
         Value::Text(text) => vec![text.clone()],
         Value::Set(set) => set.members().unwrap_or_default().to_vec(),
         Value::Dict(..) => {
-            return Err(value.expected("an array").with_help("only JSON and tables can hold several results"));
+            return Err(value
+                .expected("an array")
+                .with_help("only JSON, .npz, .safetensors, .sdf, .xlsx and databases hold several results"));
         }
         Value::Table(table) => return Ok(table.into()),
+        Value::Stored(array) => return Ok(array.read()?),
         _ => return value.into_array(),
     };
     let (len, labels) = (texts.len(), AnyLabels::Positions(Positions::whole(texts.len())));
@@ -61,9 +70,13 @@ pub fn json(value: &Value) -> Result<String> {
             format!("{{{}}}", joined(names.iter().zip(items.iter()).map(pair).collect())?)
         }
         Value::Unbounded(array) => json(&array.parts()?)?,
-        Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) => {
+        Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Stored(_) => {
             let mut bytes = Vec::new();
-            write(&mut bytes, value.clone(), Format::Json)?;
+            semilink_io::write_stream(
+                &mut bytes,
+                &to_array(value.clone())?,
+                &WriteOptions::new().format(Format::Json),
+            )?;
             String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()
         }
         _ => return Err(selector_error()),
@@ -72,14 +85,4 @@ pub fn json(value: &Value) -> Result<String> {
 
 fn selector_error() -> Error {
     Error::wrong_type("a selector cannot be shown").with_help("use it inside square brackets")
-}
-
-/// Writes the value in a file format.
-pub fn write(out: &mut dyn Write, value: Value, format: Format) -> Result<()> {
-    if format == Format::Json
-        && !matches!(value, Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_))
-    {
-        return Ok(writeln!(out, "{}", json(&value)?)?);
-    }
-    Ok(semilink_io::write_stream(out, &to_array(value)?, &WriteOptions::new().format(format))?)
 }

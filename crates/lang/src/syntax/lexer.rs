@@ -102,6 +102,17 @@ pub(super) fn tokenize(source: &str) -> Result<Vec<(Token<'_>, Span)>> {
     }
 }
 
+/// See [`Program::is_unfinished`](crate::Program::is_unfinished).
+pub(crate) fn is_unfinished(source: &str) -> bool {
+    let step = |(token, _): &(Token<'_>, Span)| match token {
+        Token::Symbol("(" | "[" | "{") => 1,
+        Token::Symbol(")" | "]" | "}") => -1,
+        _ => 0,
+    };
+    let is_continued = source.trim_end_matches(['\r', '\n']).ends_with('\\');
+    tokenize(source).is_ok_and(|tokens| is_continued || tokens.iter().map(step).sum::<isize>() > 0)
+}
+
 /// Skips spaces, comments, and line breaks that are escaped or inside brackets.
 fn skip_blanks(mut text: &str, in_brackets: bool) -> &str {
     let is_break = |c| matches!(c, '\n' | '\r');

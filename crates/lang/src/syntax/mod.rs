@@ -6,6 +6,7 @@ mod parser;
 mod target;
 
 pub use lexer::is_name;
+pub(crate) use lexer::is_unfinished;
 pub(crate) use parser::parse;
 use semilink_program::formula::{BinaryKind, UnaryKind};
 pub(crate) use target::{Target, Variable};

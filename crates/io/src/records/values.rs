@@ -8,7 +8,7 @@ use semilink_kernel::Buffer;
 use semilink_program::{AnyTensor, C128, DType, Strided, with_dtype};
 use semilink_sparse::csr::NONE;
 
-use super::assemble::Assembly;
+use super::Assembly;
 use crate::error::{Excerpt, Result};
 use crate::number::{Parse, is_integer, not_a, truth};
 use crate::{Error, tabular};
@@ -36,17 +36,17 @@ fn normalise(cell: &str, comma: bool) -> Option<Cow<'_, str>> {
 }
 
 /// Whether a cell is a number in some convention.
-pub(super) fn looks_numeric(cell: &str) -> bool {
+pub(crate) fn looks_numeric(cell: &str) -> bool {
     [false, true].into_iter().any(|comma| normalise(cell.trim(), comma).is_some())
 }
 
 /// Whether a number would lose how it is written, as the code `007` would.
-pub(super) fn has_leading_zero(cell: &str) -> bool {
+pub(crate) fn has_leading_zero(cell: &str) -> bool {
     cell.len() > 1 && cell.starts_with('0') && is_integer(cell)
 }
 
 /// A cell that keeps a column from being numbers, if most of an even sample of its cells are.
-pub fn stray_text(column: &Column) -> Option<&str> {
+pub(super) fn stray_text(column: &Column) -> Option<&str> {
     let Data::Text(texts, codes) = column.data() else { return None };
     let sample = codes.iter().step_by(codes.len() / 500 + 1).filter(|&&code| code != NONE);
     let lead: i32 = sample.map(|&code| if looks_numeric(&texts[code as usize]) { 1 } else { -1 }).sum();
@@ -100,8 +100,9 @@ impl<'a> Distinct<'a> {
         Ok(Some(Self { cells, uses, numbers, assembly }))
     }
 
-    fn line_of(&self, cell: usize) -> usize {
-        (self.assembly.line_of)(self.uses[cell].0)
+    /// The error, at the first record that has a cell.
+    fn placed(&self, cell: usize, error: Error) -> Error {
+        error.at(self.assembly.unit, (self.assembly.line_of)(self.uses[cell].0))
     }
 
     fn trimmed(&self) -> impl ExactSizeIterator<Item = &'a str> + Clone {
@@ -129,8 +130,7 @@ impl<'a> Distinct<'a> {
 
     pub fn integer_keys(&self) -> Result<Column> {
         let help = r#"leave out keys="int" to keep keys as text, or pass header=True if this row is the header"#;
-        let fault =
-            |i: usize| Error::bad_value(self.cells[i], "a 64-bit integer key").at_line(self.line_of(i)).with_help(help);
+        let fault = |i: usize| self.placed(i, Error::bad_value(self.cells[i], "a 64-bit integer key")).with_help(help);
         let keys = self.trimmed().enumerate().map(|(i, key)| key.parse::<i64>().map_err(|_| fault(i)));
         Ok(keys.collect::<Result<Column>>()?.take(&self.numbers)?)
     }
@@ -156,14 +156,14 @@ impl<'a> Distinct<'a> {
 
     /// That of the first cell that can be read in only one way.
     pub fn convention(&self) -> Convention {
-        let (layout, mut found) = (self.assembly.layout, Convention::Neither);
+        let (selection, mut found) = (self.assembly.selection, Convention::Neither);
         let known = |comma: bool| if comma { Convention::Comma } else { Convention::Point };
-        if let Some(comma) = layout.options.decimal_comma {
+        if let Some(comma) = selection.options.decimal_comma {
             return known(comma);
         }
         for (i, cell) in self.trimmed().enumerate().filter(|(_, cell)| cell.contains([',', '.'])) {
             match ([false, true].map(|comma| normalise(cell, comma).is_some()), found) {
-                ([true, true], Convention::Neither) if layout.suspects_points() || cell.contains(',') => {
+                ([true, true], Convention::Neither) if selection.suspects_points || cell.contains(',') => {
                     found = Convention::Ambiguous(i);
                 }
                 ([point, comma], _) if point != comma => return known(comma),
@@ -174,8 +174,8 @@ impl<'a> Distinct<'a> {
     }
 
     pub fn ambiguity(&self, cell: usize) -> Error {
-        Error::malformed(format!("{} could have a decimal mark or a thousands separator", Excerpt(self.cells[cell])))
-            .at_line(self.line_of(cell))
+        let message = format!("{} could have a decimal mark or a thousands separator", Excerpt(self.cells[cell]));
+        self.placed(cell, Error::malformed(message))
             .with_help(r#"say which mark is the decimal one, with decimal="." or decimal=",""#)
     }
 
@@ -184,8 +184,8 @@ impl<'a> Distinct<'a> {
         let help = if looks_numeric(cell) {
             "the column mixes decimal points and commas; use one of them throughout".to_owned()
         } else if self.uses[i].0 == 0
-            && self.assembly.layout.options.header.is_none()
-            && matches!(self.assembly.layout.options.value, Some(crate::Column::Position(_)))
+            && self.assembly.selection.options.header.is_none()
+            && matches!(self.assembly.selection.options.value, Some(crate::Column::Position(_)))
         {
             "if this row is the header, pass header=True".to_owned()
         } else {
@@ -194,7 +194,7 @@ impl<'a> Distinct<'a> {
                 Excerpt(cell.trim())
             )
         };
-        Error::bad_value(cell, "a number").at_line(self.line_of(i)).with_help(help)
+        self.placed(i, Error::bad_value(cell, "a number")).with_help(help)
     }
 
     /// The narrowest of `i64`, `f64` and complex that suits every cell.
@@ -206,8 +206,7 @@ impl<'a> Distinct<'a> {
             cell.len() > 15 && cell.parse::<i64>().is_ok_and(|integer| integer as f64 as i128 != integer.into())
         };
         if let Some(i) = cells.clone().position(rounds) {
-            let error =
-                Error::bad_value(self.cells[i], "exact as a float64, which other cells need").at_line(self.line_of(i));
+            let error = self.placed(i, Error::bad_value(self.cells[i], "exact as a float64, which other cells need"));
             return Err(error.with_help(r#"accept rounding with dtype="float64""#));
         }
         Ok(if cells.any(|cell| cell.ends_with(['j', ')'])) { DType::C128 } else { DType::F64 })
@@ -217,7 +216,7 @@ impl<'a> Distinct<'a> {
         with_dtype!(dtype, T => {
             let mut values = Buffer::with_capacity(cells.len())?;
             for (i, cell) in cells.enumerate() {
-                values.push(T::parse(cell).ok_or_else(|| not_a(cell, dtype).at_line(self.line_of(i)))?);
+                values.push(T::parse(cell).ok_or_else(|| self.placed(i, not_a(cell, dtype)))?);
             }
             Ok(Strided::vector(values.into()).into())
         })

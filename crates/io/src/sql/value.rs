@@ -1,0 +1,52 @@
+//! Values that are bound to a statement.
+
+use semilink_assoc::table::Cell;
+
+use crate::Text;
+
+/// A value for a query's placeholder, or a key. It is made with `from`, from a `bool`, an integer, a float or text.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SqlValue(Inner);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Inner {
+    Null,
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(Text),
+}
+
+macro_rules! values {
+    ($($variant:ident: $type:ty;)*) => {$(
+        impl From<$type> for SqlValue {
+            fn from(value: $type) -> Self {
+                Self(Inner::$variant(value.into()))
+            }
+        }
+    )*};
+}
+
+values! {
+    Bool: bool;
+    Integer: i32;
+    Integer: i64;
+    Float: f64;
+    Text: &str;
+    Text: String;
+}
+
+impl SqlValue {
+    /// SQL's `NULL`.
+    pub const NULL: Self = Self(Inner::Null);
+
+    pub(crate) fn cell(&self) -> Option<Cell<'_>> {
+        Some(match self.0 {
+            Inner::Null => return None,
+            Inner::Bool(truth) => Cell::Bool(truth),
+            Inner::Integer(integer) => Cell::Integer(integer),
+            Inner::Float(float) => Cell::Float(float),
+            Inner::Text(ref text) => Cell::Text(text),
+        })
+    }
+}

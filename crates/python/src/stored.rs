@@ -1,0 +1,55 @@
+//! `semilink.Stored`.
+
+use pyo3::prelude::*;
+use semilink_lang::ops::{self, SemiringKind};
+use semilink_lang::{Result, Value};
+
+use crate::values::{Object, to_object, to_value};
+use crate::{array, work};
+
+/// An array that stays in a table of SQLite or PostgreSQL, as `stored` gives it.
+///
+/// Its `.T`, and its product with another by `@` or `matmul`, stay there too. Indexing it has the
+/// database choose the keys and compute the product, and fetches only the result.
+#[pyclass(frozen, mapping, module = "semilink")]
+pub struct Stored(pub semilink_io::Stored);
+
+impl Stored {
+    fn run<'py>(&self, py: Python<'py>, work: impl FnOnce(Value) -> Result<Value> + Send) -> PyResult<Object<'py>> {
+        to_object(py, work::run(py, || work(Value::Stored(self.0.clone()))?.finished())?)
+    }
+}
+
+#[pymethods]
+impl Stored {
+    /// Fetches every entry, as an `Assoc` or a `Sparse`.
+    fn read<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.run(py, |_| Ok(self.0.read()?.into()))
+    }
+
+    /// The query that `read` runs. Its text may change between releases.
+    #[getter]
+    fn sql(&self) -> String {
+        self.0.sql()
+    }
+
+    /// The array with its rows for columns.
+    #[getter(T)]
+    fn transpose(&self) -> Self {
+        Self(self.0.transpose())
+    }
+
+    fn __getitem__<'py>(&self, key: &Object<'py>) -> PyResult<Object<'py>> {
+        let indices = array::indices(key)?;
+        self.run(key.py(), |array| ops::index(array, &indices))
+    }
+
+    fn __matmul__<'py>(&self, other: &Object<'py>) -> PyResult<Object<'py>> {
+        let right = to_value(other)?;
+        self.run(other.py(), |left| ops::product(SemiringKind::PlusTimes, left, right, &mut Vec::new()))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<{}>", semilink_lang::output::printable(&format!("{:?}", self.0)))
+    }
+}
