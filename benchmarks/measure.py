@@ -67,7 +67,7 @@ class Checked(NamedTuple):
     facts: dict[str, Any]
 
 
-def _status_bytes(name: str) -> int:
+def status_bytes(name: str) -> int:
     lines = Path("/proc/self/status").read_text().splitlines()
     return 1024 * int(next(line for line in lines if line.startswith(name)).split()[1])
 
@@ -79,11 +79,11 @@ def with_peak_memory(call: Callable[[], Any]) -> tuple[Any, int | None]:
     try:
         ctypes.CDLL(None).malloc_trim(0)
         Path("/proc/self/clear_refs").write_text("5")
-        before = _status_bytes("VmRSS")
+        before = status_bytes("VmRSS")
     except (AttributeError, OSError, TypeError):
         return call(), None
     answer = call()
-    return answer, max(_status_bytes("VmHWM") - before, 0)
+    return answer, max(status_bytes("VmHWM") - before, 0)
 
 
 def assert_agree(found: list[Any], expected: list[Any], peer: str) -> None:

@@ -27,6 +27,8 @@ PEERS = {
     "tables": ["polars", "duckdb", "pandas"],
     "graphs": ["scipy", "suitesparse-graphblas"],
     "networks": ["suitesparse-graphblas"],
+    "files": ["numpy", "scipy", "polars"],
+    "footprint": ["pyarrow"],
 }
 LAYERS_SHOWN = [1, 2, 4, 8, 16, 32, 64]
 

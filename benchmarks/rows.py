@@ -8,7 +8,19 @@ from typing import Any
 
 import numpy as np
 
-GROUPS = ["dense", "tropical", "convolutions", "sparse", "stream", "keyed", "flows", "tables", "graphs", "networks"]
+GROUPS = [
+    "dense",
+    "tropical",
+    "convolutions",
+    "sparse",
+    "stream",
+    "keyed",
+    "flows",
+    "tables",
+    "graphs",
+    "networks",
+    "files",
+]
 # The variable that names a folder in which the rows of one run may leave data for each other.
 SCRATCH = "SEMILINK_BENCHMARK_SCRATCH"
 # The variable that names a build of GraphBLAS with its JIT.

@@ -66,9 +66,23 @@ class Server:
         signed = ["-CA", "authority.crt", "-CAkey", "authority.key", "-addext", "basicConstraints=CA:FALSE"]
         name = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"]
         self.call(*key, *signed, *name, "-keyout", "server.key", "-out", "server.crt")
-        self.call(postgres_programs() / "initdb", "data", "-U", "ann", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--locale=C", "--no-sync")
+        self.call(
+            postgres_programs() / "initdb",
+            "data",
+            "-U",
+            "ann",
+            "--pwfile=password",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--locale=C",
+            "--no-sync",
+        )
         (self.folder / "data/pg_hba.conf").write_text("hostssl all all 127.0.0.1/32 scram-sha-256\n")
-        settings = f"-p {self.port} -h 127.0.0.1 -k '' -F -l -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key"
+        settings = (
+            f"-p {self.port} -h 127.0.0.1 -k '' -F -l -c ssl_cert_file=../server.crt -c ssl_key_file=../server.key"
+        )
         self.call(postgres_programs() / "pg_ctl", "start", "-D", "data", "-l", "log", "-o", settings)
 
     def call(self, *arguments):

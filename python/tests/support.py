@@ -96,12 +96,18 @@ def command(*arguments, memory=None, **options):
 
 def identity(array):
     """All that can be seen of one of our arrays. NaN equals NaN in it."""
-    if isinstance(array, sl.Tensor):
-        return array.shape, array.dtype, repr(array.to_numpy().tolist())
+    if isinstance(array, sl.Tensor | float):
+        cells = np.asarray(array)
+        return cells.shape, cells.dtype, repr(cells.tolist())
     if isinstance(array, sl.Table):
         frame = array.to_pandas()
         return array.dtype, frame.index.name, list(frame.index), repr(frame.map(_plain).to_numpy().tolist())
-    return type(array), array.shape, array.dtype, repr([(place, _plain(value)) for place, value in entries(array).items()])
+    return (
+        type(array),
+        array.shape,
+        array.dtype,
+        repr([(place, _plain(value)) for place, value in entries(array).items()]),
+    )
 
 
 def _plain(value):
@@ -113,9 +119,16 @@ def every_kind_of_array():
     rng, texts = np.random.default_rng(0), AWKWARD_TEXTS
     arrays = {f"sparse {dtype}": sl.array(random_sparse(rng, (7, 40), dtype)) for dtype in DTYPES}
     arrays |= {f"tensor {dtype}": sl.array(random_values(rng, (3, 4), dtype)) for dtype in DTYPES}
-    arrays |= {f"tensor {shape}": sl.array(rng.random(shape)) for shape in [(), (5,), (2, 3, 4), (0, 3), (3, 0), (2, 1500)]}
+    arrays |= {
+        f"tensor {shape}": sl.array(rng.random(shape)) for shape in [(), (5,), (2, 3, 4), (0, 3), (3, 0), (2, 1500)]
+    }
     sets = [frozenset(texts[:count]) for count in (0, 1, len(texts))]
-    columns = {"n": [2**53 + 1, None, -5], "x": [0.1, float("nan"), None], "ok": [True, None, False], "t": ["7", "", None]}
+    columns = {
+        "n": [2**53 + 1, None, -5],
+        "x": [0.1, float("nan"), None],
+        "ok": [True, None, False],
+        "t": ["7", "", None],
+    }
     table = sl.from_frame(pl.DataFrame(columns | {"id": ["z", "a", "m"], 's "*/$$': [sorted(each) for each in sets]}))
     return arrays | {
         "stored zeros": sl.coo([0, 0, 4], [1, 2, 0], [0.0, -np.inf, np.nan], shape=(9, 5)),

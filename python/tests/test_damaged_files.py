@@ -61,7 +61,13 @@ def varint(number):
 
 def parquet_claiming(folder, old, new, in_footer):
     """A file of 777 rows in which a Thrift integer has been changed."""
-    pq.write_table(pa.table({"x": np.arange(777)}), folder / "sound", use_dictionary=False, compression="zstd")
+    pq.write_table(
+        pa.table({"x": np.arange(777)}),
+        folder / "sound",
+        use_dictionary=False,
+        compression="zstd",
+        data_page_version="2.0",
+    )
     data = (folder / "sound").read_bytes()
     start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
     pages, footer, change = data[:start], data[start:-8], (varint(2 * old), varint(2 * new))
@@ -108,7 +114,7 @@ LIARS = {
     "strings.xlsx": lambda folder: workbook_bomb(folder, "xl/sharedStrings.xml", b"<sst>", b"<si><t>a</t></si>"),
     "sheet.xlsx": lambda folder: workbook_bomb(folder, "xl/worksheets/sheet1.xml", b"<worksheet>", b" "),
     "rows.parquet": lambda folder: parquet_claiming(folder, 777, PETABYTE, True),
-    "page.parquet": lambda folder: parquet_claiming(folder, 777 * 8 + 7, 2**31 - 1, False),
+    "page.parquet": lambda folder: parquet_claiming(folder, 777 * 8 + 3, 2**31 - 1, False),
     "footer.parquet": lambda _: b"PAR1\x29\xfc" + varint(2**31 - 1) + struct.pack("<I", 7) + b"PAR1",
     "buffer.arrow": lambda _: arrow_claiming(PETABYTE),
 }

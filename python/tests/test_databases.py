@@ -95,7 +95,9 @@ def test_a_signal_stops_a_long_query(database):
 
 def test_sqlite_columns_of_mixed_types(tmp_path):
     database = databases.sqlite(tmp_path)
-    database.fill("t", "k, v integer, b blob", [("a", 1, b"\xff"), ("b", "", None), ("c", "n/a", None), ("d", 2.5, None)])
+    database.fill(
+        "t", "k, v integer, b blob", [("a", 1, b"\xff"), ("b", "", None), ("c", "n/a", None), ("d", 2.5, None)]
+    )
     assert entries(sl.read(database.url, row="k", value="v", missing="n/a")) == {"a": 1, "d": 2.5}
     with pytest.raises(ValueError, match=r'record 3: "n/a" is not a number'):
         sl.read(database.url, row="k", value="v")
@@ -121,7 +123,9 @@ def test_postgres_schemas_and_names(server):
 
 def test_tls_is_used_and_checked_as_asked(server, monkeypatch):
     def is_encrypted(host="localhost", **query):
-        url = server.url(host, query="?hostaddr=127.0.0.1&" + "&".join(f"{key}={value}" for key, value in query.items()))
+        url = server.url(
+            host, query="?hostaddr=127.0.0.1&" + "&".join(f"{key}={value}" for key, value in query.items())
+        )
         return sl.read(url, query="SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()")[0, "ssl"]
 
     ours, other = server.folder / "authority.crt", server.folder / "stranger.crt"
@@ -146,7 +150,7 @@ def test_a_password_is_never_printed(server, tmp_path):
     for url in urls:
         for arguments in [
             ["info", url],
-            ["convert", url, tmp_path / "a.npy"],
+            ["convert", url, tmp_path / "a.npy", "--table", "none"],
             ["eval", f"x = read('{url}', table='none') + 1"],
             ["eval", f'1 +* stored("{url}")'],
             ["eval", "x", url],

@@ -19,7 +19,10 @@ def write_arrow(table, path, new=pa.ipc.new_file, **options):
 
 
 WRITERS = {
-    **{f"{name}.parquet": lambda t, p, name=name: pq.write_table(t, p, compression=name) for name in ("none", "snappy", "gzip", "brotli", "lz4", "zstd")},
+    **{
+        f"{name}.parquet": lambda t, p, name=name: pq.write_table(t, p, compression=name)
+        for name in ("none", "snappy", "gzip", "brotli", "lz4", "zstd")
+    },
     "groups.parquet": lambda t, p: pq.write_table(t, p, row_group_size=3000, data_page_version="2.0"),
     "plain.parquet": lambda t, p: pq.write_table(t, p, use_dictionary=False),
     "fallback.parquet": lambda t, p: pq.write_table(t, p, dictionary_pagesize_limit=2000, data_page_size=2000),
@@ -41,7 +44,10 @@ def test_every_kind_of_array_comes_back_as_it_was(tmp_path, name):
 
 def test_other_tools_see_plain_triples(tmp_path):
     array = sl.assoc(["a", "b"], [7, 8], np.float32([0, 1.5]))
-    for name, read, polars in ("a.parquet", pq.read_table, pl.read_parquet), ("a.arrow", lambda p: pa.ipc.open_file(p).read_all(), pl.read_ipc):
+    for name, read, polars in (
+        ("a.parquet", pq.read_table, pl.read_parquet),
+        ("a.arrow", lambda p: pa.ipc.open_file(p).read_all(), pl.read_ipc),
+    ):
         sl.write(tmp_path / name, array)
         table = read(tmp_path / name)
         assert table.to_pydict() == {"row": ["a", "b"], "col": [7, 8], "value": [0, 1.5]}
@@ -96,7 +102,10 @@ def test_a_log_is_summed_as_polars_sums_it(tmp_path, name):
 
 MOMENT = dt.datetime(2024, 2, 29, 13, 5, 9, 250_000)
 TYPES = [
-    *((pa.type_for_alias(name), 100, 100) for name in ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64")),
+    *(
+        (pa.type_for_alias(name), 100, 100)
+        for name in ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64")
+    ),
     (pa.uint64(), 2**64 - 1, "18446744073709551615"),
     (pa.float16(), np.float16(0.5), 0.5),
     (pa.bool_(), False, False),

@@ -99,7 +99,7 @@ def test_a_selection_is_that_in_memory_whatever_the_collation(database):
 def test_only_the_selected_rows_are_touched(database):
     """The view fails on any other row, as the absolute value of the least integer does."""
     database.fill("t", "src text, dst text, w bigint", [("a", "b", 1), ("b", "c", 2), ("z", "z", -(2**63))])
-    database.run("CREATE VIEW v AS SELECT src, dst, abs(w) AS w FROM t")
+    database.run("CREATE VIEW v AS SELECT * FROM t WHERE abs(w) + abs(w) + abs(w) > 0")
     database.run("CREATE INDEX i ON t (src)")
     stored = sl.stored(database.url, "v", "src", "dst", "w")
     for selector in ["a", "b"], slice("a", "b"):

@@ -17,13 +17,17 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the public 
 
 def tensors(dtypes=DTYPES):
     rng, shapes = np.random.default_rng(0), [(), (0, 2), (5,), (3, 4, 2), (700, 1100)]
-    return {f"{dtype}/{len(shape)} é{i}": random_strided(rng, shape, dtype) for dtype in dtypes for i, shape in enumerate(shapes)}
+    return {
+        f"{dtype}/{len(shape)} é{i}": random_strided(rng, shape, dtype)
+        for dtype in dtypes
+        for i, shape in enumerate(shapes)
+    }
 
 
 def assert_all_same(found, expected):
     assert set(found) == set(expected)
     for name, array in expected.items():
-        assert_same(sl.array(found[name]), array, name)
+        assert_same(sl.array(found[name]) if array.ndim else np.asarray(found[name]).item(), array, name)
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])

@@ -69,7 +69,10 @@ def test_colours_are_for_a_terminal_that_wants_them(spawn, tmp_path):
 
 def test_no_escape_sequence_in_the_data_reaches_the_terminal(spawn, tmp_path):
     text = "\x1b]0;x\x07\x9b2J\r\u202e"
-    sl.write(tmp_path / "a.parquet", sl.from_frame(pl.DataFrame({text: [text]}), row=0).to_polars().with_columns(v=pl.lit(text)))
+    sl.write(
+        tmp_path / "a.parquet",
+        sl.from_frame(pl.DataFrame({text: [text]}), row=0).to_polars().with_columns(v=pl.lit(text)),
+    )
     sl.write(tmp_path / "a.npz", {text: [1], "b": [2]})
     for arguments in [
         *(["eval", "a", "a=a.parquet", "--format", form] for form in ("table", "csv", "json")),

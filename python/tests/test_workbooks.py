@@ -60,7 +60,13 @@ def test_text_of_digits_stays_text(tmp_path):
 def test_dates_are_iso_text(tmp_path, epoch, iso_dates):
     book = openpyxl.Workbook(iso_dates=iso_dates)
     book.epoch = epoch
-    for when in "when", dt.date(2024, 2, 29), dt.datetime(1999, 12, 31, 23, 59, 58), dt.time(7, 30), dt.timedelta(hours=37):
+    for when in (
+        "when",
+        dt.date(2024, 2, 29),
+        dt.datetime(1999, 12, 31, 23, 59, 58),
+        dt.time(7, 30),
+        dt.timedelta(hours=37),
+    ):
         book.active.append([when])
     book.save(tmp_path / "a.xlsx")
     found = sl.read(tmp_path / "a.xlsx").to_polars()["when"].to_list()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use semilink_algebra::ShapeText;
+use semilink_io::terminal::is_active;
 use semilink_io::{AnyArray, Contents, Part, secret};
 use semilink_lang::Result;
 use semilink_lang::output::printable;
@@ -128,8 +129,8 @@ fn print_json(path: &Path, contents: &Contents) -> io::Result<()> {
     (object["file"], object["format"]) =
         (json!(secret::hidden(&path.to_string_lossy())), json!(contents.format().name()));
     (object["guesses"], object["arrays"]) = (contents.guesses().collect(), arrays.into());
-    // JSON itself escapes only some of the control characters.
-    let escaped = |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    // JSON itself escapes only some of the characters that act on a terminal.
+    let escaped = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
     writeln!(io::stdout(), "{}", object.to_string().chars().map(escaped).collect::<String>())
 }
 

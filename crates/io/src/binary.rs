@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use semilink_algebra::ShapeText;
-use semilink_kernel::{Buffer, Filler, Unfilled, parallel};
+use semilink_kernel::{Filler, Unfilled, parallel};
 use semilink_program::{AnyTensor, C128, DType, Layout, Order, Strided, Typed, with_tensor};
 
 use crate::error::Result;
@@ -65,6 +65,9 @@ pub(crate) fn only_numbers() -> Error {
 
 type Decode<'a, T> = &'a (dyn Fn(&[u8], &mut Filler<'_, T>) + Sync);
 
+/// Like [`Input::fill`].
+type Take<T> = fn(&Input, u64, &mut Filler<'_, T>) -> Result<bool>;
+
 impl Stored {
     /// The bytes that its numbers take.
     pub fn size(&self) -> u128 {
@@ -80,25 +83,23 @@ impl Stored {
             (Kind::Bool, 1) => self.decoded(body, |[byte]| byte != 0),
             (Kind::Signed, 1) => self.decoded(body, |bytes| i32::from(i8::from_le_bytes(bytes))),
             (Kind::Signed, 2) => self.decoded(body, |bytes| i32::from(i16::from_le_bytes(bytes))),
-            (Kind::Signed, 4) => self.decoded(body, i32::from_le_bytes),
-            (Kind::Signed, 8) => self.decoded(body, i64::from_le_bytes),
+            (Kind::Signed, 4) => self.native::<i32>(body),
+            (Kind::Signed, 8) => self.native::<i64>(body),
             (Kind::Unsigned, 1) => self.decoded(body, |[byte]| i32::from(byte)),
             (Kind::Unsigned, 2) => self.decoded(body, |bytes| i32::from(u16::from_le_bytes(bytes))),
             (Kind::Unsigned, 4) => self.decoded(body, |bytes| i64::from(u32::from_le_bytes(bytes))),
             (Kind::Unsigned, 8) if wanted.is_some_and(|dtype| !dtype.is_integral()) => {
                 self.decoded(body, |bytes| u64::from_le_bytes(bytes) as f64)
             }
-            (Kind::Unsigned, 8) => self.decoded(body, i64::from_le_bytes).and_then(refuse_wrapped),
+            (Kind::Unsigned, 8) => self.native::<i64>(body).and_then(refuse_wrapped),
             (Kind::Float, 2) => self.decoded(body, |bytes| widen_half(u16::from_le_bytes(bytes))),
-            (Kind::Float, 4) => self.decoded(body, f32::from_le_bytes),
-            (Kind::Float, 8) => self.decoded(body, f64::from_le_bytes),
+            (Kind::Float, 4) => self.native::<f32>(body),
+            (Kind::Float, 8) => self.native::<f64>(body),
             (Kind::Truncated, 1) => self.decoded(body, |[byte]| widen_half(u16::from(byte) << 8)),
             (Kind::Truncated, 2) => self.decoded(body, |[low, high]| f32::from_le_bytes([0, 0, low, high])),
             (Kind::TinyFloat, 1) => self.decoded(body, |[byte]| widen_tiny(byte)),
-            (Kind::Complex, 8) => {
-                self.decoded(body, |bytes: [u8; 8]| complex(&bytes, |part| f32::from_le_bytes(part).into()))
-            }
-            (Kind::Complex, 16) => self.decoded(body, |bytes: [u8; 16]| complex(&bytes, f64::from_le_bytes)),
+            (Kind::Complex, 8) => self.decoded(body, widen_complex),
+            (Kind::Complex, 16) => self.native::<C128>(body),
             _ => Err(only_numbers()),
         }?;
         convert(tensor, wanted)
@@ -109,14 +110,21 @@ impl Stored {
         body: Body<'_>,
         decode: impl Fn([u8; N]) -> T + Sync,
     ) -> Result<AnyTensor> {
-        let values = self.values(body, &|bytes, values| {
+        self.tensor(body, |_, _, _| Ok(false), &|bytes, values| {
             let (encoded, _) = bytes.as_chunks::<N>();
             values.extend_with(encoded.len(), |i| decode(encoded[i]));
-        })?;
-        Ok(Strided::packed(values, &self.shape, self.order)?.into())
+        })
     }
 
-    fn values<T: Typed>(&self, body: Body<'_>, decode: Decode<'_, T>) -> Result<Buffer<T>> {
+    /// Numbers of a type that we have, which need no decoding but for their byte order.
+    fn native<T: Typed + bytemuck::Pod>(&self, body: Body<'_>) -> Result<AnyTensor> {
+        let width = size_of::<T>();
+        self.tensor::<T>(body, Input::fill, &|bytes, values| {
+            values.extend_with(bytes.len() / width, |i| bytemuck::pod_read_unaligned(&bytes[i * width..][..width]));
+        })
+    }
+
+    fn tensor<T: Typed>(&self, body: Body<'_>, take: Take<T>, decode: Decode<'_, T>) -> Result<AnyTensor> {
         let (Element { kind, width, big_endian }, size) = (self.element, self.size());
         let what = || format!("shape {}", ShapeText(&self.shape));
         match body {
@@ -155,20 +163,21 @@ impl Stored {
                 parallel::run_parts(parallel::threads_for(cells), parts, |parts| {
                     let mut bytes = Vec::new();
                     for (share, mut values) in parts {
-                        let mut stream = input.part(offset + (share.start * width) as u64..u64::MAX).reader();
-                        fill(&mut stream, share.len(), &mut values, &mut bytes)?;
+                        let start = offset + (share.start * width) as u64;
+                        if big_endian || !take(input, start, &mut values)? {
+                            fill(&mut input.part(start..u64::MAX).reader(), share.len(), &mut values, &mut bytes)?;
+                        }
                     }
                     Result::Ok(())
                 })?;
             }
         }
-        Ok(values.finish())
+        Ok(Strided::packed(values.finish(), &self.shape, self.order)?.into())
     }
 }
 
-fn complex<const HALF: usize>(bytes: &[u8], decode: impl Fn([u8; HALF]) -> f64) -> C128 {
-    let (parts, _) = bytes.as_chunks::<HALF>();
-    C128::new(decode(parts[0]), decode(parts[1]))
+fn widen_complex([a, b, c, d, im @ ..]: [u8; 8]) -> C128 {
+    C128::new(f32::from_le_bytes([a, b, c, d]).into(), f32::from_le_bytes(im).into())
 }
 
 /// The value of a 16-bit float. Its fields move into place, and a product corrects the exponent.

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
-use semilink_kernel::{Context, parallel};
+use semilink_kernel::{Context, Filler, parallel};
 
 use crate::error::Result;
 use crate::{Error, ReadOptions, progress};
@@ -62,26 +62,25 @@ impl Input {
     }
 
     /// A stream may never end, so it is held to the memory limit.
-    pub fn of_stream(stream: impl Read) -> Result<Self> {
-        let limit = Context::current().memory_limit() as u64;
-        Self::copied(stream, limit.saturating_mul(4), &|| {
-            Error::unsupported("this stream is over four times as long as the memory limit")
-                .with_help("if it does end, save it to a file first")
+    pub fn of_stream(mut stream: impl Read) -> Result<Self> {
+        let limit = (Context::current().memory_limit() as u64).saturating_mul(4);
+        Self::copied(&mut stream, |_, len| match len > limit {
+            true => Err(Error::unsupported("this stream is over four times as long as the memory limit")
+                .with_help("if it does end, save it to a file first")),
+            false => Ok(()),
         })
     }
 
-    fn copied(mut stream: impl Read, limit: u64, too_long: &dyn Fn() -> Error) -> Result<Self> {
+    /// `check` gets the stream, and the bytes that it has given so far.
+    fn copied<R: Read>(stream: &mut R, check: impl Fn(&R, u64) -> Result<()>) -> Result<Self> {
         let (mut spool, mut chunk) = (Spool::default(), Vec::new());
-        loop {
+        while stream.by_ref().take(1 << 18).read_to_end(&mut chunk)? > 0 {
             parallel::check_cancelled()?;
+            check(stream, spool.len + chunk.len() as u64)?;
+            spool.push(&chunk)?;
             chunk.clear();
-            let outcome = stream.by_ref().take(1 << 18).read_to_end(&mut chunk);
-            match outcome? {
-                0 => return Ok(spool.finish()),
-                more if spool.len + more as u64 > limit => return Err(too_long()),
-                _ => spool.push(&chunk)?,
-            }
         }
+        Ok(spool.finish())
     }
 
     /// What gzip unpacks this to, if it is gzip.
@@ -89,11 +88,10 @@ impl Input {
         if !self.head(3)?.starts_with(b"\x1f\x8b\x08") {
             return Ok(None);
         }
-        let limit = unpacking_limit(self.len, options);
         let mut decoder = MultiGzDecoder::new(BufReader::with_capacity(1 << 16, self.reader()));
-        let unpacked = Self::copied(&mut decoder, limit, &|| unpacks_too_far(self.len, limit));
-        let offset = decoder.get_ref().get_ref().position - decoder.get_ref().buffer().len() as u64;
-        unpacked.map(Some).map_err(|error| error.in_damaged_stream().at_byte(offset))
+        let used = |stream: &BufReader<Reader>| stream.get_ref().position - stream.buffer().len() as u64;
+        let unpacked = Self::copied(&mut decoder, |decoder, len| check_unpacked(used(decoder.get_ref()), len, options));
+        unpacked.map(Some).map_err(|error| error.in_damaged_stream().at_byte(used(decoder.get_ref())))
     }
 
     pub fn len(&self) -> u64 {
@@ -124,6 +122,19 @@ impl Input {
             .map_err(|error| Error::from(error).in_damaged_stream().at_byte(self.start + reader.position))
     }
 
+    /// Fills `values` with the bytes from `offset`, as they are. Unless they lie in a file, it says that it cannot.
+    pub fn fill<T: bytemuck::Pod>(&self, offset: u64, values: &mut Filler<'_, T>) -> Result<bool> {
+        match &*self.store {
+            #[cfg(unix)]
+            Store::File(file) => {
+                values.read_from(file, self.start + offset).map_err(|error| Error::from(error).in_damaged_stream())?;
+                progress::advance(size_of_val(values.written()));
+                Ok(true)
+            }
+            _ => Ok(false),
+        }
+    }
+
     /// Appends the bytes in `range` that are there.
     pub fn append(&self, range: Range<u64>, bytes: &mut Vec<u8>) -> Result<()> {
         let (part, before) = (self.part(range), bytes.len());
@@ -152,14 +163,14 @@ impl Input {
     }
 }
 
-/// The most bytes that an archive of `size` may unpack to.
-pub(crate) fn unpacking_limit(size: u64, options: &ReadOptions) -> u64 {
-    options.max_unpacked.unwrap_or(size.saturating_mul(GREATEST_RATIO).max(ALWAYS_UNPACKED))
-}
-
-pub(crate) fn unpacks_too_far(size: u64, limit: u64) -> Error {
-    Error::unsupported(format!("these {size} bytes unpack to more than the limit of {limit}"))
-        .with_help("if you trust the file, give a higher limit with max_unpacked=")
+/// Fails if `packed` bytes may not unpack to so many.
+pub(crate) fn check_unpacked(packed: u64, unpacked: u64, options: &ReadOptions) -> Result<()> {
+    let limit = options.max_unpacked.unwrap_or(packed.saturating_mul(GREATEST_RATIO).max(ALWAYS_UNPACKED));
+    if unpacked > limit {
+        return Err(Error::unsupported(format!("{packed} of its bytes unpack to more than the limit of {limit}"))
+            .with_help("if you trust the file, give a higher limit with max_unpacked="));
+    }
+    Ok(())
 }
 
 /// An [`Input`] as a stream.

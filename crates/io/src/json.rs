@@ -20,7 +20,7 @@ impl fmt::Display for JsonText<&str> {
                 '"' | '\\' => write!(f, "\\{c}")?,
                 '\n' => f.write_str("\\n")?,
                 // More than JSON requires, so that no escape sequence reaches a terminal.
-                c if c.is_control() => write!(f, "\\u{:04x}", u32::from(c))?,
+                c if crate::terminal::is_active(c) => write!(f, "\\u{:04x}", u32::from(c))?,
                 c => f.write_char(c)?,
             }
         }

@@ -68,7 +68,7 @@ fn read_path(path: &Path, options: &ReadOptions) -> Result<Contents> {
 fn read_database(path: &Path, format: Format, options: &ReadOptions) -> Result<Contents> {
     options.check_for(format)?;
     let notes = Notes::default();
-    let parts = crate::sql::read(path, format, options, &notes)?;
+    let parts = progress::during("reading", path, || crate::sql::read(path, format, options, &notes))?;
     Ok(notes.with(format, parts))
 }
 

@@ -67,7 +67,7 @@ pub fn replace_file<E: From<Error>>(
     let target = fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.to_owned());
     let (folder, mut names) = (folder_of(&target), tempfile::Builder::new());
     names.prefix(".semilink-");
-    let (mut file, name) = match nameless::create(folder) {
+    let (file, name) = match nameless::create(folder) {
         Some(file) => (file, None),
         None => {
             let (file, name) = names.make_in(folder, |name| File::create_new(name)).map_err(failed)?.into_parts();
@@ -77,9 +77,30 @@ pub fn replace_file<E: From<Error>>(
     if let Some(old) = old {
         file.set_permissions(old.permissions()).map_err(failed)?;
     }
-    contents(&mut file)?;
+    contents(&mut Reserving { file: &file, len: 0 })?;
     let name = name.map_or_else(|| Ok(names.make_in(folder, |name| nameless::link(&file, name))?.into_temp_path()), Ok);
     Ok(name.and_then(|name| name.persist(&target).map_err(|failure| failure.error)).map_err(failed)?)
+}
+
+/// A new file, in which the room for each long write is reserved first. Otherwise the system does that page by page.
+struct Reserving<'a> {
+    file: &'a File,
+    len: u64,
+}
+
+impl Write for Reserving<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        #[cfg(target_os = "linux")]
+        if bytes.len() >= 1 << 16 {
+            // If it fails, so will the write, or else the file system has no use for it.
+            rustix::fs::fallocate(self.file, rustix::fs::FallocateFlags::KEEP_SIZE, self.len, bytes.len() as u64).ok();
+        }
+        self.file.write(bytes).inspect(|&count| self.len += count as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// A file that has no name until it is complete, so that a kill leaves nothing behind.

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-/// The marks that reorder text count too, since they can disguise what is shown.
-fn is_active(c: char) -> bool {
+/// Whether it is a control character. The marks that reorder text count too, since they can disguise what is shown, and
+/// so do the two that XML forbids.
+pub fn is_active(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 

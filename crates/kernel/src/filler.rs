@@ -145,6 +145,31 @@ impl<T> Filler<'_, T> {
     }
 }
 
+#[cfg(unix)]
+impl<T: bytemuck::AnyBitPattern> Filler<'_, T> {
+    /// Fills the rest with a file's bytes from `offset`, which the system writes here with no copy between.
+    pub fn read_from(&mut self, file: &std::fs::File, offset: u64) -> std::io::Result<()> {
+        use std::io::{Error, ErrorKind};
+        use std::os::fd::AsRawFd;
+
+        let rest = &mut self.slots[self.len..];
+        let (start, size, mut done) = (rest.as_mut_ptr().cast::<u8>(), size_of_val(rest), 0);
+        while done < size {
+            let at = (offset + done as u64).try_into().map_err(Error::other)?;
+            // SAFETY: the system writes at most the `size - done` bytes that are left of `rest`, and reads none.
+            match unsafe { libc::pread(file.as_raw_fd(), start.add(done).cast(), size - done, at) } {
+                0 => return Err(ErrorKind::UnexpectedEof.into()),
+                count @ 1.. => done += count.unsigned_abs(),
+                _ if Error::last_os_error().kind() == ErrorKind::Interrupted => {}
+                _ => return Err(Error::last_os_error()),
+            }
+        }
+        // Every byte has been written, and any bytes make a `T`.
+        self.len = self.slots.len();
+        Ok(())
+    }
+}
+
 impl<T> Drop for Filler<'_, T> {
     fn drop(&mut self) {
         // Relaxed is enough: `finish` needs the borrow back, which orders it after this.

@@ -94,7 +94,8 @@
 //! # Features
 //!
 //! `graph` and `nn`, which are on by default, add the modules of those names.
-//! `io` adds the `io` module with every file format. `csv`, `matrix-market` and `npy` add it with one.
+//! `csv`, `matrix-market`, `npy`, `safetensors`, `sdf`, `xlsx`, `parquet`, `sqlite` and `postgres` each add the `io`
+//! module with that format or database. `io` is the first five, which are quick to build.
 //! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
 //! `linalg` adds solvers, factorisations and Fourier transforms: see the `linalg` module.
 //! `tune` adds the autotuner and its schedule cache.
@@ -302,7 +303,7 @@ pub mod linalg {
     pub use semilink_dense::linalg::{Cutoff, Eigen, Extent, FftNorm, FftOptions, Field, Qr, Svd, Triangle};
 }
 
-/// Reading and writing files.
+/// Reading and writing files and databases.
 ///
 /// ```
 /// use semilink::io::{self, ReadOptions};

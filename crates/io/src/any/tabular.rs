@@ -104,13 +104,17 @@ pub fn build(Long { rows, cols, values }: Long, rule: Option<Duplicates>, dtype:
         Some(cols) => (axis(rows)?, axis(cols)?),
         None => ((AnyLabels::Absent, Buffer::filled(rows.len(), 0)?), axis(rows)?),
     };
-    Labelled::build(rows, cols, rule.is_some() || values.is_none(), |grouping| match values {
-        None if rule.is_some_and(|rule| rule != Duplicates::Sum) => {
-            grouping.merge(|_| 1i64, &First).map(AnyCells::from)
-        }
-        None => AnyCells::counts(grouping),
-        Some(values) => merged(grouping, &values, rule, dtype),
+    Labelled::build(rows, cols, rule.is_some() || values.is_none(), |grouping| {
+        values.map_or_else(|| counted(grouping, rule), |values| merged(grouping, &values, rule, dtype))
     })
+}
+
+/// One entry for each cell of `grouping`, where mentions have no values.
+pub(crate) fn counted(grouping: &Grouping, rule: Option<Duplicates>) -> Result<AnyCells> {
+    match rule {
+        None | Some(Duplicates::Sum) => AnyCells::counts(grouping),
+        _ => grouping.merge(|_| 1i64, &First).map(AnyCells::from),
+    }
 }
 
 /// One entry for each cell of `grouping`, from a column with a value for each mention.

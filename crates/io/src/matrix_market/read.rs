@@ -1,11 +1,12 @@
 //! Reading: every thread parses blocks of lines, and the entries are then put in order.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use semilink_kernel::{Buffer, Growing, parallel};
 use semilink_program::{AnyTensor, DType, Order, Strided, with_dtype};
 use semilink_sparse::csr::{Compressed, NONE, in_pieces};
-use semilink_sparse::{Labelled, Positions};
+use semilink_sparse::{Csr, Labelled, Labels, Positions};
 
 use super::header::{Field, Header, Symmetry};
 use super::lines::{Block, Parser};
@@ -14,7 +15,7 @@ use crate::error::Result;
 use crate::input::Input;
 use crate::number::{Parse, convert};
 use crate::positions::{self, Places};
-use crate::{AnyArray, AnyCells, AnyLabels, AnySparse, Duplicates, Error, ReadOptions, decode, ordered};
+use crate::{AnyArray, AnyCells, AnyLabels, AnySparse, Duplicates, Error, ReadOptions, decode, ordered, tabular};
 
 pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Result<AnyArray> {
     let head = input.head(1 << 12)?;
@@ -22,9 +23,12 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Resul
     let input = &if is_plain { input.clone() } else { decode::as_utf8(input, options, notes)?.0 };
     let header = Header::read(input)?;
     notes.guess("stored as", header.to_string());
-    let wanted = options.number_type()?;
+    // Every entry of a pattern is 1, unless it is mirrored with the other sign.
+    let (wanted, is_pattern) = (options.number_type()?, header.field == Field::Pattern);
+    let is_counted = is_pattern && header.symmetry != Symmetry::Skew;
     let dtype = match (header.field, wanted.or(header.declared)) {
         (Field::Complex, _) => DType::C128,
+        (Field::Pattern, _) if is_counted => DType::Bool,
         (Field::Pattern, _) | (Field::Integer, None) => DType::I64,
         (_, Some(dtype)) => dtype,
         (Field::Real, None) => DType::F64,
@@ -37,39 +41,39 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Resul
         let (axes, values) = scan::<T>(&parser)?;
         (axes, AnyTensor::from(Strided::vector(values.into())))
     });
-    let is_counted = header.field == Field::Pattern;
-    let rule = options.duplicates.or(is_counted.then_some(Duplicates::Sum));
-    let array = match in_order_already(&axes, &values, rule)? {
-        Some(array) => array,
-        None => positions::build(Places::new(axes)?, &values, rule)
-            .map_err(|error| Error::from_build(error, "line", |entry| parser.line_of(entry)))?,
-    };
-    let dtype = wanted.or(header.declared.filter(|_| is_counted));
+    let rule = options.duplicates.or(is_pattern.then_some(Duplicates::Sum));
+    let array = build(Places::new(axes)?, (!is_counted).then_some(values), rule)
+        .map_err(|error| Error::from_build(error, "line", |entry| parser.line_of(entry)))?;
+    let dtype = wanted.or(header.declared.filter(|_| is_pattern));
     positions::with_numbers(&array, |numbers| convert(numbers, dtype)).map(AnyArray::Sparse)
 }
 
-/// The matrix, if its entries are listed row after row with none twice, and so need no sorting.
-fn in_order_already(
-    axes: &[positions::Axis],
-    values: &AnyTensor,
-    rule: Option<Duplicates>,
-) -> Result<Option<AnySparse>> {
-    let [(row_labels, rows), (col_labels, cols)] = axes else { return Ok(None) };
-    if (rule == Some(Duplicates::Sum) && values.dtype() < DType::I64) || !rows.is_sorted() {
-        return Ok(None);
+/// Without `values`, entries are counted. Those that are listed row after row, with none twice, need no sorting.
+fn build(places: Places, values: Option<AnyTensor>, rule: Option<Duplicates>) -> semilink_algebra::Result<AnySparse> {
+    let Places((_, rows), (_, cols)) = &places;
+    let cell = |entry: usize| u64::from(rows[entry]) << 32 | u64::from(cols[entry]);
+    let ascends = |entries: Range<usize>| entries.fold(true, |all, entry| all & (cell(entry - 1) < cell(entry)));
+    let widens = rule == Some(Duplicates::Sum) && values.as_ref().is_some_and(|values| values.dtype() < DType::I64);
+    if widens || !parallel::chunks(1..rows.len(), 1024).all(ascends) {
+        return match values {
+            Some(values) => positions::build(places, &values, rule),
+            None => Labelled::build(places.0, places.1, true, |grouping| tabular::counted(grouping, rule)),
+        };
     }
-    let count = |labels: &AnyLabels| semilink_sparse::Labels::count(labels);
-    let offsets = in_pieces(count(row_labels) + 1, 16, &|lines, out| {
+    let Places((row_labels, rows), (col_labels, cols)) = places;
+    let offsets = in_pieces(row_labels.count() + 1, 16, &|lines, out| {
         let mut entry = rows.partition_point(|&row| (row as usize) < lines.start);
         out.extend_with(lines.len(), |i| {
             entry += rows[entry..].iter().take_while(|&&row| (row as usize) < lines.start + i).count();
             entry
         });
     })?;
-    let indices =
-        in_pieces(cols.len(), 1, &|entries, out| out.extend_with(entries.len(), |i| cols[entries.start + i]))?;
-    let Some(pattern) = Compressed::checked(count(col_labels), offsets, indices) else { return Ok(None) };
-    Ok(Some(Labelled::new(row_labels.clone(), col_labels.clone(), AnyCells::from_numbers(pattern.into(), values)?)?))
+    let pattern = Compressed::checked(col_labels.count(), offsets, cols).expect("the entries ascend").into();
+    let cells = match values {
+        Some(values) => AnyCells::from_numbers(pattern, &values)?,
+        None => Csr::uniform(pattern, 1i64).into(),
+    };
+    Labelled::new(row_labels, col_labels, cells)
 }
 
 /// The positions on one axis, in as few bits as its length allows.

@@ -43,7 +43,9 @@ fn reach(record: &[String]) -> usize {
 fn title_len(records: &[Vec<String>]) -> usize {
     let widest = records.iter().map(|record| reach(record)).max().unwrap_or(0);
     let is_wide = |record: &Vec<String>| reach(record) == widest && filled(record).count() > 1;
-    let Some(len) = records.iter().take(LONGEST_TITLE + 1).position(is_wide) else { return 0 };
+    // Text that reaches the last column names it.
+    let above = records.iter().take(LONGEST_TITLE + 1).position(|record| reach(record) == widest);
+    let Some(len) = above.filter(|&len| is_wide(&records[len])) else { return 0 };
     let (header, has_numbers) = (&records[len], |record: &Vec<String>| filled(record).any(looks_numeric));
     let numbers_below = records[len + 1..].iter().any(has_numbers);
     let is_title = |record: &Vec<String>| match filled(record).count() {

@@ -80,6 +80,13 @@ impl Sqlite {
         connection
             .execute_batch(&format!("PRAGMA trusted_schema = OFF; PRAGMA cache_size = -65536; {begin}"))
             .map_err(refused)?;
+        // The first read settles what a killed writer has left. SQLite takes the missing end of a page for zeros.
+        let size = "SELECT page_size FROM pragma_page_size, (SELECT count(*) FROM sqlite_schema)";
+        let (page, len) =
+            (connection.query_row(size, [], |row| row.get::<_, u32>(0)).map_err(refused)?, path.metadata()?.len());
+        if !len.is_multiple_of(page.into()) {
+            return Err(Error::malformed("the file is cut short").at_byte(len));
+        }
         Ok(Self(connection))
     }
 

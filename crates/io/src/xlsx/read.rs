@@ -1,9 +1,10 @@
 //! Reading sheets, a cell at a time.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufReader, Read};
 
 use calamine::{DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use semilink_assoc::table::ColumnType;
+use semilink_assoc::table::{Cell, Column, ColumnType};
 use semilink_kernel::{check_memory, parallel};
 
 use super::{EXACT, SHEET};
@@ -13,7 +14,7 @@ use crate::contents::{Notes, chosen, listed, not_one};
 use crate::error::Result;
 use crate::input::{self, Input};
 use crate::number::duration;
-use crate::records::{Assembly, Datum, Field, Gatherer, HEADING_RECORDS, Heading, Selection};
+use crate::records::{Assembly, Datum, Field, Gatherer, HEADING_RECORDS, Heading, Selection, looks_numeric};
 use crate::{AnyArray, Comments, Error, Format, Part, ReadOptions};
 
 type Workbook = Xlsx<BufReader<input::Reader>>;
@@ -28,24 +29,21 @@ fn damaged(error: XlsxError) -> Error {
 /// Unpacks every member once, to nowhere. That checks their sums, and that their sizes are within bounds, before a
 /// parser holds any of them.
 fn check_archive(input: &Input, options: &ReadOptions) -> Result<()> {
-    let (mut archive, limit) = (archive::open(input)?, input::unpacking_limit(input.len(), options));
-    let (mut total, mut held) = (0, 0);
+    let (mut archive, mut total, mut held) = (archive::open(input)?, 0, 0);
     for member in 0..archive.len() {
         let mut stream = archive.by_index(member).map_err(zip_error)?;
         let (start, is_streamed) =
             (stream.header_start(), stream.name().is_ok_and(|name| name.starts_with("xl/worksheets/")));
-        loop {
-            parallel::check_cancelled()?;
-            let more = io::copy(&mut stream.by_ref().take(1 << 22), &mut io::sink());
-            let more = more.map_err(|error| Error::from(error).in_damaged_stream().at_byte(start))?;
-            (total, held) = (total + more, held + if is_streamed { 0 } else { more });
-            check_memory(held.into(), 12)?;
-            match more {
-                _ if total > limit => return Err(input::unpacks_too_far(input.len(), limit).at_byte(start)),
-                0 => break,
-                _ => {}
+        let mut unpack = || {
+            while let more @ 1.. = io::copy(&mut stream.by_ref().take(1 << 22), &mut io::sink())? {
+                parallel::check_cancelled()?;
+                (total, held) = (total + more, held + if is_streamed { 0 } else { more });
+                input::check_unpacked(input.len(), total, options)?;
+                check_memory(held.into(), 12)?;
             }
-        }
+            Result::Ok(())
+        };
+        unpack().map_err(|error| error.in_damaged_stream().at_byte(start))?;
     }
     Ok(())
 }
@@ -139,18 +137,18 @@ fn spelled(moment: &ExcelDateTime) -> String {
 type Row = Vec<(usize, Content)>;
 
 /// Calls `visit` with the number from 1 and the cells of each row that is not blank, a comment or skipped, for as long as
-/// it says to go on.
+/// it says to go on. Gives a warning about the formulas on the way that have no value.
 fn for_each_row(
     workbook: &mut Workbook,
     sheet: &str,
     options: &ReadOptions,
     mut visit: impl FnMut(usize, &Row) -> Result<bool>,
-) -> Result<()> {
+) -> Result<Option<Error>> {
     let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
-    let (mut row, mut last, mut is_top) = (Row::new(), None, true);
+    let (mut row, mut last, mut is_top, mut uncomputed) = (Row::new(), None, true, None);
     loop {
-        let cell = cells.next_cell().map_err(damaged)?;
-        let place = cell.as_ref().map(|cell| cell.get_position()).map(|(row, col)| [row as usize, col as usize]);
+        let cell = cells.next_cell_with_formula_metadata().map_err(damaged)?;
+        let place = cell.as_ref().map(|cell| [cell.pos.0 as usize, cell.pos.1 as usize]);
         if let Some([number, _]) = last.filter(|last: &[usize; 2]| place.is_none_or(|place| place[0] != last[0])) {
             parallel::check_cancelled()?;
             let is_comment =
@@ -164,71 +162,106 @@ fn for_each_row(
             if !(row.is_empty() || is_passed || number < options.skip) {
                 is_top = false;
                 if !visit(number + 1, &row)? {
-                    return Ok(());
+                    break;
                 }
             }
             row.clear();
         }
-        let Some((cell, place)) = cell.zip(place) else { return Ok(()) };
+        let Some((cell, place)) = cell.zip(place) else { break };
         if last >= Some(place) || place[0] >= SHEET[0] || place[1] >= SHEET[1] {
             return Err(Error::damaged("a cell is out of order, or outside the sheet").at("row", place[0] + 1));
         }
+        if cell.formula.is_some() && cell.value == DataRef::Empty {
+            uncomputed.get_or_insert((place[0] + 1, 0)).1 += 1;
+        }
         last = Some(place);
-        row.extend(Content::of(cell.get_value()).map(|content| (place[1], content)));
+        row.extend(Content::of(&cell.value).map(|content| (place[1], content)));
+    }
+    Ok(uncomputed.map(|(first, count): (usize, usize)| {
+        let subject = if count == 1 { "1 formula has".to_owned() } else { format!("{count} formulas have") };
+        Error::malformed(format!("{subject} no stored value, and so no entry"))
+            .at("row", first)
+            .with_help("open the workbook in a spreadsheet, which computes them, and save it")
+    }))
+}
+
+/// The cells below the header, by their columns in the sheet.
+#[derive(Default)]
+struct Body {
+    columns: BTreeMap<usize, Gatherer>,
+    /// The number of each record's row.
+    rows: Vec<usize>,
+    text_bytes: usize,
+}
+
+impl Body {
+    fn push(&mut self, number: usize, row: &Row) -> Result<()> {
+        for (col, content) in row {
+            self.text_bytes += if let Content::Text(text) = content { text.len() } else { 0 };
+            Gatherer::check_room((self.rows.len() + 1) * (self.columns.len() + 1), self.text_bytes)?;
+            let column = self.columns.entry(*col).or_default();
+            column.pad(self.rows.len());
+            column.push(Some(content.datum()));
+        }
+        self.rows.push(number);
+        Ok(())
     }
 }
 
+/// Whether a column is all numbers that were written as text because a sheet has no float for them.
+fn has_spelled_numbers(column: &Column) -> bool {
+    let is_spelled = |text: &str| match text.parse::<i64>() {
+        Ok(integer) => !(-EXACT..=EXACT).contains(&integer),
+        Err(_) => matches!(text, "nan" | "inf" | "-inf") || (text.ends_with('j') && looks_numeric(text)),
+    };
+    column.iter().flatten().all(|cell| matches!(cell, Cell::Text(text) if is_spelled(text)))
+}
+
 fn read_sheet(workbook: &mut Workbook, sheet: &str, options: &ReadOptions, notes: &Notes) -> Result<AnyArray> {
-    let mut first: Vec<Vec<(usize, String)>> = Vec::new();
+    let mut first: Vec<BTreeMap<usize, String>> = Vec::new();
     for_each_row(workbook, sheet, options, |_, row| {
         first.push(row.iter().map(|(col, content)| (*col, content.datum().spelled())).collect());
         Ok(first.len() < HEADING_RECORDS)
     })?;
-    // A table need not start in column A, and its positions count from its own first column.
-    let mut left = first.iter().map(|row| row[0].0).min().unwrap_or(0);
-    let mut width = first.iter().flatten().map(|(col, _)| col + 1 - left).max().unwrap_or(0);
-    let record = |row: Vec<(usize, String)>| {
-        let mut fields = vec![String::new(); width];
-        row.into_iter().for_each(|(col, text)| fields[col - left] = text);
-        fields
+    let record = |row: &BTreeMap<usize, String>, cols: &[usize]| {
+        Vec::from_iter(cols.iter().map(|col| row.get(col).cloned().unwrap_or_default()))
     };
-    let Heading { mut names, len: above, .. } =
-        Heading::find(&Vec::from_iter(first.into_iter().map(record)), None, options, notes)?;
+    let used = Vec::from_iter(BTreeSet::from_iter(first.iter().flat_map(BTreeMap::keys).copied()));
+    let heading = Heading::find(&Vec::from_iter(first.iter().map(|row| record(row, &used))), None, options, notes)?;
+    let header = heading.names.and(first.get(heading.len.wrapping_sub(1)));
 
-    let (mut columns, mut rows, mut seen, mut text) = (Vec::<Gatherer>::new(), Vec::new(), 0, 0);
-    for_each_row(workbook, sheet, options, |number, row| {
+    let (mut body, mut seen) = (Body::default(), 0);
+    let uncomputed = for_each_row(workbook, sheet, options, |number, row| {
         seen += 1;
-        for (col, content) in row.iter().filter(|_| seen > above) {
-            columns.resize_with(columns.len().max(col + 1), Gatherer::default);
-            if *col < left || *col >= left + width {
-                names
-                    .iter_mut()
-                    .for_each(|names| drop(names.splice(..0, vec![String::new(); left.saturating_sub(*col)])));
-                (left, width) = (left.min(*col), (left + width).max(col + 1) - left.min(*col));
-            }
-            text += if let Content::Text(text) = content { text.len() } else { 0 };
-            Gatherer::check_room((rows.len() + 1) * width, text)?;
-            columns[*col].pad(rows.len());
-            columns[*col].push(Some(content.datum()));
-        }
-        rows.extend((seen > above).then_some(number));
-        Ok(true)
+        if seen > heading.len { body.push(number, row).map(|()| true) } else { Ok(true) }
     })?;
-    names.iter_mut().for_each(|names| names.resize(width, String::new()));
-    columns.resize_with(columns.len().max(left + width), Gatherer::default);
+    uncomputed.into_iter().for_each(|warning| notes.warn(warning));
+    // A table need not start in column A, and its positions count from its own first column.
+    let used = BTreeSet::from_iter(body.columns.keys().chain(header.into_iter().flat_map(BTreeMap::keys)).copied());
+    let cols = Vec::from_iter(used.first().zip(used.last()).into_iter().flat_map(|(&left, &right)| left..=right));
+    let mut selection = Selection::new(cols.len(), header.map(|row| record(row, &cols)), options)?;
+    if header.is_some() && selection.is_table() {
+        let others = selection.wanted.split_off(selection.key_count);
+        selection.wanted.extend(others.into_iter().filter(|&position| used.contains(&cols[position])));
+    }
+    Gatherer::check_room(body.rows.len() * selection.wanted.len(), 0)?;
 
-    let selection = Selection::new(width, names, options)?;
     let mut fields: Vec<Field> = Vec::new();
     for (wanted, &position) in selection.wanted.iter().enumerate() {
-        let mut column = columns.get_mut(left + position).map(std::mem::take).unwrap_or_default();
-        column.pad(rows.len());
+        let mut column = cols.get(position).and_then(|col| body.columns.remove(col)).unwrap_or_default();
+        column.pad(body.rows.len());
         let as_written =
             wanted < selection.key_count || selection.dtype(wanted).is_some_and(|dtype| dtype.number().is_none());
-        fields.push(match selection.wanted[..wanted].iter().position(|&earlier| earlier == position) {
-            Some(earlier) => Field::guessed(fields[earlier].column.to_text()?),
-            None if as_written => Field::declared(column.into_text()?),
-            None => column.finish(ColumnType::Integer)?,
-        });
+        fields.push(
+            match selection.wanted[..wanted.min(selection.key_count)].iter().position(|&key| key == position) {
+                Some(key) => Field::guessed(fields[key].column.clone()),
+                None if as_written => Field::declared(column.into_text()?),
+                None => match column.finish(ColumnType::Integer)? {
+                    field if header.is_none() && has_spelled_numbers(&field.column) => Field::guessed(field.column),
+                    field => field,
+                },
+            },
+        );
     }
-    Assembly { selection: &selection, unit: "row", line_of: &|record| rows[record], notes }.finish(fields)
+    Assembly { selection: &selection, unit: "row", line_of: &|record| body.rows[record], notes }.finish(fields)
 }

@@ -168,9 +168,14 @@ fn used_labels(array: &AnySparse, rows: bool) -> Result<Value> {
 }
 
 fn get(call: &mut Call<'_>) -> Result<Value> {
-    let array =
-        call.required("a", |a| if let Value::Table(_) = a { Ok(a) } else { a.into_array().map(Value::from) })?;
-    let is_vector = sides(array.clone())?.len() == 1;
+    let array = call.required("a", |a| match a {
+        Value::Table(_) | Value::Stored(_) => Ok(a),
+        _ => a.into_array().map(Value::from),
+    })?;
+    let is_vector = match &array {
+        Value::Stored(array) => array.key_types().len() == 1,
+        _ => sides(array.clone())?.len() == 1,
+    };
     let (indices, default) = match [call.value("row"), call.value("col"), call.value("default")] {
         [row, Value::None, default] => (vec![row], default),
         [key, default, Value::None] if is_vector => (vec![key], default),

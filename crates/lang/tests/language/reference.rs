@@ -10,7 +10,9 @@ fn every_example_gives_its_result() {
     let folder = tempfile::tempdir().unwrap();
     for function in FUNCTIONS.iter() {
         let (source, result) = function.example;
-        let source = source.replace(r#""pair.npy""#, &format!("{:?}", folder.path().join("pair.npy")));
+        let in_folder =
+            |source: String, name| source.replace(&format!("{name:?}"), &format!("{:?}", folder.path().join(name)));
+        let source = ["pair.npy", "trips.db"].into_iter().fold(source.to_owned(), in_folder);
         assert_eq!(json(&mut Interpreter::default(), &source).unwrap(), result, "{source}");
     }
 }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use semilink::io::{Comments, Duplicates, ReadOptions, ValueType};
 use semilink::{Assoc, Context, Table, Tensor};
 
-use crate::{entries, fault, read, written};
+use crate::{entries, fault, read, scratch, written};
 
 fn named() -> ReadOptions {
     ReadOptions::new().row("from").col("to").value("miles")
@@ -210,4 +210,51 @@ fn the_quick_scan_agrees_with_the_plain_one() {
         accepted += usize::from(quick.is_ok());
     }
     assert!((800..1600).contains(&accepted), "{accepted} were accepted");
+}
+
+#[test]
+fn a_title_above_a_table_is_passed_over_but_a_header_never_is() {
+    let clean = csv("a,b,c\nx,1,2\ny,3,4\n", &ReadOptions::new());
+    for title in ["Report\n", "Report,,\nof 2024,,\n,,\n", "Routes, 2008\n\n"] {
+        assert_eq!(csv(format!("{title}a,b,c\nx,1,2\ny,3,4\n"), &ReadOptions::new()), clean, "{title}");
+    }
+    assert_eq!(csv(",a\nx,y\n", &ReadOptions::new()), r#"[[0, "", "x"], [0, "a", "y"]]"#);
+    assert_eq!(csv(",a\nx,y\nz,1\n", &ReadOptions::new().columns(["a"])), r#"[[0, "a", "y"], [1, "a", "1"]]"#);
+    assert!(csv(",a\nx,y\nz,1\n", &ReadOptions::new()).starts_with(r#"[[0, "", "x"]"#));
+    assert_eq!(fault(read("a.csv", "a,b\nx,1,2\ny,3,4\n", &ReadOptions::new())).0, Some(2));
+}
+
+#[test]
+fn guesses_and_records_without_keys_are_reported() {
+    let (_folder, path) = scratch("a.csv");
+    std::fs::write(&path, b"Miles\nfrom;to;miles\nZ\xfcrich;b;1,5\nTotal;;1,5\n").unwrap();
+    let contents = semilink::io::read_all(&path, &named()).unwrap();
+    let guesses = Vec::from_iter(contents.guesses().map(|(_, answer)| answer));
+    assert_eq!(
+        guesses,
+        ["windows-1252", r#"";""#, r#"1 row passed over, from "Miles""#, "the row below the title", "comma"]
+    );
+    let [warning] = contents.warnings() else { panic!("{:?}", contents.warnings()) };
+    assert_eq!(
+        (warning.line(), &*warning.kind().to_string()),
+        (Some(4), "a record has a blank for a key, and is left out")
+    );
+}
+
+#[test]
+fn a_long_file_reads_the_same_in_any_encoding_and_with_any_line_ends() {
+    let rows: String = (0..90_000).map(|row| format!("host{row},b,{row}\n")).collect();
+    let plain = format!("from,to,miles\n{rows}Zürich,b,1\n");
+    let utf16: Vec<_> = plain.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let (western, clean) = (plain.chars().map(|c| c as u8).collect(), csv(&plain, &named()));
+    for form in [utf16, western, plain.replace('\n', "\r").into_bytes()] {
+        assert!(csv(form, &named()) == clean);
+    }
+}
+
+#[test]
+fn our_own_edge_list_keeps_its_first_entry() {
+    let array = Assoc::<str, str, i64>::from_triples([("a", "b", 1)]).unwrap();
+    let table = read("a.edges", written("a.edges", &array), &ReadOptions::new()).unwrap();
+    assert_eq!(entries(table), r#"[[0, "col", "b"], [0, "row", "a"], [0, "value", 1]]"#);
 }

@@ -3,6 +3,7 @@
 mod delimited;
 mod matrix_market;
 mod npy;
+mod parts;
 mod published;
 mod published_graphs;
 

@@ -1,7 +1,8 @@
 //! Matrix Market.
 
-use semilink::io::{AnyArray, ReadOptions};
-use semilink::{Complex, Sparse, SparseVector, Tensor};
+use fastrand::Rng;
+use semilink::io::{AnyArray, Duplicates, ReadOptions};
+use semilink::{Complex, Context, Sparse, SparseVector, Tensor};
 
 use crate::{entries, fault, read, written};
 
@@ -57,5 +58,75 @@ fn a_fault_names_its_line() {
         ("2 2 99999999999999\n1 1 1\n", None, "the file is cut short: it has 1 of its 99999999999999 entries"),
     ] {
         assert_eq!(fault(mtx("coordinate real general", rest)), (line, message.into()));
+    }
+}
+
+/// A file in which one word in `odds` is unusual, and perhaps faulty.
+fn random_file(rng: &mut Rng, entries: usize, odds: usize) -> String {
+    const ODD: [&str; 14] = [
+        "0",
+        "+3",
+        "007",
+        "1e2",
+        "1D2",
+        "-0",
+        "nan",
+        "1e999",
+        "",
+        "1 1",
+        "x",
+        "9007199254740993",
+        "\n% note\n",
+        "2.5-1",
+    ];
+    let (field, values) = [("real", 1), ("integer", 1), ("complex", 2), ("pattern", 0)][rng.usize(..4)];
+    let (symmetry, side) =
+        (["general", "symmetric", "skew-symmetric"][rng.usize(..3)], [9, 70_000, 1u64 << 45][rng.usize(..3)]);
+    let mut file = format!("%%MatrixMarket matrix coordinate {field} {symmetry}\n{side} {side} {entries}\n");
+    for _ in 0..entries {
+        for word in 0..2 + values {
+            file += &match (rng.usize(..odds), word, field) {
+                (0, ..) => ODD[rng.usize(..ODD.len())].to_owned(),
+                (_, 0 | 1, _) => rng.u64(1..=side).to_string(),
+                (_, _, "integer") => (rng.i64(..) >> rng.u8(12..63)).to_string(),
+                _ => format!("{:?}", (rng.f64() - 0.5) * 10f64.powi(rng.i32(-20..20))),
+            };
+            file += [" ", "\t", "  "][rng.usize(..3)];
+        }
+        file += ["\n", "\r\n", "\n\n"][rng.usize(..3)];
+    }
+    file.trim_end().to_owned()
+}
+
+#[test]
+fn the_quick_parser_agrees_with_the_plain_one() {
+    let (mut rng, mut accepted) = (Rng::with_seed(5), 0);
+    // The long files have many blocks.
+    for (round, (entries, odds)) in
+        [[(4, 12)].repeat(1500), [(12_000, 60_000)].repeat(12)].concat().into_iter().enumerate()
+    {
+        let file = random_file(&mut rng, entries, odds);
+        let outcome = |plainly| {
+            let array = read("a.mtx", &file, &ReadOptions::new().duplicates(Duplicates::Last).plainly(plainly));
+            array.map(|array| written("a.json", array)).map_err(|error| fault(Err(error)))
+        };
+        let quick = Context::default().with_threads(1 + round % 4).run(|| outcome(false));
+        assert!(quick == outcome(true), "round {round}: {file:.400}");
+        accepted += usize::from(quick.is_ok());
+    }
+    assert!((500..1200).contains(&accepted), "{accepted} were accepted");
+}
+
+#[test]
+fn a_fault_far_down_names_its_line() {
+    let lines: String = (1..=40_000).map(|row| format!("{row} 1 0.5\n")).collect();
+    for (count, last, line, message) in [
+        (40_001, "\n% note\n7 x 1", 40_005, r#""x" is not an index from 1 to 40000"#),
+        (40_001, "30000 1 2", 40_003, "entry [29999, 0] is given more than once"),
+        (30_000, "", 30_003, "there are more entries than the 30000 that the size line gives"),
+        (50_000, "", 40_002, "the file is cut short: it has 40000 of its 50000 entries"),
+    ] {
+        let file = format!("%%MatrixMarket matrix coordinate real general\n40000 40000 {count}\n{lines}{last}");
+        assert_eq!(fault(read("a.mtx", file, &ReadOptions::new())), (Some(line), message.into()));
     }
 }

@@ -1,5 +1,7 @@
 //! The command, as a shell runs it.
 
+mod files;
+
 use std::fs;
 
 use assert_cmd::Command;
