@@ -42,7 +42,8 @@ def canonical(answer: Any) -> list[Any]:
 def matrix(count: int, order: str = "rows") -> Any:
     """Ten entries to a row, at random, listed by rows, by columns or in no order."""
     rng, side = np.random.default_rng(0), count // 10
-    places = np.unique(rng.integers(side * side, size=count))
+    places = np.sort(rng.integers(side * side, size=count))
+    places = places[np.diff(places, prepend=-1) > 0]
     rows, cols = np.divmod(rng.permutation(places) if order == "none" else places, side)
     coordinates = [axis.astype(np.int32) for axis in ((cols, rows) if order == "columns" else (rows, cols))]
     return sp.coo_array((rng.standard_normal(len(places)), coordinates), shape=(side, side))

@@ -4,7 +4,7 @@ from typing import Any
 
 from ._arrays import Array, Assoc, Sparse, Table, Tensor, Unbounded
 from ._construct import array, assoc, from_dlpack
-from ._core import Accumulator, eval, get_threads, set_threads
+from ._core import Accumulator, Stored, eval, get_threads, set_threads
 from ._frames import from_frame
 from ._layers import Conv2d, Linear
 from ._network import SparseNetwork
@@ -21,6 +21,7 @@ __all__ = [
     "Linear",
     "Sparse",
     "SparseNetwork",
+    "Stored",
     "Table",
     "Tensor",
     "Tuned",
@@ -162,6 +163,7 @@ __all__ = [
     "permute_dims",
     "pinv",
     "pivot",
+    "plot",
     "position",
     "prefix",
     "prod",
@@ -203,6 +205,7 @@ __all__ = [
     "stack",
     "std",
     "storage",
+    "stored",
     "strongly_connected_components",
     "sum",
     "svd",
@@ -1573,6 +1576,17 @@ def pivot(
     `duplicates` is as for `assoc`, or `"mean"`.
     """
 
+def plot(
+    a: Any,
+    kind: Any = None,
+    path: Any = None,
+) -> Any:
+    """
+    A picture of a matrix or vector, as text, or as SVG in the file at `path`. `kind` is `"pattern"` for where its
+    entries are, `"heatmap"` for their values, or `"degrees"` for how many its rows and columns have. The default
+    is a heat map for a tensor, and otherwise the pattern.
+    """
+
 def position(
     start: Any,
     stop: Any = None,
@@ -1658,8 +1672,9 @@ def read(
     col: Any = None,
     value: Any = None,
     *,
+    columns: Any = None,
     header: Any = None,
-    keys: str = "text",
+    keys: Any = None,
     dtype: Any = None,
     duplicates: Any = None,
     comments: Any = None,
@@ -1671,11 +1686,19 @@ def read(
     format: Any = None,
     origin: Any = None,
     shape: Any = None,
+    name: Any = None,
+    sheet: Any = None,
+    table: Any = None,
+    query: Any = None,
+    parameters: Any = None,
+    all: bool = False,
+    max_unpacked: Any = None,
 ) -> Any:
     """
-    Reads CSV, TSV, an edge list, Matrix Market or `.npy`. With `row` and `col` a text file is a
-    keyed matrix, with `row` and `value` a keyed vector, and with neither `col` nor `value` a
-    table, or a tensor if it is a headerless grid of numbers. [Files](files.md) gives every option.
+    Reads a file, standard input (`"-"`) or a database. With `row` and `col` its columns are a keyed matrix, with `row`
+    and `value` a keyed vector, and with neither `col` nor `value` a table, or a tensor if they are a headerless grid
+    of numbers. A file of several arrays gives a dict, unless `name` chooses one. Given a `stored` array, it fetches
+    that. [Files](files.md) and [Databases](databases.md) give every format and option.
     """
 
 def read_layers(
@@ -1968,6 +1991,22 @@ def storage(
     the bytes that it holds, without keys or text. [Sparse arrays](sparse.md#formats) lists the formats.
     """
 
+def stored(
+    database: Any,
+    table: Any = None,
+    row: Any = None,
+    col: Any = None,
+    value: Any = None,
+    *,
+    query: Any = None,
+    duplicates: Any = None,
+) -> Any:
+    """
+    An array that stays in a table of SQLite or PostgreSQL. Its `.T`, and its product with another, stay there too.
+    Indexing it, or `read`, has the database choose the keys and compute the product, and fetches only the result.
+    See [Databases](databases.md#stored-arrays).
+    """
+
 def strongly_connected_components(
     a: Any,
     *,
@@ -2236,11 +2275,16 @@ def write(
     *,
     format: Any = None,
     verbatim: bool = False,
+    name: Any = None,
+    sheet: Any = None,
+    table: Any = None,
+    if_exists: Any = None,
 ) -> Any:
     """
-    Writes an array in the format that the extension or `format` names. The old file is replaced
-    only once the new one is complete. Text that a spreadsheet would run as a formula gets an
-    apostrophe in front, which `read` takes off again, unless `verbatim=True`.
+    Writes an array, or a dict of them, in the format that the extension or `format` names, or to a database. The old
+    file is replaced only once the new one is complete. `name`, `sheet` or `table` names the array inside it, and
+    `if_exists` is `"fail"`, `"replace"` or `"append"` for a table. In CSV, text that a spreadsheet would run as a
+    formula gets an apostrophe in front, which `read` takes off again, unless `verbatim=True`.
     """
 
 def zero(

@@ -175,7 +175,8 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, name):
 
     old = sample(tmp_path, name)
     source = "sin(reshape(arange(90000), (300, 300)))"
-    result = command("eval", source, "-o", name, cwd=tmp_path, preexec_fn=fill_at_64_kilobytes)
+    for target in f"new-{name}", name:
+        result = command("eval", source, "-o", target, cwd=tmp_path, preexec_fn=fill_at_64_kilobytes)
     assert (result.returncode, result.stderr.count("\n"), result.stderr[: len(name) + 7]) == (1, 1, f"error: {name}")
     assert ((tmp_path / name).read_bytes(), [path.name for path in tmp_path.iterdir()]) == (old, [name])
 

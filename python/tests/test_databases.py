@@ -72,6 +72,9 @@ def test_only_our_own_tables_are_replaced_unasked(database):
     for other, rule, message in (array, "fail", "there already"), (array * 0.5, "append", "same kind, shape and types"):
         with pytest.raises(ValueError, match=message):
             sl.write(database.url, other, table="t", if_exists=rule)
+    database.run("ALTER TABLE t ADD COLUMN note text")
+    with pytest.raises(ValueError, match="there already"):
+        sl.write(database.url, array, table="t")
 
 
 def test_a_write_is_one_transaction(database):
@@ -145,7 +148,7 @@ def test_tls_is_used_and_checked_as_asked(server, monkeypatch):
 def test_a_password_is_never_printed(server, tmp_path):
     sl.write(server.emptied().url, sl.assoc(["a"], ["b"], [1]), table="t")
     urls = [server.url(), server.url(password="s3cr-wrong"), server.url(password=databases.PASSWORD)]
-    urls += [server.url(password="", query="?password=s3cr-wrong"), server.url().replace("postgresql", "postgre")]
+    urls += [server.url(password="", query="?password=s3cr-wrong"), server.url().replace("postgresql://", "postgre:/")]
     shown = [repr(sl.stored(urls[0], "t"))]
     for url in urls:
         for arguments in [
@@ -158,4 +161,5 @@ def test_a_password_is_never_printed(server, tmp_path):
             result = command(*arguments)
             shown.append(result.stdout + result.stderr)
             assert "***" in shown[-1], arguments
+    assert "password authentication failed" in command("info", urls[3]).stderr
     assert not [text for text in shown if "s3cr" in text or "word@" in text]

@@ -5,12 +5,13 @@ import json
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import semilink as sl
-from support import ROOT, entries, every_kind_of_array, identity
+from support import ROOT, command, entries, every_kind_of_array, identity
 
 
 def write_arrow(table, path, new=pa.ipc.new_file, **options):
@@ -114,6 +115,7 @@ TYPES = [
     (pa.large_string(), "007", "007"),
     (pa.string(), "71", "71"),
     (pa.binary(), "é".encode(), "é"),
+    (pa.uuid(), bytes(range(16)), "00010203-0405-0607-0809-0a0b0c0d0e0f"),
     (pa.date32(), MOMENT.date(), "2024-02-29"),
     (pa.time64("us"), MOMENT.time(), "13:05:09.250"),
     (pa.timestamp("ns"), MOMENT, "2024-02-29 13:05:09.250"),
@@ -147,3 +149,19 @@ def test_options_apply_to_typed_columns(tmp_path):
         sl.read(path, skip=1)
     pq.write_table(pa.table(columns).slice(0, 0), path)
     assert sl.read(path, row="id", col="code", value="x").nnz == 0
+
+
+def test_a_pandas_index_is_read_or_warned_of(tmp_path):
+    frame, path = pd.DataFrame({"v": [5, 6]}, pd.RangeIndex(2020, 2022, name="year")), tmp_path / "a.parquet"
+    frame.to_parquet(path)
+    with pytest.warns(UserWarning, match="pandas' index, from 2020 in steps of 1"):
+        sl.read(path)
+    frame.to_parquet(path, index=True)
+    assert entries(sl.read(path, row="year", value="v")) == {2020: 5, 2021: 6}
+
+
+def test_long_text_that_repeats_is_written_in_little_memory(tmp_path):
+    column = pa.DictionaryArray.from_arrays(np.zeros(20_000, "int32"), ["x" * 60_000])
+    pq.write_table(pa.table({"k": column}), tmp_path / "a.parquet", write_statistics=False)
+    assert command("convert", "a.parquet", "b.parquet", memory=10**9, cwd=tmp_path).returncode == 0
+    assert sl.read(tmp_path / "b.parquet").shape == (20_000, 1)

@@ -110,7 +110,7 @@ def test_only_the_selected_rows_are_touched(database):
 
 
 def test_duplicates_follow_the_rules_of_a_file(database):
-    database.fill("t", "i integer, j integer, w integer", [(1, 2, 5), (1, 2, 7), (2, 1, 3), (2, 1, 3), (2, 2, 1)])
+    database.fill("t", "i integer, j numeric, w integer", [(1, 2, 5), (1, 2, 7), (2, 1, 3), (2, 1, 3), (2, 2, 1)])
     for value, rule in [(None, None), (None, "max"), ("w", "sum"), ("w", "min"), ("w", "max")]:
         options = {"row": "i", "col": "j", "value": value, "duplicates": rule}
         stored, array = sl.stored(database.url, **options), sl.read(database.url, **options)

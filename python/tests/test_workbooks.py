@@ -49,7 +49,8 @@ def test_a_sheet_reads_as_the_clean_text_file(tmp_path, rows):
 def test_text_of_digits_stays_text(tmp_path):
     path = save(tmp_path / "a.xlsx", data=[["code", "n"], ["0071", 1], ["71", 2]], plain=[["code"], ["70"], ["71"]])
     assert entries(sl.read(path, sheet=0, value="code")) == {0: "0071", 1: "71"}
-    assert entries(sl.read(path, sheet="plain", value="code")) == {0: "70", 1: "71"}
+    with pytest.warns(UserWarning, match='the column "code" is text, as its numbers are stored'):
+        assert entries(sl.read(path, sheet="plain", value="code")) == {0: "70", 1: "71"}
     assert entries(sl.read(path, sheet="Plain", value="code", dtype="int64")) == {0: 70, 1: 71}
     if SHARED.is_dir():
         assert list(entries(sl.read(SHARED / "cases/xlsx-text-digits/t.xlsx")[:, "code"]).values()) == ["0071", "71"]
@@ -78,6 +79,26 @@ def test_an_error_cell_is_named_with_its_sheet_and_row(tmp_path):
     with pytest.raises(ValueError, match=r'a\.xlsx, sheet "data", row 4: "#DIV/0!" is not a number'):
         sl.read(path, row="k", value="v")
     assert entries(sl.read(path, row="k", value="v", missing="#DIV/0!")) == {"a": 1, "c": 2}
+
+
+def test_doubtful_cells_are_not_taken_silently(tmp_path):
+    path = save(tmp_path / "a.xlsx", data=[["k", "v"], ["a", 15], ["b", "1.200"], ["Total", 1215]])
+    with pytest.raises(ValueError, match=r'row 3: "1\.200" could have a decimal mark or a thousands separator'):
+        sl.read(path)
+    with pytest.warns(UserWarning, match='the last record is labelled "Total"'):
+        assert sl.read(path, row="k", value="v", decimal=",")["b"] == 1200
+
+
+def test_a_stored_number_is_never_taken_for_thousands(tmp_path):
+    path = save(tmp_path / "a.xlsx", data=[["k", "v"], ["a", 1.234], ["b", "2,5"]], sound=[["v"], [1.234], ["7"]])
+    with pytest.raises(ValueError, match="mixes decimal points and commas"):
+        sl.read(path, sheet="data", row="k", value="v")
+    assert entries(sl.read(path, sheet="sound", value="v")) == {0: 1.234, 1: 7}
+
+
+def test_years_are_a_header_if_they_are_text_or_beside_a_blank_corner(tmp_path):
+    path = save(tmp_path / "a.xlsx", text=[["2020", "2021"], [1, 2]], pivot=[[None, 2020], ["a", 1], ["b", 2]])
+    assert [list(sheet.dtype) for sheet in sl.read(path, all=True).values()] == [["2020", "2021"], ["", "2020"]]
 
 
 def test_a_formula_that_was_never_computed_is_not_dropped_silently(tmp_path):

@@ -122,8 +122,12 @@ impl Notes {
         guesses.push((subject, answer.into()));
     }
 
+    /// A reader that starts again does not repeat its last warning.
     pub fn warn(&self, warning: Error) {
-        self.warnings.borrow_mut().push(warning);
+        let mut warnings = self.warnings.borrow_mut();
+        if warnings.last().is_none_or(|last| last.to_string() != warning.to_string()) {
+            warnings.push(warning);
+        }
     }
 
     pub fn extend(&self, other: Self) {

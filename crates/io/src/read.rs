@@ -86,6 +86,9 @@ fn read_input(input: Input, path: Option<&Path>, named: Option<Format>, options:
     };
     let format = options.format.or(Format::of_contents(&input.head(1024)?, named)).or(named).unwrap_or(Format::Edges);
     options.check_for(format)?;
+    if input.len() == 0 && !format.is_delimited() && !format.is_database() {
+        return Err(Error::malformed("the file is empty").at_byte(0));
+    }
     let one = |array: AnyArray| vec![Part::unnamed(array)];
     let parts = match format {
         #[cfg(feature = "csv")]

@@ -82,7 +82,10 @@ pub fn replace_file<E: From<Error>>(
     Ok(name.and_then(|name| name.persist(&target).map_err(|failure| failure.error)).map_err(failed)?)
 }
 
-/// A new file, in which the room for each long write is reserved first. Otherwise the system does that page by page.
+/// Below this many bytes, reserving room costs more than it saves.
+const LONG_FILE: u64 = 1 << 23;
+
+/// A new file, in which the room for each write is reserved first once it is long. Otherwise the system does that page by page.
 struct Reserving<'a> {
     file: &'a File,
     len: u64,
@@ -91,7 +94,7 @@ struct Reserving<'a> {
 impl Write for Reserving<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         #[cfg(target_os = "linux")]
-        if bytes.len() >= 1 << 16 {
+        if self.len + bytes.len() as u64 >= LONG_FILE {
             // If it fails, so will the write, or else the file system has no use for it.
             rustix::fs::fallocate(self.file, rustix::fs::FallocateFlags::KEEP_SIZE, self.len, bytes.len() as u64).ok();
         }

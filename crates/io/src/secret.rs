@@ -14,7 +14,7 @@ fn passwords(text: &str) -> Vec<Range<usize>> {
         text[at..line].char_indices().find(closes).map_or(line, |(i, _)| at + i)
     };
     let mut found: Vec<Range<usize>> = Vec::new();
-    for (mark, is_url) in [("://", true), ("password=", false)] {
+    for (mark, is_url) in [(":/", true), ("password=", false)] {
         let mut from = 0;
         while let Some(start) = text[from..].find(mark).map(|at| from + at + mark.len()) {
             from = end_of_literal(start);

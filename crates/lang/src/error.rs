@@ -122,12 +122,12 @@ impl Error {
 
     /// The message, the line of `source` with the place marked, and the help.
     pub fn report(&self, source: Source<'_>) -> String {
-        let mut report = printable(&secret::hidden(&self.0.message)).into_owned();
+        let mut report = printable(&self.to_string()).into_owned();
         if let Some(span) = &self.0.span {
             report += &excerpt(source, span);
         }
         if let Some(help) = self.help() {
-            report += &format!("\nhelp: {}", printable(&secret::hidden(help)));
+            report += &format!("\nhelp: {}", printable(help));
         }
         report
     }
@@ -159,7 +159,11 @@ fn excerpt(source: Source<'_>, span: &Span) -> String {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&secret::hidden(&self.0.message))
+        match self.kind() {
+            // Its path has no password, and in doubt the rest of the line would be hidden too.
+            ErrorKind::File(_) => f.write_str(&self.0.message),
+            _ => f.write_str(&secret::hidden(&self.0.message)),
+        }
     }
 }
 

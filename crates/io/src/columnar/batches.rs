@@ -16,7 +16,9 @@ use super::{DESCRIPTION, arrow_error};
 use crate::error::Result;
 use crate::records::{Field, Frame, Typing};
 
+/// The most rows in a batch, and about the most bytes. A text that we hold once is repeated in each of its rows there.
 const BATCH: usize = 1 << 16;
+const BATCH_BYTES: usize = 1 << 25;
 
 fn nulls<T>(listed: &Listed<T>, rows: &Range<usize>) -> Option<NullBuffer> {
     listed.present.as_ref().map(|present| NullBuffer::from(&present[rows.clone()]))
@@ -86,7 +88,15 @@ pub(super) fn for_each(
     schema: &SchemaRef,
     mut write: impl FnMut(&RecordBatch) -> Result<()>,
 ) -> Result<()> {
-    parallel::chunks(0..frame.len(), BATCH).try_for_each(|rows| {
+    let widest = |field: &Field| match field.column.data() {
+        Data::Text(texts, _) => texts.iter().map(str::len).max(),
+        Data::Set(sets) => {
+            sets.values.iter().map(|set| set.members().into_iter().flatten().map(|member| 4 + member.len()).sum()).max()
+        }
+        _ => None,
+    };
+    let row_bytes: usize = frame.fields.iter().map(|field| 8 + widest(field).unwrap_or(0)).sum();
+    parallel::chunks(0..frame.len(), (BATCH_BYTES / row_bytes).clamp(1, BATCH)).try_for_each(|rows| {
         parallel::check_cancelled()?;
         let arrays = frame.fields.iter().map(|field| array(field, &rows)).collect();
         write(&RecordBatch::try_new(schema.clone(), arrays).map_err(arrow_error)?)

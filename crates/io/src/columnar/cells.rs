@@ -210,7 +210,8 @@ impl<'a> Converter<'a> {
         let (views, mut done) = (array.as_string_view_opt(), 0);
         while done < codes.len() {
             parallel::check_cancelled()?;
-            (self.spans.clear(), self.text.clear());
+            self.spans.clear();
+            self.text.clear();
             for row in done..codes.len() {
                 let start = self.text.len();
                 match views {
@@ -253,6 +254,11 @@ fn spell(array: &dyn Array, row: usize, out: &mut Vec<u8>) -> Result<()> {
         DataType::Binary => binary(array.as_binary::<i32>().value(row)),
         DataType::LargeBinary => binary(array.as_binary::<i64>().value(row)),
         DataType::BinaryView => binary(array.as_binary_view().value(row)),
+        DataType::FixedSizeBinary(_) => {
+            let digits: String =
+                array.as_fixed_size_binary().value(row).iter().map(|byte| format!("{byte:02x}")).collect();
+            Some([0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-"))
+        }
         DataType::Decimal32(..) => Some(cell!(Decimal32Type, value_as_string)),
         DataType::Decimal64(..) => Some(cell!(Decimal64Type, value_as_string)),
         DataType::Decimal128(..) => Some(cell!(Decimal128Type, value_as_string)),

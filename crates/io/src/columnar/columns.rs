@@ -31,7 +31,9 @@ fn plan(data_type: &DataType) -> Option<(ColumnType, Typing)> {
         Float16 | Float32 => (ColumnType::Float, Typing::Narrow(DType::F32)),
         Float64 | Null => (ColumnType::Float, Typing::Declared),
         Decimal32(..) | Decimal64(..) | Decimal128(..) | Decimal256(..) => (ColumnType::Text, Typing::Guessed),
-        Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView => (ColumnType::Text, Typing::Declared),
+        Utf8 | LargeUtf8 | Utf8View | Binary | LargeBinary | BinaryView | FixedSizeBinary(16) => {
+            (ColumnType::Text, Typing::Declared)
+        }
         Date32 | Date64 | Time32(_) | Time64(_) | Timestamp(..) | Duration(_) => (ColumnType::Text, Typing::Declared),
         List(member) | LargeList(member) if is_text(member.data_type()) || member.data_type().is_null() => {
             (ColumnType::Set, Typing::Declared)

@@ -60,9 +60,27 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Resul
     pages::check_footer(input)?;
     let file = contained(|| ArrowReaderMetadata::load(input, ArrowReaderOptions::new()).map_err(parquet_error));
     let file = file.map_err(|error| error.at_byte(input.len()))?;
+    file.schema()
+        .metadata
+        .get("pandas")
+        .and_then(|pandas| lost_index(pandas))
+        .into_iter()
+        .for_each(|warning| notes.warn(warning));
     let names = file.schema().fields().iter().map(|field| field.name().clone()).collect();
     let description = file.schema().metadata.get(DESCRIPTION).map(|description| &**description);
     records::read_typed(names, description, options, notes, |selection| contained(|| fetch(input, &file, selection)))
+}
+
+/// pandas keeps an index of evenly spaced integers only in its own metadata.
+fn lost_index(pandas: &str) -> Option<Error> {
+    let index = &serde_json::from_str::<serde_json::Value>(pandas).ok()?["index_columns"][0];
+    let (start, step) = index["start"]
+        .as_i64()
+        .zip(index["step"].as_i64())
+        .filter(|&range| range != (0, 1) || !index["name"].is_null())?;
+    let warning =
+        Error::unsupported(format!("pandas' index, from {start} in steps of {step}, has no column and was not read"));
+    Some(warning.with_help("to keep it, write the file with to_parquet(path, index=True)"))
 }
 
 /// The file, with its columns of text decoded as `text`.

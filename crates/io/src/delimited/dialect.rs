@@ -56,15 +56,17 @@ impl<'a> Top<'a> {
                 .filter(|three| three[1] == b',')
                 .all(|three| three[0].is_ascii_digit() && three[2].is_ascii_digit());
             let candidates = if decimal { *b"\t;|," } else { *b"\t,;|" };
+            let splits_numbers = |delimiter: u8| delimiter == b',' && decimal && options.decimal_comma == Some(true);
             // `max_by_key` keeps the last of equals.
             let (best, score) = candidates
                 .into_iter()
                 .rev()
+                .filter(|&delimiter| !splits_numbers(delimiter))
                 .map(|delimiter| (delimiter, agreement(&sample(delimiter))))
                 .max_by_key(|pair| pair.1)
                 .unwrap_or_default();
             let several_columns = options.col.is_some() || (options.row.is_some() && options.value.is_some());
-            let may_be_spaced = format == Format::Edges || (several_columns && score == 0);
+            let may_be_spaced = format == Format::Edges || ((several_columns || splits_numbers(b',')) && score == 0);
             let spaced = sample(WHITESPACE);
             // Tabs mixed with spaces, as in a list typed by hand, are whitespace too.
             let margin = if best == b'\t' && format == Format::Edges { score } else { 2 * score };
@@ -75,7 +77,7 @@ impl<'a> Top<'a> {
                 {
                     WHITESPACE
                 }
-                0 if format == Format::Tsv => b'\t',
+                0 if format == Format::Tsv || splits_numbers(b',') => b'\t',
                 0 => b',',
                 _ => best,
             }

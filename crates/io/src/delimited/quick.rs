@@ -18,7 +18,7 @@ use super::split::Splitter;
 use crate::error::Result;
 use crate::input::Input;
 use crate::number::{Parse, eight_digits, is_integer};
-use crate::records::{Selection, has_leading_zero};
+use crate::records::{Selection, looks_like_code};
 use crate::{ValueType, progress};
 
 /// After this many scans, every column is taken for text.
@@ -99,7 +99,7 @@ impl Piece {
         let dtype = selection.dtype(wanted);
         let may_be_missing = wanted >= selection.key_count && !selection.options.missing.is_empty();
         let is_missing = |span: &Range<usize>| may_be_missing && selection.is_absent(&text[span.clone()]);
-        let plain = |span: &Range<usize>| Some(&text[span.clone()]).filter(|cell| !has_leading_zero(cell));
+        let plain = |span: &Range<usize>| Some(&text[span.clone()]).filter(|cell| !looks_like_code(cell));
         if kind == Kind::Integer {
             let fits = |&integer: &i64| dtype != Some(ValueType::I32) || i32::try_from(integer).is_ok();
             return read_numbers(spans, is_missing, (&mut self.integers, &mut self.blanks), |span| {

@@ -74,7 +74,9 @@ impl Parser<'_> {
     pub fn parse<T: Parse>(&self, number: usize, block: &mut Block<T>, most: usize) -> Result<()> {
         let Block { bytes, positions: [rows, cols], values, lines, listed } = block;
         (*lines, *listed) = (0, 0);
-        (rows.clear(), cols.clear(), values.clear());
+        rows.clear();
+        cols.clear();
+        values.clear();
         let range = self.load(number, bytes)?;
         let (header, rank) = (self.header, self.header.positions_per_line());
         let is_mirrored = rank == 2 && header.symmetry != Symmetry::General;

@@ -57,9 +57,10 @@ impl Assembly<'_> {
     /// `fields` are the columns that the selection wants.
     pub fn finish(&self, mut fields: Vec<Field>) -> Result<AnyArray> {
         let (options, len) = (self.selection.options, fields.first().map_or(0, |field| field.column.len()));
+        let totals = self.totals(&fields);
         let mut values = self.typed(fields.split_off(self.selection.key_count))?;
         let keys = fields.into_iter().map(|field| self.keys(field)).collect::<Result<Vec<_>>>()?;
-        let mut warnings = Vec::from_iter(self.keyless(&keys));
+        let mut warnings = Vec::from_iter(self.keyless(&keys).or(totals));
         let mut keys = keys.into_iter();
         let rows = options.row.as_ref().and_then(|_| keys.next());
         let array = if self.selection.is_table() {
@@ -74,6 +75,18 @@ impl Assembly<'_> {
         };
         warnings.into_iter().for_each(|warning| self.notes.warn(warning));
         Ok(array)
+    }
+
+    /// A warning about a last row that seems to add up the others.
+    fn totals(&self, fields: &[Field]) -> Option<Error> {
+        let (first, last) =
+            fields.first().and_then(|field| Some((&field.column, field.column.len().checked_sub(1)?)))?;
+        let Some(Cell::Text(text)) = first.get(last).filter(|_| self.unit != "record" && last > 1) else { return None };
+        let is_label = matches!(&*text.trim().trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total");
+        let is_alone = || first.iter().take(last).all(|cell| cell != Some(Cell::Text(text)));
+        let warning =
+            || Error::malformed(format!("the last record is labelled {text:?}, but was read as data like the others"));
+        (is_label && is_alone()).then(|| warning().with_help("if it adds them up, select the others before summing"))
     }
 
     /// A warning about the records that lack a key, such as a row of totals.
@@ -146,6 +159,7 @@ impl Assembly<'_> {
             if is_nameless && column.count() == 0 {
                 continue;
             }
+            let name = if name.is_empty() && owners.contains_key("") { position.to_string().into() } else { name };
             if let Some(owner) = owners.insert(name.clone(), position) {
                 let message = format!("columns {owner} and {position} are both named {name:?}");
                 return Err(Error::malformed(message).with_help("rename one of them, or pass over a title with skip="));

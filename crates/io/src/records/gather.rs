@@ -49,6 +49,12 @@ const fn bit(column_type: ColumnType) -> u8 {
     1 << column_type as u8
 }
 
+/// With three digits after its point, a float could pass for thousands.
+fn unambiguous(float: String) -> String {
+    let is_like_thousands = float.split_once('.').is_some_and(|(_, digits)| digits.len() == 3 && !digits.contains('e'));
+    if is_like_thousands { float + "0" } else { float }
+}
+
 impl Gatherer {
     /// Fails unless there is room for `cells` cells, with `text` bytes of text, and for the columns made of them.
     pub fn check_room(cells: usize, text: usize) -> Result<()> {
@@ -106,13 +112,17 @@ impl Gatherer {
             seen if seen & !NUMBERS == 0 && !(0..self.types.len()).any(rounds) => Data::Float(self.listed(|row| {
                 if is_integer(row) { word(row).cast_signed() as f64 } else { f64::from_bits(word(row)) }
             })?),
-            _ => return self.into_text().map(Field::guessed),
+            _ => return self.spelled(unambiguous).map(Field::guessed),
         };
         Ok(Field::declared(data.into()))
     }
 
     /// Every cell as text.
-    pub fn into_text(mut self) -> Result<Column> {
+    pub fn into_text(self) -> Result<Column> {
+        self.spelled(|float| float)
+    }
+
+    fn spelled(mut self, respell: fn(String) -> String) -> Result<Column> {
         for (&column_type, word) in self.types.iter().zip(&mut self.words) {
             let datum = match column_type {
                 Some(ColumnType::Bool) => Datum::Bool(*word != 0),
@@ -121,7 +131,7 @@ impl Gatherer {
                 Some(ColumnType::Set) => Datum::Set(&self.sets[*word as usize]),
                 _ => continue,
             };
-            self.texts.push(&datum.spelled());
+            self.texts.push(&if let Datum::Float(_) = datum { respell(datum.spelled()) } else { datum.spelled() });
             (*word, self.text_count) = (self.text_count, self.text_count + 1);
         }
         let (keys, codes) = self.texts.numbered()?;

@@ -3,7 +3,8 @@
 use super::looks_numeric;
 use crate::contents::Notes;
 use crate::error::{Excerpt, Result};
-use crate::{Column, Error, ReadOptions};
+use crate::number::truth;
+use crate::{Column, Comments, Error, ReadOptions};
 
 /// How many records a title above the header may take.
 const LONGEST_TITLE: usize = 20;
@@ -59,6 +60,21 @@ fn title_len(records: &[Vec<String>]) -> usize {
     if is_header && is_all_title && 2 * wide_below >= records.len() - len - 1 { len } else { 0 }
 }
 
+/// Whether a blank first cell is the corner above a column of names, or of pandas' numbers for the rows and columns.
+fn has_corner(records: &[Vec<String>]) -> bool {
+    let Some(([corner, names @ ..], below)) = records.split_first().map(|(first, below)| (&first[..], below)) else {
+        return false;
+    };
+    let keys = || below.iter().map(|record| record[0].trim());
+    let are_counted = || {
+        (0..).zip(names).all(|(i, name)| name.parse() == Ok(i))
+            && (0..).zip(keys()).all(|(i, key)| key.parse() == Ok(i))
+    };
+    corner.trim().is_empty()
+        && !below.is_empty()
+        && (keys().all(|key| !key.is_empty() && !looks_numeric(key)) || are_counted())
+}
+
 impl Heading {
     /// `records` are the first that are not blank, and `comment` is the last comment above them.
     pub fn find(
@@ -75,15 +91,28 @@ impl Heading {
         let has_names =
             |record: &Vec<String>| names.iter().all(|name| record.iter().any(|field| is_loosely(field, name)));
         let first = records.first().cloned().unwrap_or_default();
+        let is_value = |field: &str| looks_numeric(field) || truth(field).is_some();
         let is_open = options.header.is_none() && asked().next().is_none();
-        let has_header = options
-            .header
-            .unwrap_or_else(|| if is_open { !filled(&first).all(looks_numeric) } else { !names.is_empty() });
+        let has_header = options.header.unwrap_or_else(|| {
+            if is_open { !filled(&first).all(is_value) || has_corner(records) } else { !names.is_empty() }
+        });
 
         let is_header = |comment: &Vec<String>| match is_open {
             true => OWN_HEADERS.iter().any(|own| own == comment),
             false => has_header && !has_names(&first) && has_names(comment),
         };
+        let has_numbers = |record: &[String]| filled(record).any(looks_numeric);
+        let is_like_first =
+            |comment: &&Vec<String>| comment.len() == first.len() && first.len() > 1 && !is_header(comment);
+        if let Some(comment) = comment.as_ref().filter(is_like_first)
+            && options.comments == Comments::AtTop
+            && if has_header { is_open && has_numbers(&first) } else { has_numbers(comment) }
+        {
+            let warning = Error::malformed(
+                "a line at the top starts with #, and so is a comment, but it has the fields of a row",
+            );
+            notes.warn(warning.with_help(r##"pass comments=False if it is a row, or comments="#" if it is not"##));
+        }
         if let Some(comment) = comment.filter(is_header) {
             notes.guess("header", "the last comment at the top");
             return Ok(Self::under(comment, 0));

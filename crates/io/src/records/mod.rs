@@ -2,6 +2,7 @@
 
 mod assemble;
 mod description;
+mod field;
 mod frame;
 mod gather;
 mod heading;
@@ -11,12 +12,12 @@ mod values;
 
 pub(crate) use assemble::Assembly;
 pub(crate) use description::{Axis, Description, Scheme, entries};
+pub(crate) use field::{Field, Typing, to_set};
 pub(crate) use frame::{Frame, Tensors};
 pub(crate) use gather::{Datum, Gatherer};
 pub(crate) use heading::{HEADING_RECORDS, Heading};
 pub(crate) use selection::Selection;
-pub(crate) use typing::{Field, Typing, to_set};
-pub(crate) use values::{has_leading_zero, looks_numeric};
+pub(crate) use values::{looks_like_code, looks_numeric};
 
 use crate::contents::Notes;
 use crate::error::Result;

@@ -40,9 +40,16 @@ pub(crate) fn looks_numeric(cell: &str) -> bool {
     [false, true].into_iter().any(|comma| normalise(cell.trim(), comma).is_some())
 }
 
-/// Whether a number would lose how it is written, as the code `007` would.
-pub(crate) fn has_leading_zero(cell: &str) -> bool {
-    cell.len() > 1 && cell.starts_with('0') && is_integer(cell)
+/// Whether it is likely a name that would lose its form as a number: `007`, a telephone number or an IP address.
+#[inline]
+pub(crate) fn looks_like_code(cell: &str) -> bool {
+    let is_octet = |part: &str| part.parse::<u8>().is_ok() && !part.starts_with('0');
+    match cell.as_bytes() {
+        [b'0', _, ..] => is_integer(cell),
+        [b'+', rest @ ..] => rest.len() >= 7 && rest.iter().all(|byte| matches!(byte, b'0'..=b'9' | b' ')),
+        [.., b'.', _, _, _, b'.', _, _, _, b'.', _, _, _] => cell.len() <= 15 && cell.split('.').all(is_octet),
+        _ => false,
+    }
 }
 
 /// A cell that keeps a column from being numbers, if most of an even sample of its cells are.
@@ -50,7 +57,7 @@ pub(super) fn stray_text(column: &Column) -> Option<&str> {
     let Data::Text(texts, codes) = column.data() else { return None };
     let sample = codes.iter().step_by(codes.len() / 500 + 1).filter(|&&code| code != NONE);
     let lead: i32 = sample.map(|&code| if looks_numeric(&texts[code as usize]) { 1 } else { -1 }).sum();
-    let are_numbers = lead > 0 && !texts.iter().any(|text| has_leading_zero(text.trim()));
+    let are_numbers = lead > 0 && !texts.iter().any(|text| looks_like_code(text.trim()));
     are_numbers.then(|| texts.iter().find(|text| !looks_numeric(text))).flatten()
 }
 
@@ -110,12 +117,10 @@ impl<'a> Distinct<'a> {
     }
 
     /// Whether the cells are meant as numbers or truth values: at least half are, units aside. If they
-    /// `may_be_codes`, all must be, and none may have a leading zero.
+    /// `may_be_codes`, all must be, and none may look like one.
     pub fn are_numbers(&self, may_be_codes: bool) -> bool {
         if may_be_codes {
-            return self
-                .trimmed()
-                .all(|cell| (truth(cell).is_some() || looks_numeric(cell)) && !has_leading_zero(cell));
+            return self.trimmed().all(|cell| (truth(cell).is_some() || looks_numeric(cell)) && !looks_like_code(cell));
         }
         let is_number = |cell: &str| {
             truth(cell).is_some()

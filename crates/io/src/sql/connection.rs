@@ -141,7 +141,8 @@ impl Database {
         });
         notes.extend(found);
         if outcome.is_err() {
-            if is_new && self.path.metadata().is_ok_and(|file| file.len() == 0) {
+            // Opening it again rolls back what a full disk has left.
+            if is_new && self.open(Access::Read).is_ok() && self.path.metadata().is_ok_and(|file| file.len() == 0) {
                 std::fs::remove_file(&self.path).ok();
             }
             parallel::check_cancelled()?;

@@ -1,7 +1,6 @@
 //! A table or a query as the entries of an array.
 
 use semilink_algebra::Error as ArrayError;
-use semilink_assoc::table::Cell;
 use semilink_program::DType;
 
 use super::connection::{Connection, quoted};
@@ -10,7 +9,7 @@ use super::product::aggregated;
 use super::{KeyFilter, Source, sources};
 use crate::contents::Notes;
 use crate::error::Result;
-use crate::records::{Axis, Description, Scheme, Selection};
+use crate::records::{Axis, Description, Field, Scheme, Selection};
 use crate::{Duplicates, Error, Format, ReadOptions, ValueType};
 
 pub(super) struct Leaf {
@@ -187,7 +186,7 @@ impl Leaf {
                 String::new()
             };
             let query = format!(
-                "SELECT quote({column}) {rows} AND typeof({column}) NOT IN ({}) {unless_nan} LIMIT 1",
+                "SELECT CAST({column} AS TEXT) {rows} AND typeof({column}) NOT IN ({}) {unless_nan} LIMIT 1",
                 storage_classes(declared)
             );
             if let Some(stray) = connection.fetch(&query, &[], &[0])?[0].column.get(0) {
@@ -204,8 +203,12 @@ impl Leaf {
             self.key_names()
         );
         let repeated = connection.fetch(&query, &[], &[0, 1][..self.keys.len()])?;
-        let spelled = |key: Cell<'_>| if let Cell::Text(text) = key { format!("{text:?}") } else { key.to_string() };
-        match Vec::from_iter(repeated.iter().filter_map(|keys| keys.column.get(0)).map(spelled)) {
+        let spelled = |(keys, (.., key_type)): (&Field, &(String, Axis, ValueType))| {
+            keys.column.get(0).map(|key| {
+                if *key_type == ValueType::Text { format!("{:?}", key.to_string()) } else { key.to_string() }
+            })
+        };
+        match Vec::from_iter(repeated.iter().zip(&self.keys).filter_map(spelled)) {
             place if place.is_empty() => Ok(()),
             place => Err(Error::from(ArrayError::duplicate(format!("[{}]", place.join(", ")), 0, 0))
                 .with_help(r#"say how to merge them with duplicates="sum", "min" or "max""#)),

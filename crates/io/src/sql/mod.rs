@@ -103,7 +103,14 @@ fn write_table(connection: &mut dyn Connection, name: &str, array: &AnyArray, ru
         return Err(Error::unsupported("a database holds no position from 2⁶³ up").with_help("use .parquet"));
     }
     let columns = frame.names.iter().map(|name| quoted(name)).collect::<Result<Vec<_>>>()?;
-    match rule.or(table.description.as_ref().map(|_| IfExists::Replace)).filter(|_| table.exists) {
+    let mut is_as_written = false;
+    if let Some(description) = table.description.as_ref().filter(|_| rule.is_none()) {
+        let names = Vec::from_iter(
+            connection.columns(&format!("SELECT * FROM {}", table.sql))?.into_iter().map(|column| column.0),
+        );
+        is_as_written = Description::parse(description, &names, &Notes::default())?.is_some();
+    }
+    match rule.or(is_as_written.then_some(IfExists::Replace)).filter(|_| table.exists) {
         Some(IfExists::Append) => {
             let names = Vec::from_iter(frame.names.iter().map(ToString::to_string));
             let parse = |text: &str| Description::parse(text, &names, &Notes::default());

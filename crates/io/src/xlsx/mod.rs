@@ -1,6 +1,8 @@
 //! Excel workbooks. A sheet is read as the same cells in a CSV file would be, except that text stays text.
 
 mod read;
+mod rows;
+mod sheet;
 mod write;
 
 pub(crate) use read::read;

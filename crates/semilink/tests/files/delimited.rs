@@ -258,3 +258,28 @@ fn our_own_edge_list_keeps_its_first_entry() {
     let table = read("a.edges", written("a.edges", &array), &ReadOptions::new()).unwrap();
     assert_eq!(entries(table), r#"[[0, "col", "b"], [0, "row", "a"], [0, "value", 1]]"#);
 }
+
+#[test]
+fn what_only_looks_like_numbers_or_a_comment_is_not_changed_silently() {
+    let plain = ReadOptions::new();
+    assert_eq!(
+        csv("ip,tel\n192.168.100.200,+4930123456\n", &plain),
+        r#"[[0, "ip", "192.168.100.200"], [0, "tel", "+4930123456"]]"#
+    );
+    assert_eq!(csv("True,False\nFalse,False\n", &plain), "[[true, false], [false, false]]");
+    assert_eq!(csv(",0\n0,1.5\n", &plain), r#"[[0, "", 0], [0, "0", 1.5]]"#);
+    assert_eq!(csv("1,5 2,5\n3,5 4\n", &plain.clone().decimal_comma(true)), "[[1.5, 2.5], [3.5, 4.0]]");
+    assert_eq!(csv("v\n-999.0\n2.5\n", &plain.clone().value("v").missing(["-999"])), "[[1, 2.5]]");
+
+    let (_folder, path) = scratch("a.csv");
+    let by_position = plain.clone().row(0).col(1).value(2);
+    for (text, options, count) in [
+        ("#,name\n1,a\n2,b\n", &plain, 1),
+        ("#a,b,1\nc,d,2\n", &by_position, 1),
+        ("# from,to,miles\nc,d,2\n", &by_position, 0),
+        ("# x,y\n1,2\n", &plain, 0),
+    ] {
+        std::fs::write(&path, text).unwrap();
+        assert_eq!(semilink::io::read_all(&path, options).unwrap().warnings().len(), count, "{text}");
+    }
+}

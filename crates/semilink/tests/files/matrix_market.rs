@@ -55,7 +55,7 @@ fn a_fault_names_its_line() {
         ("2 2 1\n1 1 x\n", Some(3), r#""x" is not a number"#),
         ("2 2 1\n1 1 1\n2 2 1\n", Some(4), "there are more entries than the 1 that the size line gives"),
         ("2 2 2\n1 2 1\n1 2 1\n", Some(4), "entry [0, 1] is given more than once"),
-        ("2 2 99999999999999\n1 1 1\n", None, "the file is cut short: it has 1 of its 99999999999999 entries"),
+        ("2 2 99999999999999\n1 1 1\n", Some(3), "the file is cut short: it has 1 of its 99999999999999 entries"),
     ] {
         assert_eq!(fault(mtx("coordinate real general", rest)), (line, message.into()));
     }

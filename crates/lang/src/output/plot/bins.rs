@@ -17,8 +17,8 @@ pub(super) const NOT_A_NUMBER: Colour = [255, 0, 255];
 
 pub(super) struct Bins<'a> {
     axes: [&'a AnyLabels; 2],
-    /// The length of each axis, and its number of bins.
-    sides: [u64; 2],
+    /// The positions in a bin along each axis. Bins of unequal sizes would show as stripes.
+    steps: [u64; 2],
     pub shape: [usize; 2],
     /// By rows: the number of entries, or the mean of their values. A bin without entries has `None`.
     levels: Vec<Option<f64>>,
@@ -40,10 +40,11 @@ impl<'a> Bins<'a> {
     pub fn new(array: &'a AnySparse, has_values: bool, most: [usize; 2]) -> Result<Self> {
         let axes = [array.rows(), array.cols()];
         let sides = axes.map(|labels| labels.side().unwrap_or(1).max(1));
-        let shape = [0, 1].map(|axis| sides[axis].min(most[axis] as u64) as usize);
+        let steps = [0, 1].map(|axis| sides[axis].div_ceil(most[axis] as u64));
+        let shape = [0, 1].map(|axis| sides[axis].div_ceil(steps[axis]) as usize);
         let bin_of = |axis: usize, i: usize| {
             let position = axes[axis].positions().map_or(i as u64, |positions| positions.at(i));
-            (u128::from(position) * shape[axis] as u128 / u128::from(sides[axis])) as usize
+            (position / steps[axis]) as usize
         };
         let [rows, cols] = [0, 1].map(|axis| Vec::from_iter((0..axes[axis].count()).map(|i| bin_of(axis, i))));
         let mut values =
@@ -64,7 +65,7 @@ impl<'a> Bins<'a> {
             [low, high] if low < 0.0 && high > 0.0 => [-high.max(-low), high.max(-low)],
             ends => ends,
         };
-        Ok(Self { axes, sides, shape, levels, has_values, ends })
+        Ok(Self { axes, steps, shape, levels, has_values, ends })
     }
 
     /// Where a bin lies on the scale, from 0 to 1. Counts have a logarithmic one.
@@ -94,8 +95,8 @@ impl<'a> Bins<'a> {
 
     /// What the scale measures, unless there is nothing to tell apart.
     pub fn legend(&self) -> Option<String> {
-        let [height, width] = [0, 1].map(|axis| rounded(self.sides[axis] as f64 / self.shape[axis] as f64));
-        match (self.has_values, self.sides == self.shape.map(|side| side as u64)) {
+        let [height, width] = self.steps.map(|step| rounded(step as f64));
+        match (self.has_values, self.steps == [1, 1]) {
             _ if self.levels.iter().all(Option::is_none) => None,
             (true, true) => Some("value".to_owned()),
             (true, false) => Some(format!("mean of each {height} × {width} block")),
@@ -106,13 +107,12 @@ impl<'a> Bins<'a> {
 
     /// The first key or position of a bin, in at most `width` characters.
     pub fn label(&self, axis: usize, bin: usize, width: usize) -> String {
-        let (labels, first) =
-            (self.axes[axis], (bin as u128 * u128::from(self.sides[axis])).div_ceil(self.shape[axis] as u128));
+        let (labels, first) = (self.axes[axis], bin as u64 * self.steps[axis]);
         let text = match labels {
             AnyLabels::Absent => String::new(),
             _ if !labels.has_keys() && first.to_string().len() > width => rounded(first as f64),
             _ if !labels.has_keys() => first.to_string(),
-            _ => match (first < labels.count() as u128).then(|| labels.get(first as usize)).flatten() {
+            _ => match (first < labels.count() as u64).then(|| labels.get(first as usize)).flatten() {
                 Some(Label::Text(text)) => printable(text).into_owned(),
                 other => other.map_or(String::new(), |label| printable(&label.to_string()).into_owned()),
             },

@@ -61,10 +61,10 @@ impl Plot {
             other => other,
         };
         let (kind, array) = match array.into_array()? {
-            AnyArray::Dense(tensor) => kind
-                .or(Some(PlotKind::Heatmap))
-                .map(|kind| Result::Ok((kind, entries(tensor, kind)?)))
-                .expect("it has a kind")?,
+            AnyArray::Dense(tensor) => {
+                let kind = kind.unwrap_or(PlotKind::Heatmap);
+                (kind, entries(tensor, kind)?)
+            }
             AnyArray::Sparse(array) => (kind.unwrap_or(PlotKind::Pattern), array),
             _ => unreachable!("a table has become a keyed matrix"),
         };
