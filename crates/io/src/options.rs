@@ -188,7 +188,7 @@ impl ReadOptions {
         let (has_columns, has_lines) = (format.has_columns(), format.is_delimited() || format == Format::Xlsx);
         let unused = [
             (self.first_for_columns().unwrap_or_default(), self.first_for_columns().is_some() && !has_columns),
-            ("header", self.header.is_some_and(|header| !has_lines && !(header && has_columns))),
+            ("header", self.header.is_some_and(|header| !(has_lines || (header && has_columns)))),
             ("skip", self.skip > 0 && !has_lines),
             ("comments", self.comments != Comments::AtTop && !has_lines),
             ("delimiter", self.delimiter.is_some() && !has_columns),

@@ -212,10 +212,10 @@ impl<'a> Converter<'a> {
             parallel::check_cancelled()?;
             self.spans.clear();
             self.text.clear();
-            for row in done..codes.len() {
+            for (row, is_present) in (done..).zip(&present[done..]) {
                 let start = self.text.len();
                 match views {
-                    _ if !present[row] => {}
+                    _ if !is_present => {}
                     Some(views) => self.text.extend_from_slice(views.value(row).as_bytes()),
                     None => spell(array, row, &mut self.text)?,
                 }
