@@ -58,7 +58,7 @@ def grid(cells: int) -> Any:
 
 
 def afresh(path: Path, *columns: str, **options: Any) -> Any:
-    """Reads into new pages, as the peers must, and not into those of the last turn's result."""
+    """Reads into new pages, as NumPy and SciPy must, and not into those of the last turn's result."""
     _core.release_spare_memory()
     return sl.read(path, *columns, **options)
 
