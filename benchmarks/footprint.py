@@ -48,7 +48,7 @@ def cases(share: float) -> dict[str, tuple[str, Callable[[Path], Any], dict[str,
     }
 
 
-def peak_and_held(path: str, options: dict[str, str]) -> list[int]:
+def peak_and_held(path: str, options: dict[str, Any]) -> list[int]:
     before = status_bytes("VmRSS")
     array, peak = with_peak_memory(lambda: sl.read(path, **options))
     _core.release_spare_memory()
