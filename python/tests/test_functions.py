@@ -123,7 +123,7 @@ def test_no_arguments_cause_a_fault_of_our_own():
         *(keyed, keyed[[], []], keyed[:, "a"], keyed[:, "a"][:, None], sl.astype(keyed, "text")),
         *(sl.astype(keyed, "set"), sl.coo([0, 1], [1, 1]), sl.coo([1]), sl.coo([1])[None, :], sl.coo([2**62], [3])),
     ]
-    functions = [getattr(sl, name) for name, *_ in _core.functions() if name not in ("read", "write")]
+    functions = [getattr(sl, name) for name, *_ in _core.functions() if name not in ("read", "stored", "write")]
     calls = [(function, pair) for function in functions for pair in itertools.product(oddities, repeat=2)]
     calls += [(function, (each,)) for function in functions for each in oddities]
     for array in [sl.array(np.eye(2)), *(each for each in oddities if isinstance(each, sl.Array))]:

@@ -179,6 +179,15 @@ def test_every_public_matrix_market_file_survives_a_round_trip(tmp_path):
     assert len(paths) > 130
 
 
+def test_a_view_is_written_as_it_is_seen(tmp_path):
+    rng = np.random.default_rng(3)
+    for shape in [(7,), (5, 4), (300, 200)] * 4:
+        view = random_strided(rng, shape, "float64")
+        for name in "a.csv", "a.mtx", "a.npy":
+            sl.write(tmp_path / name, sl.array(view, copy=False))
+            np.testing.assert_array_equal(sl.read(tmp_path / name).to_numpy().reshape(shape), view)
+
+
 def test_any_file_may_be_gzipped_in_several_members(tmp_path):
     array = np.arange(12.0).reshape(3, 4)
     for name in "a.npy", "a.csv", "a.mtx", "a.parquet", "a.npz":

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use semilink_assoc::table::{Cell, Table};
-use semilink_program::{AnyTensor, Order};
+use semilink_program::AnyTensor;
 
 use super::guard;
 use crate::error::Result;
@@ -44,10 +44,12 @@ impl Style {
                     .with_help("reshape the tensor, or use .npy or .json"));
             }
         };
-        let tensor = tensor.to_packed(Order::RowMajor)?;
-        ordered::write_text(out, tensor.layout().cells(), 1, &|cells, text| {
+        let (layout, strides) = (tensor.layout(), tensor.layout().strides());
+        let [down, across] = [0, 1].map(|axis| strides.get(axis).copied().unwrap_or(0));
+        ordered::write_text(out, layout.cells(), 1, &|cells, text| {
             for cell in cells {
-                spell(tensor.at(cell), text);
+                let step = (cell / width) as isize * down + (cell % width) as isize * across;
+                spell(tensor.at(layout.offset().wrapping_add_signed(step)), text);
                 text.push(if (cell + 1).is_multiple_of(width) { b'\n' } else { self.delimiter });
             }
             Ok(())
