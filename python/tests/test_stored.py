@@ -85,6 +85,8 @@ def test_a_selection_is_that_in_memory_whatever_the_collation(database):
     rows = [(*place, value) for place, value in entries(array).items()]
     database.fill("t", columns, [*rows, (None, "a", 1), ("a", "null", None)])
     stored = sl.stored(database.url, "t", "src", "dst", "w")
+    with pytest.warns(UserWarning, match='NULL for the key "src" are left out'):
+        assert identity(stored.read()) == identity(array)
     for rows, cols in [*itertools.product(SELECTORS, [slice(None)]), *zip(SELECTORS[3:], SELECTORS, strict=False)]:
         assert identity(stored[rows, cols]) == identity(array[rows, cols]), (rows, cols)
     assert identity((stored @ stored)["a":"b", :]) == identity((array @ array)["a":"b", :])

@@ -142,3 +142,15 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path):
         with pytest.raises(ValueError, match=message):
             sl.write(tmp_path / "a.xlsx", array)
     assert not list(tmp_path.iterdir())
+
+
+def test_merged_cells_among_the_records_get_a_warning(tmp_path):
+    book = openpyxl.load_workbook(path := save(tmp_path / "a.xlsx", data=[["Cities"], *ROWS]))
+    book.active.merge_cells("A1:D1")
+    book.save(path)
+    assert sl.read(path).shape == (3, 4)
+    book.active.merge_cells("B4:B5")
+    book.save(path)
+    assert entries(sl.read(path, row="id", value="n")) == {"r1": 7, "r3": -3}
+    with pytest.warns(UserWarning, match="row 4.*merged cells"):
+        sl.read(path)

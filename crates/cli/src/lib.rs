@@ -151,8 +151,10 @@ fn evaluate(source: Source<'_>, bindings: &[(String, PathBuf)]) -> Result<Value>
 }
 
 fn deliver(result: Value, job: &Job) -> Result<()> {
-    let result = if let Value::Stored(array) = result { array.read()?.into() } else { result };
+    let mut warnings = Vec::new();
+    let result = if let Value::Stored(array) = result { files::fetch(&array, &mut warnings)? } else { result };
     progress::clear();
+    terminal::warn(warnings, NO_SOURCE);
     let path = job.output.as_deref().unwrap_or(Path::new("-"));
     let format = match job.format {
         Some(OutputFormat::Json) => Some(Format::Json),

@@ -64,7 +64,7 @@ pub fn replace_file<E: From<Error>>(
     }
     // A symbolic link stays one, and its target is replaced.
     let linked = || fs::read_link(path).map(|target| folder_of(path).join(target));
-    let target = fs::canonicalize(path).or_else(|_| linked()).unwrap_or_else(|_| path.to_owned());
+    let target = linked().map_or_else(|_| path.to_owned(), |next| fs::canonicalize(path).unwrap_or(next));
     let (folder, mut names) = (folder_of(&target), tempfile::Builder::new());
     names.prefix(".semilink-");
     let (file, name) = match nameless::create(folder) {
@@ -74,10 +74,13 @@ pub fn replace_file<E: From<Error>>(
             (file, Some(name))
         }
     };
-    if let Some(old) = old {
+    if let Some(old) = &old {
         file.set_permissions(old.permissions()).map_err(failed)?;
     }
     contents(&mut Reserving { file: &file, len: 0 })?;
+    if old.is_none() && name.is_none() && nameless::link(&file, &target).is_ok() {
+        return Ok(());
+    }
     let name = name.map_or_else(|| Ok(names.make_in(folder, |name| nameless::link(&file, name))?.into_temp_path()), Ok);
     Ok(name.and_then(|name| name.persist(&target).map_err(|failure| failure.error)).map_err(failed)?)
 }

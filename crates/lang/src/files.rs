@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use semilink_io::{Format, Part, ReadOptions, WriteOptions};
+use semilink_io::{Format, Part, ReadOptions, Stored, WriteOptions};
 
 use crate::output::{json, to_array};
 use crate::{Error, Result, Value};
@@ -29,6 +29,13 @@ pub fn read(path: &Path, options: &ReadOptions, all: bool, warnings: &mut Vec<Er
         warnings.push(warning.with_help("read the others by their positions, as in name=0"));
     }
     Value::dict(names.into_iter().zip(contents.parts().iter().map(to_value).collect::<Result<Vec<_>>>()?))
+}
+
+/// Every entry of a stored array.
+pub fn fetch(array: &Stored, warnings: &mut Vec<Error>) -> Result<Value> {
+    let entries = array.read()?;
+    warnings.extend(array.warnings()?.into_iter().map(Error::from));
+    Ok(entries.into())
 }
 
 /// Writes an array, or a dict of them. Without a `format`, the path gives one.

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use semilink_lang::ops::{self, SemiringKind};
-use semilink_lang::{Result, Value};
+use semilink_lang::{Result, Value, files};
 
 use crate::values::{Object, to_object, to_value};
 use crate::{array, work};
@@ -24,7 +24,7 @@ impl Stored {
 impl Stored {
     /// Fetches every entry, as an `Assoc` or a `Sparse`.
     fn read<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.run(py, |_| Ok(self.0.read()?.into()))
+        to_object(py, work::run_warning(py, |warnings| files::fetch(&self.0, warnings), 1)?)
     }
 
     /// The query that `read` runs. Its text may change between releases.

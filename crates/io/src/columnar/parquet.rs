@@ -108,8 +108,9 @@ fn fetch(input: &Input, file: &ArrowReaderMetadata, selection: &Selection<'_>) -
         };
         *are_coded = groups.iter().zip(&lens).map(check).collect::<Result<_>>()?;
     }
-    // Text that is coded already is numbered once for each distinct value.
+    // Views are slower than copies, but a batch of copies of one long text from a dictionary could fill the memory.
     let plain = with_text_as(file, &DataType::Utf8View)?;
+    // Text that is coded already is numbered once for each distinct value.
     let coded = with_text_as(file, &DataType::Dictionary(DataType::Int32.into(), DataType::Utf8.into()))?;
     columns::read(file.schema(), selection, &lens, &|group, position, take| {
         let file = if are_coded[&position][group] { &coded } else { &plain };

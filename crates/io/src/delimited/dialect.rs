@@ -70,8 +70,14 @@ impl<'a> Top<'a> {
             let spaced = sample(WHITESPACE);
             // Tabs mixed with spaces, as in a list typed by hand, are whitespace too.
             let margin = if best == b'\t' && format == Format::Edges { score } else { 2 * score };
+            // Fields between spaces cannot be quoted, so a line that is one quotation is one field.
+            let is_quotation = |record: &Vec<String>| match &record[..] {
+                [first, .., last] => first.starts_with('"') && !first.ends_with('"') && last.ends_with('"'),
+                _ => false,
+            };
             match score {
                 _ if may_be_spaced
+                    && !spaced.iter().any(is_quotation)
                     && agreement(&spaced) > margin
                     && spaced.iter().all(|record| record.len() == spaced[0].len() || score == 0) =>
                 {

@@ -16,6 +16,15 @@ pub(super) struct Layout<'a> {
     pub data_start: usize,
 }
 
+/// Whether every field of the first record is in quotes that it does not need, and those below are not all so. That is how
+/// we and R write names such as years. The records lie between `ends`.
+fn has_quoted_names(text: &str, ends: &[usize], dialect: Dialect) -> bool {
+    let is_quoted = |field: &str| field.len() > 1 && field.starts_with('"') && field.ends_with('"');
+    let mut are_quoted =
+        ends.windows(2).map(|ends| text[ends[0]..ends[1]].trim().split(char::from(dialect.delimiter)).all(is_quoted));
+    are_quoted.next() == Some(true) && are_quoted.next() != Some(true)
+}
+
 impl<'a> Layout<'a> {
     pub fn of(text: &str, format: Format, options: &'a ReadOptions, notes: &Notes) -> Result<Self> {
         let comment = if let Comments::Anywhere(mark) = options.comments { Some(mark) } else { None };
@@ -56,7 +65,10 @@ impl<'a> Layout<'a> {
         }
         let mut comment = Records::new(top.last_comment.unwrap_or_default(), 0, dialect);
         let comment = comment.advance().unwrap_or(false).then(|| comment.to_vec());
-        let Heading { names, width, least_width, len } = Heading::find(&first, comment, options, notes)?;
+        let is_open = options.header.is_none() && options.first_for_columns().is_none();
+        let header = options.header.or((is_open && has_quoted_names(text, &ends, dialect)).then_some(true));
+        let Heading { names, width, least_width, len } =
+            Heading::find(&first, comment, &ReadOptions { header, ..options.clone() }, notes)?;
         let mut selection = Selection::new(width, names, options)?;
         // Semicolons come from spreadsheets that write a thousand as `1.000`.
         selection.suspects_points = dialect.delimiter == b';';

@@ -8,19 +8,22 @@ use semilink_program::AnyTensor;
 use super::guard;
 use crate::error::Result;
 use crate::number::spell;
+use crate::records::looks_like_data;
 use crate::{AnyArray, AnySparse, Error, Format, Item, Label, Sink, ordered};
 
 #[derive(Clone, Copy)]
 struct Style {
     delimiter: u8,
     verbatim: bool,
+    /// Whether a reader would split a line at its spaces, for want of a delimiter in it.
+    quotes_spaces: bool,
 }
 
 pub(crate) fn write(out: &mut Sink<'_>, array: &AnyArray, format: Format, verbatim: bool) -> Result<()> {
-    let style = Style { delimiter: if format == Format::Csv { b',' } else { b'\t' }, verbatim };
+    let style = Style { delimiter: if format == Format::Csv { b',' } else { b'\t' }, verbatim, quotes_spaces: false };
     match array {
         AnyArray::Dense(tensor) => style.write_grid(out, tensor),
-        AnyArray::Table(table) => style.write_table(out, table),
+        AnyArray::Table(table) => Style { quotes_spaces: format == Format::Edges, ..style }.write_table(out, table),
         AnyArray::Sparse(array) => {
             let names: &[&str] = match array.shape().len() {
                 2 => &["row", "col", "value"],
@@ -59,11 +62,13 @@ impl Style {
     /// Keys are written if they came from a column.
     fn write_table(self, out: &mut Sink<'_>, table: &Table) -> Result<()> {
         let columns = table.all_columns();
+        let are_names_like_data = columns.iter().all(|(name, _)| name.trim().is_empty() || looks_like_data(name));
         ordered::write_text(out, table.len() + 1, columns.len(), &|lines, text| {
             for line in lines {
                 for (i, (name, column)) in columns.iter().enumerate() {
                     match line.checked_sub(1).map_or(Some(Cell::Text(name)), |row| column.get(row)) {
                         None => {}
+                        Some(Cell::Text(name)) if line == 0 && are_names_like_data => self.quote(name, text)?,
                         Some(Cell::Text(cell)) => self.spell_text(cell, text)?,
                         Some(cell) => match Item::from(cell) {
                             Item::Number(number) => spell(number, text),
@@ -121,16 +126,24 @@ impl Style {
 
     /// Quotes whatever any reader could take for a delimiter, a comment or padding.
     fn spell_text(self, text: &str, out: &mut Vec<u8>) -> Result<()> {
-        let prefix = if self.verbatim { "" } else { guard::prefix(text) };
-        let is_special = |byte: u8| matches!(byte, b',' | b';' | b'|' | b'"' | 0..b' ');
+        let is_special =
+            |byte: u8| matches!(byte, b',' | b';' | b'|' | b'"' | 0..b' ') || (byte == b' ' && self.quotes_spaces);
         if !(text.bytes().any(is_special) || text.starts_with(['#', ' ', '\u{feff}']) || text.ends_with(' ')) {
-            out.extend_from_slice(prefix.as_bytes());
+            out.extend_from_slice(self.prefix(text).as_bytes());
             out.extend_from_slice(text.as_bytes());
             return Ok(());
         }
+        self.quote(text, out)
+    }
+
+    fn prefix(self, text: &str) -> &'static str {
+        if self.verbatim { "" } else { guard::prefix(text) }
+    }
+
+    fn quote(self, text: &str, out: &mut Vec<u8>) -> Result<()> {
         if text.contains('\0') {
             return Err(Error::unsupported("a text file cannot hold the character U+0000").with_help("use .parquet"));
         }
-        Ok(write!(out, "\"{prefix}{}\"", text.replace('"', "\"\""))?)
+        Ok(write!(out, "\"{}{}\"", self.prefix(text), text.replace('"', "\"\""))?)
     }
 }

@@ -48,18 +48,25 @@ pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Resul
     positions::with_numbers(&array, |numbers| convert(numbers, dtype)).map(AnyArray::Sparse)
 }
 
-/// Without `values`, entries are counted. Those that are listed row after row, with none twice, need no sorting.
+/// Without `values`, entries are counted. Those that are listed by rows or by columns, with none twice, need no sorting.
 fn build(places: Places, values: Option<AnyTensor>, rule: Option<Duplicates>) -> semilink_algebra::Result<AnySparse> {
     let Places((_, rows), (_, cols)) = &places;
-    let cell = |entry: usize| u64::from(rows[entry]) << 32 | u64::from(cols[entry]);
-    let ascends = |entries: Range<usize>| entries.fold(true, |all, entry| all & (cell(entry - 1) < cell(entry)));
     let widens = rule == Some(Duplicates::Sum) && values.as_ref().is_some_and(|values| values.dtype() < DType::I64);
-    if widens || !parallel::chunks(1..rows.len(), 1024).all(ascends) {
-        return match values {
-            Some(values) => positions::build(places, &values, rule),
-            None => Labelled::build(places.0, places.1, true, |grouping| tabular::counted(grouping, rule)),
-        };
+    match values {
+        _ if !widens && ascend(rows, cols) => by_rows(places, values),
+        _ if !widens && ascend(cols, rows) => by_rows(Places(places.1, places.0), values)?.transpose(),
+        Some(values) => positions::build(places, &values, rule),
+        None => Labelled::build(places.0, places.1, true, |grouping| tabular::counted(grouping, rule)),
     }
+}
+
+fn ascend(major: &[u32], minor: &[u32]) -> bool {
+    let cell = |entry: usize| u64::from(major[entry]) << 32 | u64::from(minor[entry]);
+    let ascends = |entries: Range<usize>| entries.fold(true, |all, entry| all & (cell(entry - 1) < cell(entry)));
+    parallel::chunks(1..major.len(), 1024).all(ascends)
+}
+
+fn by_rows(places: Places, values: Option<AnyTensor>) -> semilink_algebra::Result<AnySparse> {
     let Places((row_labels, rows), (col_labels, cols)) = places;
     let offsets = in_pieces(row_labels.count() + 1, 16, &|lines, out| {
         let mut entry = rows.partition_point(|&row| (row as usize) < lines.start);

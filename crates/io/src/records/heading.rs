@@ -29,6 +29,11 @@ pub(super) fn is_loosely(field: &str, name: &str) -> bool {
     field.trim().to_lowercase() == name.trim().to_lowercase()
 }
 
+/// A first row of only such fields is no header.
+pub(crate) fn looks_like_data(field: &str) -> bool {
+    looks_numeric(field) || truth(field.trim()).is_some()
+}
+
 fn filled(record: &[String]) -> impl Iterator<Item = &str> {
     record.iter().map(|field| field.trim()).filter(|field| !field.is_empty())
 }
@@ -91,10 +96,9 @@ impl Heading {
         let has_names =
             |record: &Vec<String>| names.iter().all(|name| record.iter().any(|field| is_loosely(field, name)));
         let first = records.first().cloned().unwrap_or_default();
-        let is_value = |field: &str| looks_numeric(field) || truth(field).is_some();
         let is_open = options.header.is_none() && asked().next().is_none();
         let has_header = options.header.unwrap_or_else(|| {
-            if is_open { !filled(&first).all(is_value) || has_corner(records) } else { !names.is_empty() }
+            if is_open { !filled(&first).all(looks_like_data) || has_corner(records) } else { !names.is_empty() }
         });
 
         let is_header = |comment: &Vec<String>| match is_open {

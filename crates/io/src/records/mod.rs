@@ -15,7 +15,7 @@ pub(crate) use description::{Axis, Description, Scheme, entries};
 pub(crate) use field::{Field, Typing, to_set};
 pub(crate) use frame::{Frame, Tensors};
 pub(crate) use gather::{Datum, Gatherer};
-pub(crate) use heading::{HEADING_RECORDS, Heading};
+pub(crate) use heading::{HEADING_RECORDS, Heading, looks_like_data};
 pub(crate) use selection::Selection;
 pub(crate) use values::{looks_like_code, looks_numeric};
 

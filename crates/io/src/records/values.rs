@@ -171,11 +171,20 @@ impl<'a> Distinct<'a> {
                 ([true, true], Convention::Neither) if selection.suspects_points || cell.contains(',') => {
                     found = Convention::Ambiguous(i);
                 }
+                ([false, true], _) if !selection.suspects_points => return self.comma_unless_doubtful(),
                 ([point, comma], _) if point != comma => return known(comma),
                 _ => {}
             }
         }
         found
+    }
+
+    /// `1,5` does not show that `1.234` is a thousand, and not typed by another hand. `1.234,5` and `1.234.567` do.
+    fn comma_unless_doubtful(&self) -> Convention {
+        let mut with_points = self.trimmed().enumerate().filter(|(_, cell)| cell.contains('.'));
+        let are_doubtful =
+            with_points.clone().all(|(_, cell)| [false, true].iter().all(|&comma| normalise(cell, comma).is_some()));
+        with_points.next().filter(|_| are_doubtful).map_or(Convention::Comma, |(i, _)| Convention::Ambiguous(i))
     }
 
     pub fn ambiguity(&self, cell: usize) -> Error {

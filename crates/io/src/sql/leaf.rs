@@ -162,6 +162,17 @@ impl Leaf {
         format!("SELECT {0}, {total} AS v FROM ({entries}) AS t GROUP BY {0}", self.key_names())
     }
 
+    /// A warning if a row has no key.
+    pub fn keyless(&self, connection: &mut dyn Connection) -> Result<Option<Error>> {
+        for (column, ..) in self.keys.iter().filter(|_| !self.is_unique) {
+            let query = format!("SELECT 1 FROM {} WHERE {column} IS NULL LIMIT 1", self.from);
+            if connection.fetch(&query, &[], &[0])?[0].column.count() > 0 {
+                return Ok(Some(Error::malformed(format!("rows with NULL for the key {column} are left out"))));
+            }
+        }
+        Ok(None)
+    }
+
     /// Fails on what reading the table would refuse, but a product in SQL would not notice.
     pub fn check(&self, connection: &mut dyn Connection, bindings: &mut Bindings) -> Result<()> {
         if self.values.is_some() && matches!(self.rule, Some(Duplicates::First | Duplicates::Last)) {

@@ -61,6 +61,20 @@ impl Stored {
         Ok(Self { database, orders_text, node: Node::Table(leaf).into(), axes, value_type })
     }
 
+    /// What its tables have that is left out of the array: rows with a NULL for a key. Unless Semilink wrote a table, or
+    /// its keys have indexes, finding out takes the database a pass over it.
+    pub fn warnings(&self) -> Result<Vec<Error>> {
+        let in_file = |error: Error| error.in_file(&self.database.path);
+        let find = |connection: &mut dyn Connection, _: &Notes| {
+            self.leaves()
+                .iter()
+                .filter_map(|leaf| leaf.keyless(connection).transpose())
+                .map(|found| found.map(in_file))
+                .collect()
+        };
+        self.database.transaction(Access::Read, &Notes::default(), find).map_err(in_file)
+    }
+
     /// The type of the values.
     pub fn value_type(&self) -> ValueType {
         self.value_type

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use semilink_assoc::table::{Cell, Column, ColumnType, Data};
 
 use super::EXACT;
-use super::rows::{Content, Row, Workbook, for_each_row};
+use super::rows::{Content, Row, Workbook, damaged, for_each_row};
 use crate::contents::Notes;
 use crate::error::Result;
 use crate::records::{
@@ -89,6 +89,22 @@ fn find_header(
     Ok((heading.names.map(|_| first.swap_remove(heading.len - 1)), heading.len))
 }
 
+/// A warning about merged cells that leave blanks among the records in these rows and columns.
+fn merged_cells(workbook: &mut Workbook, sheet: &str, rows: &[usize], cols: &BTreeSet<usize>) -> Result<Option<Error>> {
+    // Finding them takes another pass over the sheet.
+    let Some(&top) = rows.first().filter(|_| !cols.is_empty()) else { return Ok(None) };
+    let ranges = workbook.merge_cells_by_sheet_name(sheet).map_err(damaged)?;
+    let among_records = ranges.iter().filter(|range| {
+        let (left, right) = (range.start.1 as usize, range.end.1 as usize);
+        range.end.0 as usize + 1 >= top && cols.range(left..).next().is_some_and(|&col| col <= right)
+    });
+    Ok(among_records.map(|range| range.start.0 as usize + 1).min().map(|row| {
+        Error::malformed("merged cells have their value in the first, and the others are blank")
+            .at("row", row)
+            .with_help("if it is meant for them all, unmerge them and fill them in")
+    }))
+}
+
 pub(super) fn read_sheet(
     workbook: &mut Workbook,
     sheet: &str,
@@ -115,7 +131,7 @@ pub(super) fn read_sheet(
     }
     Gatherer::check_room(body.rows.len() * selection.wanted.len(), 0)?;
 
-    let mut fields: Vec<Field> = Vec::new();
+    let (mut fields, mut with_blanks) = (Vec::<Field>::new(), BTreeSet::new());
     for (wanted, &position) in selection.wanted.iter().enumerate() {
         let mut column = cols.get(position).and_then(|col| body.columns.remove(col)).unwrap_or_default();
         column.pad(body.rows.len());
@@ -131,6 +147,7 @@ pub(super) fn read_sheet(
                 },
             },
         );
+        with_blanks.extend(cols.get(position).filter(|_| fields[wanted].column.count() < body.rows.len()));
         if !as_written && selection.dtype(wanted).is_none() && has_numbers_as_text(&fields[wanted]) {
             let warning = Error::malformed(format!(
                 "the column {:?} is text, as its numbers are stored",
@@ -140,5 +157,6 @@ pub(super) fn read_sheet(
                 .warn(warning.with_help(r#"say which it is meant to be with dtype=, as "float64", "int64" or "text""#));
         }
     }
+    merged_cells(workbook, sheet, &body.rows, &with_blanks)?.into_iter().for_each(|warning| notes.warn(warning));
     Assembly { selection: &selection, unit: "row", line_of: &|record| body.rows[record], notes }.finish(fields)
 }

@@ -190,7 +190,7 @@ fn read(call: &mut Call<'_>) -> Result<Value> {
     }
     let (all, mut warnings) = (call.optional("all", Value::to_truth)?.unwrap_or(false), Vec::new());
     let value = call.required("path", |path| match path {
-        Value::Stored(array) if options == ReadOptions::new() && !all => Ok(array.read()?.into()),
+        Value::Stored(array) if options == ReadOptions::new() && !all => files::fetch(&array, &mut warnings),
         Value::Stored(_) => Err(Error::bad_value("a stored array is read with no options")),
         _ => files::read(Path::new(&*path.to_text()?), &options, all, &mut warnings),
     });
