@@ -50,7 +50,7 @@ def run_products(rows: str, counts: list[int], check_only: bool) -> list[Result]
 
 
 def main() -> None:
-    known = ["grid", "product", *GROUPS, "growth", "footprint"]
+    known = ["grid", "product", *GROUPS, "growth", "footprint", "gpu"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times Semilink beside its peers.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
@@ -77,7 +77,7 @@ def main() -> None:
             if cells:
                 tables.append([f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads))
                 print(*tables[-1], "", sep="\n", flush=True)
-        if group in ("growth", "footprint") and not options.rows:
+        if group in ("growth", "footprint", "gpu") and not options.rows:
             tables += run_child(group, [], counts[-1], options.check)
             print(*tables[-1], "", sep="\n", flush=True)
         if group == "product":

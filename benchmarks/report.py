@@ -29,6 +29,7 @@ PEERS = {
     "networks": ["suitesparse-graphblas"],
     "files": ["numpy", "scipy", "polars"],
     "footprint": ["pyarrow"],
+    "gpu": ["numpy"],
 }
 LAYERS_SHOWN = [1, 2, 4, 8, 16, 32, 64]
 

@@ -29,6 +29,19 @@ class Array(_core.Base):
         """The number of axes."""
         return len(self.shape)
 
+    @property
+    def device(self) -> str:
+        """Where it is: "cpu" or "gpu"."""
+        return FUNCTIONS["device"](self)  # type: ignore[no-any-return]
+
+    def to_device(self) -> Self:
+        """The array on the GPU. What is computed from it is computed there, and stays there."""
+        return FUNCTIONS["to_device"](self)  # type: ignore[no-any-return]
+
+    def to_host(self) -> Self:
+        """The array in the CPU's memory."""
+        return FUNCTIONS["to_host"](self)  # type: ignore[no-any-return]
+
     def copy(self) -> Self:
         """An array of its own with the same values. Unless it is a small slice, it is copied only on assignment."""
         return _core.adopt(self, False)  # type: ignore[no-any-return]
@@ -40,7 +53,7 @@ class Array(_core.Base):
         return self.copy()
 
     def _summary(self) -> str:
-        return f"shape={self.shape}, dtype={self.dtype}"
+        return f"shape={self.shape}, dtype={self.dtype}" + (", device='gpu'" if self.device == "gpu" else "")
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._summary()})\n{self._text()}".rstrip("\n")

@@ -27,6 +27,18 @@ pub struct Arguments {
     /// The most threads to use [default: one per core]
     #[arg(long, global = true, env = "SEMILINK_THREADS", value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+
+    /// Where programs compute. `semilink info` lists the GPUs
+    #[arg(long, global = true, default_value = "cpu")]
+    pub device: Place,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Place {
+    /// On the CPU, but for arrays from to_device
+    Cpu,
+    /// On the GPU, wherever it has a kernel
+    Gpu,
 }
 
 #[derive(Subcommand)]
@@ -47,7 +59,7 @@ pub enum Command {
         #[command(flatten)]
         job: Job,
     },
-    /// Say what a file holds, and what was guessed in reading it
+    /// Say what a file holds, and what was guessed in reading it, or else which GPUs there are
     Info(Box<Info>),
     /// Copy arrays from one format or database to another
     #[command(after_help = convert::EXAMPLES)]

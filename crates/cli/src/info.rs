@@ -16,8 +16,8 @@ use crate::report::{Report, print_table};
 
 #[derive(Args)]
 pub struct Info {
-    /// Files, databases, or - for standard input
-    #[arg(required = true, value_name = "FILE")]
+    /// Files, databases, or - for standard input. Without any, the GPUs are listed
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
     /// How to write the report. In JSON, each file has an object on a line
@@ -110,6 +110,9 @@ fn arrays(parts: &[Part]) -> Vec<(Option<String>, Facts)> {
 impl Info {
     /// Returns whether every file could be read.
     pub fn run(&self) -> Result<bool> {
+        if self.files.is_empty() {
+            crate::adapters::print(self.format)?;
+        }
         let mut succeeded = true;
         for (i, path) in self.files.iter().enumerate() {
             match (crate::read_all(path, &self.reading.options()), self.format) {

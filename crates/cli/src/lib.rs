@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+mod adapters;
 mod arguments;
 mod completion;
 mod convert;
@@ -25,11 +26,11 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use arguments::{Arguments, Command, Job, OutputFormat, parse_binding};
+use arguments::{Arguments, Command, Job, OutputFormat, Place, parse_binding};
 use clap::{CommandFactory, Parser};
 use semilink_io::{Contents, Format, ReadOptions, WriteOptions, secret};
 use semilink_kernel::Context;
-use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, files, output, tuning};
+use semilink_lang::{Error, ErrorKind, Interpreter, Program, Result, Source, Value, device, files, output, tuning};
 use semilink_program::contract::advice;
 use tune::Tune;
 
@@ -53,7 +54,10 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     status
 }
 
-fn execute(Arguments { command, threads }: Arguments) -> u8 {
+fn execute(Arguments { command, threads, device }: Arguments) -> u8 {
+    if let Err(error) = device::prefer(device == Place::Gpu) {
+        return status(Err(error), NO_SOURCE);
+    }
     let context = threads.map_or_else(Context::default, |threads| Context::default().with_threads(threads.get()));
     tuning::cache();
     let work = || command.as_ref().map_or_else(|| status(repl::run(), NO_SOURCE), run_command);
@@ -108,11 +112,17 @@ fn run_tune(tune: &Tune) -> u8 {
         let bindings = tune.arguments.iter().map(binding).collect::<Result<Vec<_>>>()?;
         let (result, problems) = advice::record(|| evaluate(source, &bindings));
         result?;
-        Ok(tune.tune(problems.into_iter().map(|problem| (problem.to_string(), problem)).collect(), tuning::cache())?)
+        let names =
+            problems.host.iter().map(ToString::to_string).chain(problems.device.iter().map(|problem| problem.shapes()));
+        Ok(tune.tune((names.collect(), problems), tuning::cache())?)
     };
     match (&tune.eval, &tune.run) {
         (Some(text), _) => with_text(text, &of_program),
         (_, Some(script)) => with_script(script, &of_program),
+        _ if device::is_preferred() => status(
+            Err(Error::bad_value("workloads are tuned on the CPU").with_help("tune a program with --eval or --run")),
+            NO_SOURCE,
+        ),
         _ => with_source(NO_SOURCE, &|_| Ok(tune.tune(tune.workloads()?, tuning::cache())?)),
     }
 }
@@ -142,7 +152,7 @@ fn evaluate(source: Source<'_>, bindings: &[(String, PathBuf)]) -> Result<Value>
     let mut interpreter = Interpreter::default();
     for (name, path) in bindings {
         let mut warnings = Vec::new();
-        interpreter.set(name, files::read(path, &ReadOptions::new(), false, &mut warnings)?);
+        interpreter.set(name, files::read(path, &ReadOptions::new(), false, &mut warnings)?)?;
         terminal::warn(warnings, NO_SOURCE);
     }
     let result = interpreter.run(&program);

@@ -91,7 +91,7 @@ fn run_entry(interpreter: &mut Interpreter, source: Source<'_>) -> Result<()> {
         Value::None => Ok(()),
         _ if program.ends_in_assignment() => Ok(()),
         value => {
-            interpreter.set("_", value.clone());
+            interpreter.set("_", value.clone())?;
             Ok(writeln!(io::stdout(), "{}", output::table_within(&value, terminal::width())?)?)
         }
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use semilink_program::contract::Problem;
+use semilink_program::contract::advice::Recorded;
 use semilink_tune::{Result, ScheduleCache, Tuned, Tuner, Workload};
 use serde_json::json;
 
@@ -54,24 +54,24 @@ pub struct Tune {
     format: Report,
 }
 
-/// A problem, and what to call it.
-pub type Named = (String, Problem);
+/// What to call each of some problems, and those.
+pub type Named = (Vec<String>, Recorded);
 
 fn speed_up(tuned: &Tuned) -> String {
     format!("{:.2}x", tuned.default_seconds / tuned.seconds)
 }
 
 impl Tune {
-    pub fn workloads(&self) -> Result<Vec<Named>> {
+    pub fn workloads(&self) -> Result<Named> {
         let named = |workload: Workload| {
             let problem = workload.problem()?;
             Ok((if workload.name.starts_with('C') { workload.name } else { problem.to_string() }, problem))
         };
-        Workload::named(&self.arguments)?.into_iter().map(named).collect()
+        let (names, host) = Workload::named(&self.arguments)?.into_iter().map(named).collect::<Result<_>>()?;
+        Ok((names, Recorded { host, device: Vec::new() }))
     }
 
-    pub fn tune(&self, problems: Vec<Named>, cache: &ScheduleCache) -> Result<()> {
-        let (names, problems): (Vec<String>, Vec<Problem>) = problems.into_iter().unzip();
+    pub fn tune(&self, (names, problems): Named, cache: &ScheduleCache) -> Result<()> {
         let bar = Progress::new(names.len());
         if names.is_empty() {
             bar.say("it runs no dense product or convolution of floats, so there is nothing to tune");
@@ -99,7 +99,7 @@ impl Tune {
         if let Some(path) = self.model.as_ref().filter(|&path| path != PRETRAINED) {
             tuner = tuner.with_model(path)?;
         }
-        let results = tuner.tune_problems(&problems)?;
+        let results = tuner.tune_recorded(&problems)?;
         drop(tuner);
         drop(bar);
         Ok(self.print(&names, &results)?)

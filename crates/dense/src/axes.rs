@@ -25,7 +25,8 @@ impl Axes {
         Self { keep_dims: true, ..axes.into() }
     }
 
-    pub(crate) fn along(&self) -> Along<'_> {
+    #[doc(hidden)]
+    pub fn along(&self) -> Along<'_> {
         Along { axes: Some(&self.axes), keep_dims: self.keep_dims }
     }
 }

@@ -44,11 +44,18 @@ impl<A: Adjacency> Graph<A> {
         Ok(Self { view: self.view.including(&more)?, ..self })
     }
 
-    fn weights(&self) -> &Csr<A::Value> {
+    #[doc(hidden)]
+    pub fn view(&self) -> &View<A::Rows> {
+        &self.view
+    }
+
+    #[doc(hidden)]
+    pub fn weights(&self) -> &Csr<A::Value> {
         self.matrix.as_labelled().cells()
     }
 
-    fn listed(
+    #[doc(hidden)]
+    pub fn listed(
         view: &View<A::Rows>,
         vertices: impl IntoIterator<Item = impl Borrow<A::Vertex>>,
     ) -> Result<(View<A::Rows>, Vec<u32>)> {
@@ -57,7 +64,8 @@ impl<A: Adjacency> Graph<A> {
         view.with_listed(&listed)
     }
 
-    fn vector<U: Element>(view: &View<A::Rows>, cells: Csr<U>) -> Result<Vector<A, U>> {
+    #[doc(hidden)]
+    pub fn vector<U: Element>(view: &View<A::Rows>, cells: Csr<U>) -> Result<Vector<A, U>> {
         view.vector(Unit, cells).map(Entries::from_labelled)
     }
 
@@ -172,7 +180,8 @@ impl<A: Adjacency> Graph<A> {
 
 /// Algorithms that may use the weights. For a matrix of other values, use its `pattern`.
 impl<A: Adjacency<Value: Weight>> Graph<A> {
-    fn floats(&self) -> Result<Csr<f64>> {
+    #[doc(hidden)]
+    pub fn floats(&self) -> Result<Csr<f64>> {
         self.weights().map(|weight| weight.cast())
     }
 

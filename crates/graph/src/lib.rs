@@ -26,7 +26,7 @@ mod view;
 pub use betweenness::BetweennessOptions;
 pub use edges::Edges;
 pub use graph::Graph;
-pub use pagerank::PageRankOptions;
+pub use pagerank::{PageRankOptions, Walk, total_weight};
 pub use paths::{Closing, Weight};
 pub use search::Step;
 pub use view::View;

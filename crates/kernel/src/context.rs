@@ -46,9 +46,34 @@ pub enum ResourceError {
         /// The allocation's size in bytes.
         needed: usize,
     },
+    /// The GPU has no room for an array.
+    #[error("out of memory: the GPU has no room for {}", Bytes(*needed as u128))]
+    #[non_exhaustive]
+    DeviceMemory {
+        /// The array's size in bytes.
+        needed: u64,
+    },
+    /// There is no GPU that can be used, or it failed.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Device {
+        /// What went wrong, for a person to read.
+        reason: String,
+    },
     /// The context's [`Cancellation`] was triggered.
     #[error("cancelled")]
     Cancelled,
+}
+
+#[doc(hidden)]
+impl ResourceError {
+    pub fn device_memory(needed: u64) -> Self {
+        Self::DeviceMemory { needed }
+    }
+
+    pub fn device(reason: impl std::fmt::Display) -> Self {
+        Self::Device { reason: reason.to_string() }
+    }
 }
 
 /// A switch that stops, from any thread, the work of every [`Context`] that holds a clone of it.

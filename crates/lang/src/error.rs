@@ -77,7 +77,8 @@ impl Error {
         Self::new(ErrorKind::Value, message)
     }
 
-    pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
+    /// Says what to do about it.
+    pub fn with_help(self, help: impl Into<String>) -> Self {
         self.with_any_help(Some(help.into()))
     }
 

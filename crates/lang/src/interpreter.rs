@@ -10,7 +10,7 @@ use semilink_program::formula::BinaryKind;
 use crate::error::Span;
 use crate::functions::{self, FUNCTIONS};
 use crate::syntax::{Argument, Effect, Expr, ExprKind, Infix, Postfix, Statement, parse};
-use crate::{Error, ErrorKind, Items, Result, Value, ops};
+use crate::{Error, ErrorKind, Items, Result, Value, device, ops};
 
 const CONSTANTS: [(&str, f64); 3] = [("inf", f64::INFINITY), ("nan", f64::NAN), ("pi", std::f64::consts::PI)];
 
@@ -42,9 +42,11 @@ impl Program {
 }
 
 impl Interpreter {
-    /// Gives a variable a value.
-    pub fn set(&mut self, name: &str, value: Value) {
+    /// Gives a variable a value. If the GPU is preferred, an array goes there now and not at each use.
+    pub fn set(&mut self, name: &str, value: Value) -> Result<()> {
+        let value = if device::is_preferred() { device::offered(value)? } else { value };
         self.variables.insert(name.to_owned(), value);
+        Ok(())
     }
 
     /// The names of the variables, in no order.
@@ -63,6 +65,7 @@ impl Interpreter {
 
     /// The warnings raised since the last call.
     pub fn take_warnings(&mut self) -> Vec<Error> {
+        self.warnings.extend(device::take_warnings());
         std::mem::take(&mut self.warnings)
     }
 
@@ -103,7 +106,7 @@ impl Interpreter {
             ExprKind::Prefix(Some(kind), operand) => {
                 let operand = self.evaluate(operand)?;
                 self.warnings.extend(ops::doubt_about(*kind, &operand).map(|warning| warning.at(span)));
-                ops::unary(*kind, operand)
+                ops::unary(*kind, device::placed(operand)?)
             }
             ExprKind::Infix(first, rest) => self.chain(first, rest),
             ExprKind::Postfix(first, steps) => steps.iter().try_fold(self.evaluate(first)?, |value, (step, span)| {
@@ -139,8 +142,8 @@ impl Interpreter {
 
     fn apply(&mut self, infix: Infix, left: Value, right: Value, span: &Span) -> Result<Value> {
         self.placed(span, |warnings| match infix {
-            Infix::ElementWise(kind) => ops::binary(kind, left, right),
-            Infix::Product(semiring) => ops::product(semiring, left, right, warnings),
+            Infix::ElementWise(kind) => ops::binary(kind, device::placed(left)?, device::placed(right)?),
+            Infix::Product(semiring) => ops::product(semiring, device::placed(left)?, device::placed(right)?, warnings),
         })
     }
 
@@ -148,6 +151,7 @@ impl Interpreter {
     fn placed(&mut self, span: &Span, operation: impl FnOnce(&mut Vec<Error>) -> Result<Value>) -> Result<Value> {
         let mut warnings = Vec::new();
         let result = operation(&mut warnings);
+        warnings.extend(device::take_warnings());
         self.warnings.extend(warnings.into_iter().map(|warning| warning.at(span)));
         result.map_err(|error| error.at(span))
     }

@@ -4,6 +4,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod device;
 mod error;
 pub mod files;
 pub mod functions;

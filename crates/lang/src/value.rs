@@ -11,6 +11,7 @@ use semilink_kernel::{Buffer, check_memory};
 use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
 
+use crate::device::{self, Resident};
 use crate::ops::link::Unbounded;
 use crate::{Error, ErrorKind, Result};
 
@@ -35,6 +36,8 @@ pub enum Value {
     Unbounded(Unbounded),
     /// An array that stays in a database.
     Stored(Stored),
+    /// A sparse or keyed array on the GPU. A tensor there is `Dense`.
+    Resident(Resident),
     /// Text.
     Text(Text),
     /// A set of text.
@@ -69,6 +72,7 @@ pub struct Items {
     depth: usize,
     /// All the values inside, at any depth.
     total: usize,
+    has_remote: bool,
 }
 
 impl Items {
@@ -89,7 +93,12 @@ impl Items {
             return Err(Error::bad_value(format!("lists nest more than {} deep", Self::DEEPEST)));
         }
         check_memory(total as u128, size_of::<Scalar>())?;
-        Ok(Self { values: values.into(), depth, total })
+        Ok(Self { has_remote: values.iter().any(device::holds), values: values.into(), depth, total })
+    }
+
+    /// Whether any, at any depth, is on the GPU.
+    pub(crate) fn has_remote(&self) -> bool {
+        self.has_remote
     }
 }
 
@@ -174,7 +183,20 @@ impl Value {
         Items::new(items.into_iter().collect::<Result<_>>()?).map(Self::Tuple)
     }
 
-    fn items(&self) -> Option<&Items> {
+    /// The value with `change` of each item, if it has any.
+    pub(crate) fn with_items(mut self, change: fn(Self) -> Result<Self>) -> Result<Self> {
+        if let Self::List(items)
+        | Self::Tuple(items)
+        | Self::Dict(_, items)
+        | Self::Slice(items)
+        | Self::Positions(items) = &mut self
+        {
+            *items = Items::new(items.iter().cloned().map(change).collect::<Result<_>>()?)?;
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn items(&self) -> Option<&Items> {
         match self {
             Self::List(items)
             | Self::Tuple(items)
@@ -199,6 +221,7 @@ impl Value {
             Self::Sparse(array) | Self::Ranked(array) => {
                 return format!("a {}", AnyArray::Sparse(array.clone()).kind());
             }
+            Self::Resident(array) => return Self::Sparse(array.on_host().clone()).describe(),
             Self::Table(_) => "a table",
             Self::Unbounded(_) => "an unbounded array",
             Self::Stored(_) => "a stored array",
@@ -225,6 +248,15 @@ impl Value {
             Self::Unbounded(_) => error.with_help(r#"select some of its keys first, as in X[:, "a"] or X[keys, keys]"#),
             Self::Stored(_) => error.with_help("fetch it with read(A), or a part of it by indexing"),
             _ => error,
+        }
+    }
+
+    /// The sparse or keyed array, if this is one, as the host has it.
+    pub fn as_entries(&self) -> Option<&AnySparse> {
+        match self {
+            Self::Sparse(array) | Self::Ranked(array) => Some(array),
+            Self::Resident(array) => Some(array.on_host()),
+            _ => None,
         }
     }
 
@@ -284,6 +316,7 @@ impl Value {
             Self::Literal(number) => Ok(Operand::Dense(number.into())),
             Self::Dense(formula) => Ok(Operand::Dense(formula)),
             Self::Sparse(array) | Self::Ranked(array) => Ok(Operand::Sparse(array)),
+            Self::Resident(array) => Ok(Operand::Sparse(array.on_host().clone())),
             Self::Table(table) => Ok(Operand::Sparse(tabular::to_array(&table)?)),
             Self::List(_) | Self::Tuple(_) => Ok(Operand::Dense(self.stack()?.into())),
             _ => Err(self.expected("an array or a number")),
@@ -295,9 +328,8 @@ impl Value {
         if let Self::Table(table) = self { Ok(Self::Sparse(tabular::to_array(&table)?)) } else { Ok(self) }
     }
 
-    /// The value with every tensor in it computed, and with nothing in it borrowed.
+    /// The value with every tensor in it computed, and with nothing in it borrowed. A number on the GPU is fetched.
     pub fn finished(self) -> Result<Self> {
-        let finish = |items: Items| Items::new(items.iter().cloned().map(Self::finished).collect::<Result<_>>()?);
         let own = |array: AnySparse| match array.cells() {
             AnyCells::Numbers(pattern, values) if values.is_borrowed() => {
                 array.with_cells(AnyCells::from_numbers(pattern.clone(), &values.copied()?)?)
@@ -309,18 +341,18 @@ impl Value {
                 formula.drop_operands();
                 Self::Dense(formula)
             }
+            Self::Dense(formula) if formula.is_remote() && !formula.shape().is_empty() => {
+                let formula = formula.settled()?;
+                formula.remote().map(|tensor| tensor.wait()).transpose()?;
+                Self::Dense(formula)
+            }
             Self::Dense(formula) => match formula.evaluate()? {
                 tensor if tensor.is_borrowed() => tensor.copied()?.into(),
                 tensor => tensor.into(),
             },
             Self::Sparse(array) => Self::Sparse(own(array)?),
             Self::Ranked(array) => Self::Ranked(own(array)?),
-            Self::List(items) => Self::List(finish(items)?),
-            Self::Tuple(items) => Self::Tuple(finish(items)?),
-            Self::Dict(names, items) => Self::Dict(names, finish(items)?),
-            Self::Slice(items) => Self::Slice(finish(items)?),
-            Self::Positions(items) => Self::Positions(finish(items)?),
-            other => other,
+            other => other.with_items(Self::finished)?,
         })
     }
 

@@ -44,7 +44,7 @@ fn a_reduced_expression_allocates_a_small_part_of_one_array() {
                 Order::RowMajor,
             );
             let order = if name == "a" { Order::RowMajor } else { order };
-            interpreter.set(name, AnyTensor::from(values.unwrap().to_packed(order).unwrap()).into());
+            interpreter.set(name, AnyTensor::from(values.unwrap().to_packed(order).unwrap()).into()).unwrap();
         }
         let mut run = |source: &str| {
             let (program, before) = (Program::parse(source).unwrap(), ALLOCATED.load(Ordering::Relaxed));

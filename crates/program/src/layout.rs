@@ -326,7 +326,7 @@ impl Layout {
 }
 
 /// Resolves a list of axes, none of which may come twice.
-pub(crate) fn distinct_axes(axes: &[isize], rank: usize) -> Result<Dims> {
+pub fn distinct_axes(axes: &[isize], rank: usize) -> Result<Dims> {
     let mut resolved = Dims::new();
     for &axis in axes {
         let axis = resolve_axis(axis, rank)?;

@@ -28,7 +28,7 @@ pub use borrowed::{Borrowed, BorrowedMut};
 #[cfg(feature = "dynamic")]
 pub use dtype::{DType, Scalar, Typed};
 pub use index::{Index, Indices, Position, Span, resolve_axis, resolve_position};
-pub use layout::{Dims, Layout, Order, broadcast_shapes, unravel};
+pub use layout::{Dims, Layout, Order, broadcast_shapes, distinct_axes, unravel};
 pub use scatter::Region;
 pub use strided::Strided;
 

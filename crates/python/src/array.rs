@@ -9,7 +9,7 @@ use pyo3::pyclass::CompareOp;
 use pyo3::sync::{MutexExt, PyOnceLock};
 use pyo3::types::{PyTuple, PyType};
 use semilink_io::ValueType;
-use semilink_lang::{Result, Value, ops, output};
+use semilink_lang::{Result, Value, device, ops, output};
 use semilink_program::formula::{BinaryKind, UnaryKind};
 
 use crate::operators::{Side, element_wise};
@@ -32,11 +32,11 @@ pub fn register(py: Python<'_>, classes: [Py<PyType>; 5]) {
 pub fn wrap(py: Python<'_>, value: Value) -> PyResult<Object<'_>> {
     let [tensor, sparse, assoc, table, unbounded] =
         CLASSES.get(py).ok_or_else(|| PyRuntimeError::new_err("import semilink first"))?;
-    let class = match &value {
-        Value::Sparse(array) | Value::Ranked(array) if array.rows().has_keys() || array.cols().has_keys() => assoc,
-        Value::Sparse(_) | Value::Ranked(_) => sparse,
-        Value::Table(_) => table,
-        Value::Unbounded(_) => unbounded,
+    let class = match (&value, value.as_entries()) {
+        (_, Some(array)) if array.rows().has_keys() || array.cols().has_keys() => assoc,
+        (_, Some(_)) => sparse,
+        (Value::Table(_), _) => table,
+        (Value::Unbounded(_), _) => unbounded,
         _ => tensor,
     };
     class.bind(py).call1((Opaque(value),))
@@ -49,6 +49,7 @@ pub fn adopt<'py>(object: &Object<'py>, borrow: bool) -> PyResult<Object<'py>> {
     let adopt = || match value {
         Value::Sparse(_) | Value::Ranked(_) if borrow => Ok(value),
         Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => value.finished(),
+        _ if device::holds(&value) && !matches!(value, Value::List(_) | Value::Tuple(_)) => value.finished(),
         dense => match dense.into_tensor()? {
             tensor if borrow => Ok(tensor.into()),
             // A small part must not keep the whole alive.
@@ -113,14 +114,15 @@ impl Base {
             *self.lock(py) = changed;
             return Ok(());
         }
-        if matches!(self.value(py), Value::Dense(formula) if formula.value().is_none()) {
-            self.with_value(py, Value::into_tensor)?;
+        if matches!(self.value(py), Value::Dense(formula) if formula.layout().is_none()) {
+            self.with_value(py, Value::finished)?;
         }
         let mut guard = self.lock(py);
         let value = &mut *guard;
         let outcome = work::run_whole(py, || change(value));
         drop(guard);
-        outcome?.map_err(|error| errors::to_exception(py, &error, None))
+        outcome?.map_err(|error| errors::to_exception(py, &error, None))?;
+        errors::warn(py, &device::take_warnings(), None, 1)
     }
 }
 
@@ -131,7 +133,12 @@ impl Base {
     fn new(given: &Bound<'_, PyTuple>) -> PyResult<Self> {
         match given.extract::<(Bound<'_, Opaque>,)>().map(|(opaque,)| opaque.get().0.clone()) {
             Ok(
-                value @ (Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_)),
+                value @ (Value::Dense(_)
+                | Value::Sparse(_)
+                | Value::Ranked(_)
+                | Value::Resident(_)
+                | Value::Table(_)
+                | Value::Unbounded(_)),
             ) => Ok(Self(Mutex::new(value))),
             _ => Err(PyTypeError::new_err("make an array with semilink.array, semilink.assoc or semilink.coo")),
         }
@@ -144,6 +151,7 @@ impl Base {
         match self.value(py) {
             Value::Dense(formula) => PyTuple::new(py, formula.shape()),
             Value::Sparse(array) | Value::Ranked(array) => PyTuple::new(py, array.shape()),
+            Value::Resident(array) => PyTuple::new(py, array.on_host().shape()),
             Value::Table(table) => PyTuple::new(py, table.shape()),
             _ => PyTuple::new(py, [None::<u64>; 2]),
         }
@@ -302,11 +310,11 @@ impl Base {
     }
 
     fn _text(&self, py: Python<'_>) -> PyResult<String> {
-        self.with_value(py, |array| output::cells(&array))
+        self.with_value(py, |array| output::cells(&device::to_host(array)?))
     }
 
     fn _html(&self, py: Python<'_>, heading: &str) -> PyResult<String> {
-        self.with_value(py, |array| output::html(heading, &array))
+        self.with_value(py, |array| output::html(heading, &device::to_host(array)?))
     }
 
     fn _export<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {

@@ -51,7 +51,7 @@ pub fn eval<'py>(py: Python<'py>, source: &str, variables: Option<&Bound<'py, Py
         if !is_name(name) {
             return Err(PyValueError::new_err(format!("{name:?} cannot be the name of a variable")));
         }
-        interpreter.set(name, to_value(&object)?);
+        interpreter.set(name, to_value(&object)?).map_err(|error| errors::to_exception(py, &error, None))?;
     }
     let result = work::attempt(py, || interpreter.run(&*parsed(source)?))?;
     errors::warn(py, &interpreter.take_warnings(), Some(source), 1)?;

@@ -134,7 +134,7 @@ pub fn parts<'py>(
     array: &Bound<'py, Base>,
 ) -> PyResult<(AxisParts<'py>, AxisParts<'py>, Object<'py>, Object<'py>, Object<'py>)> {
     let py = array.py();
-    let (Value::Sparse(array) | Value::Ranked(array)) = array.get().value(py) else {
+    let Some(array) = array.get().value(py).as_entries().cloned() else {
         return Err(PyTypeError::new_err("expected a sparse or keyed array"));
     };
     let pattern = work::run(py, || Ok(array.pattern().compressed()?))?;

@@ -52,6 +52,7 @@ fn of_array(cause: &ArrayError, error: &Error, message: String) -> PyErr {
         | ArrayError::NoConvergence { .. }
         | ArrayError::NotFinite { .. } => LinAlgError::new_err(message),
         ArrayError::Resource(ResourceError::Cancelled) => PyKeyboardInterrupt::new_err(message),
+        ArrayError::Resource(ResourceError::Device { .. }) => PyRuntimeError::new_err(message),
         ArrayError::Resource(_) | ArrayError::TooLarge { .. } => PyMemoryError::new_err(message),
         _ => PyValueError::new_err(message),
     }

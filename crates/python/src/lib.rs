@@ -25,7 +25,10 @@ mod _core {
         calls::{call, command, eval, functions},
         entries::{from_parts, keyed, parts},
         layer::Layer,
-        machine::{fma_chains, get_threads, release_spare_memory, set_threads, simd_level, stream, without_cache},
+        machine::{
+            fma_chains, get_threads, release_spare_memory, restrict_gpu, set_threads, shader_count, simd_level, stream,
+            without_cache,
+        },
         network::Network,
         stored::Stored,
         stream::Accumulator,

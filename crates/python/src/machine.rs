@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use semilink_kernel::{Context, Isa, probe};
-use semilink_lang::Value;
+use semilink_lang::{Value, device};
 
 use crate::{values, work};
 
@@ -40,6 +40,25 @@ pub fn set_threads(threads: Option<i64>) -> PyResult<()> {
 #[pyfunction]
 pub fn release_spare_memory() {
     semilink_kernel::release_spare_memory();
+}
+
+/// Opens the GPU anew, as a lesser one.
+#[pyfunction]
+#[pyo3(signature = (*, page = None, bindings = None, groups = None, memory = None, is_narrow = false))]
+pub fn restrict_gpu(
+    py: Python<'_>,
+    page: Option<u64>,
+    bindings: Option<usize>,
+    groups: Option<usize>,
+    memory: Option<u64>,
+    is_narrow: bool,
+) -> PyResult<()> {
+    work::run(py, || device::restrict(device::Restrictions { page, bindings, groups, memory, is_narrow }))
+}
+
+#[pyfunction]
+pub fn shader_count(py: Python<'_>) -> PyResult<usize> {
+    work::run(py, || Ok(device::current()?.shader_count()))
 }
 
 #[pyfunction]

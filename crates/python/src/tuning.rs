@@ -49,5 +49,5 @@ pub fn tune(
     }
     let (outcome, problems) = advice::record(|| function.call0());
     outcome?;
-    work::run(function.py(), || Ok(tuner.tune_problems(&problems)?.iter().map(fields).collect()))
+    work::run(function.py(), || Ok(tuner.tune_recorded(&problems)?.iter().map(fields).collect()))
 }

@@ -150,7 +150,9 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
             Some(scalar) => number(py, scalar),
             None => wrap(py, value),
         },
-        Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => wrap(py, value),
+        Value::Sparse(_) | Value::Ranked(_) | Value::Resident(_) | Value::Table(_) | Value::Unbounded(_) => {
+            wrap(py, value)
+        }
         Value::Stored(array) => Stored(array).into_bound_py_any(py),
         Value::Text(text) => (*text).into_bound_py_any(py),
         Value::Set(set) => frozen_set(py, &set),

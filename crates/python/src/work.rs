@@ -6,7 +6,7 @@ use std::panic::{self, AssertUnwindSafe};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use semilink_kernel::interrupt::{self, Sighting};
-use semilink_lang::{Error, Result, tuning};
+use semilink_lang::{Error, Result, device, tuning};
 
 use crate::{errors, machine};
 
@@ -25,6 +25,7 @@ pub fn attempt<R: Send>(py: Python<'_>, work: impl FnOnce() -> Result<R> + Send)
     let outcome = detached(py, || interrupt::run(machine::context(), handle_signals, work));
     let outcome = RAISED.take().map_or(outcome, Err)?;
     errors::warn(py, &tuning::take_warnings(), None, 1)?;
+    errors::warn(py, &device::take_warnings(), None, 1)?;
     Ok(outcome)
 }
 

@@ -98,7 +98,7 @@
 //! module with that format or database. `io` is the first five, which are quick to build.
 //! `serde` lets a [`Tensor`] be serialised, and `ndarray` converts one to and from that crate's arrays.
 //! `linalg` adds solvers, factorisations and Fourier transforms: see the `linalg` module.
-//! `tune` adds the autotuner and its schedule cache.
+//! `tune` adds the autotuner and its schedule cache, and `gpu` arrays on a GPU.
 
 #![forbid(unsafe_code)]
 
@@ -179,7 +179,7 @@ pub mod semiring {
 /// # Ok::<(), semilink::Error>(())
 /// ```
 pub mod schedule {
-    pub use semilink_program::contract::{Access, Algorithm, Group, Lanes, QastKnobs, Tiling};
+    pub use semilink_program::contract::{Access, Algorithm, DeviceTile, Group, Lanes, QastKnobs, Tiling};
 }
 
 /// The columns of a [`Table`], and the options of its operations.
@@ -322,6 +322,31 @@ pub mod io {
         KeyFilter, Part, ReadOptions, SqlSemiring, SqlValue, Stored, ValueType, WriteOptions, read, read_all,
         read_layers, write, write_all,
     };
+}
+
+/// Arrays on a GPU, through Vulkan, Metal or Direct3D 12.
+///
+/// [`to_device`](gpu::ToDevice::to_device) copies a tensor, a sparse matrix, a graph or a network there. Results stay
+/// there until `to_host`.
+///
+/// ```
+/// use semilink::gpu::{self, Device, ToDevice};
+/// use semilink::semiring::MinPlus;
+/// use semilink::{Rowwise, tensor};
+///
+/// if !gpu::adapters().is_empty() {
+///     let a = tensor![[0.0f32, 2.0], [1.0, -3.0]].to_device(&Device::new()?)?;
+///     let sums = (a.matmul(&a, MinPlus) * 2.0 + &a).abs().sum_axis(Rowwise);
+///     assert_eq!(sums.to_host()?, tensor![0.0, 18.0]);
+/// }
+/// # Ok::<(), semilink::Error>(())
+/// ```
+#[cfg(feature = "gpu")]
+pub mod gpu {
+    pub use semilink_gpu::typed::{
+        DeviceGraph, DeviceNetwork, DeviceOperand, DeviceSemiring, DeviceSparse, DeviceTensor, DeviceValue, ToDevice,
+    };
+    pub use semilink_gpu::{Adapter, AdapterKind, Device, adapters};
 }
 
 #[cfg(doctest)]

@@ -1,4 +1,4 @@
-//! The schedule cache: a small file for each program, CPU and number of threads.
+//! The schedule cache: a small file for each program, and CPU and number of threads or GPU.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use semilink_algebra::Error;
-use semilink_program::contract::advice::{self, Advisor};
+use semilink_program::contract::advice::{self, Advisor, DeviceProblem};
 use semilink_program::contract::{Problem, Schedule};
 use serde::{Deserialize, Serialize};
 
@@ -20,15 +20,20 @@ const FORMAT: u64 = 1;
 const MOST_BYTES: u64 = 1 << 20;
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Key {
-    program: String,
-    cpu: Cpu,
-    threads: usize,
+#[serde(untagged)]
+pub(crate) enum Key {
+    Host { program: String, cpu: Cpu, threads: usize },
+    Device { program: String, adapter: String },
 }
 
 impl Key {
-    fn of(problem: &Problem) -> Self {
-        Self { program: problem.key().into(), cpu: Cpu::current(), threads: problem.threads() }
+    pub fn of(problem: &Problem) -> Self {
+        Self::Host { program: problem.key().into(), cpu: Cpu::current(), threads: problem.threads() }
+    }
+
+    pub fn on_device(problem: &dyn DeviceProblem) -> Self {
+        let [program, adapter] = problem.key().map(String::from);
+        Self::Device { program, adapter }
     }
 
     fn file_name(&self) -> String {
@@ -105,21 +110,29 @@ impl Store {
         self.warn(format!("skipped an entry of the schedule cache, which tuning would replace: {reason}"));
     }
 
-    fn get(&self, problem: &Problem) -> Option<Tuned> {
+    fn get(&self, key: impl FnOnce() -> Key) -> Option<Tuned> {
         let folder = self.folder.as_ref().filter(|folder| folder.is_dir());
         if folder.is_none() && self.notes().unstored.is_empty() {
             return None;
         }
-        let key = Key::of(problem);
+        let key = key();
         let name = key.file_name();
         let unstored = self.notes().unstored.get(&name).cloned();
         unstored.or_else(|| read_entry(&folder?.join(name), &key).inspect_err(|reason| self.skip(reason)).ok()?)
     }
+
+    fn get_on_device(&self, problem: &dyn DeviceProblem) -> Option<Tuned> {
+        self.get(|| Key::on_device(problem)).filter(|tuned| problem.schedules().contains(&tuned.schedule))
+    }
 }
 
 impl Advisor for Store {
+    fn device_schedule(&self, problem: &dyn DeviceProblem) -> Option<Schedule> {
+        self.get_on_device(problem).map(|tuned| tuned.schedule)
+    }
+
     fn schedule(&self, problem: &Problem) -> Option<Schedule> {
-        self.get(problem).map(|tuned| tuned.schedule)
+        self.get(|| Key::of(problem)).map(|tuned| tuned.schedule)
     }
 
     fn refused(&self, problem: &Problem, reason: &Error) {
@@ -173,12 +186,16 @@ impl ScheduleCache {
         let is_valid = |tuned: &Tuned| {
             problem.listing(tuned.schedule).inspect_err(|reason| self.0.refused(problem, reason)).is_ok()
         };
-        self.0.get(problem).filter(is_valid)
+        self.0.get(|| Key::of(problem)).filter(is_valid)
+    }
+
+    pub(crate) fn get_on_device(&self, problem: &dyn DeviceProblem) -> Option<Tuned> {
+        self.0.get_on_device(problem)
     }
 
     /// A result that cannot be written still serves this process.
-    pub(crate) fn put(&self, problem: &Problem, tuned: &Tuned) {
-        let (key, &Tuned { seconds, default_seconds, trials, repeatability, .. }) = (Key::of(problem), tuned);
+    pub(crate) fn put(&self, key: Key, tuned: &Tuned) {
+        let &Tuned { seconds, default_seconds, trials, repeatability, .. } = tuned;
         let (name, shapes, schedule) = (key.file_name(), tuned.program.clone(), tuned.schedule.to_string());
         let entry = Entry { format: FORMAT, key, shapes, schedule, seconds, default_seconds, trials, repeatability };
         let is_stored = self.0.folder.as_ref().is_some_and(|folder| {
@@ -208,7 +225,8 @@ mod tests {
             "cpu": {"arch": "X86_64", "brand": "Any", "model": "25/1", "simd": "AVX2", "l2_bytes": 524288}, "threads": 2}}"#;
         let key = serde_json::from_str::<Entry>(text).unwrap().key;
         let workload = Workload::parse("", "conv2d images=1x4x6x6 weights=6x4x3x3 padding=1 bias=true").unwrap();
-        assert_eq!((workload.problem().unwrap().key(), &*key.file_name()), (&*key.program, "d486eb4099f9e820.json"));
+        let Key::Host { program, .. } = &key else { panic!("it is for a CPU") };
+        assert_eq!((workload.problem().unwrap().key(), &*key.file_name()), (&**program, "d486eb4099f9e820.json"));
 
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, text).unwrap();

@@ -45,7 +45,7 @@ pub struct Inflow {
     pub strengths: Buffer<f64>,
 }
 
-fn strengths(out: &Compressed, weights: &Csr<f64>, names: Names<'_>) -> Result<Buffer<f64>> {
+pub(super) fn strengths(out: &Compressed, weights: &Csr<f64>, names: Names<'_>) -> Result<Buffer<f64>> {
     let weights = weights.values();
     row_tasks(out).fill(&Range::len, &|rows, sums| {
         for from in rows {

@@ -1,10 +1,12 @@
 //! PageRank: `x ← d (x / strength) A + d (dangling rank) q + (1 − d) p`, with each step in one pass.
 
 mod inflow;
+mod walk;
 
 use inflow::BLOCK;
 pub(crate) use inflow::Inflow;
 use std::ops::Range;
+pub use walk::Walk;
 
 use semilink_algebra::{Error, Result};
 use semilink_kernel::{Buffer, Isa, lanes, parallel};
@@ -67,7 +69,8 @@ impl PageRankOptions {
     }
 
     /// The number of steps after which the change must be below the tolerance, but for rounding.
-    fn most_steps(&self) -> Result<usize> {
+    #[doc(hidden)]
+    pub fn most_steps(&self) -> Result<usize> {
         if !(0.0..=1.0).contains(&self.damping) {
             return Err(Error::argument(format!("damping must be from 0 to 1, not {}", self.damping)));
         }
@@ -81,12 +84,34 @@ impl PageRankOptions {
     }
 }
 
-/// Weights for the vertices, in the order of their ranks and scaled to add up to 1.
-fn distribution(name: &str, weights: &[f64], inflow: &Inflow) -> Result<Buffer<f64>> {
+#[doc(hidden)]
+impl PageRankOptions {
+    /// The damping, whether it is weighted, and the tolerance unless the steps are counted.
+    pub fn settings(&self) -> (f64, bool, Option<f64>) {
+        (self.damping, self.weighted, self.iterations.is_none().then_some(self.tol.max(f64::MIN_POSITIVE)))
+    }
+
+    /// Fails if the steps ran out, and the ranks may be anything.
+    pub fn check_settled(&self, has_settled: bool) -> Result<()> {
+        if self.damping == 1.0 && !has_settled {
+            return Err(Error::argument("the ranks did not settle: give a damping below 1, or a number of iterations"));
+        }
+        Ok(())
+    }
+}
+
+/// The sum of weights for the vertices. Fails unless they can be scaled to add up to 1.
+pub fn total_weight(name: &str, weights: &[f64]) -> Result<f64> {
     let total: f64 = weights.iter().sum();
     if weights.iter().any(|&weight| weight < 0.0) || !(total > 0.0 && total.is_finite()) {
         return Err(Error::argument(format!("{name} needs finite weights that are not negative, and not all 0")));
     }
+    Ok(total)
+}
+
+/// Weights for the vertices, in the order of their ranks and scaled to add up to 1.
+fn distribution(name: &str, weights: &[f64], inflow: &Inflow) -> Result<Buffer<f64>> {
+    let total = total_weight(name, weights)?;
     tabulate(weights.len(), |rank| {
         weights[inflow.ranking.as_ref().map_or(rank, |ranking| ranking.vertices[rank] as usize)] / total
     })
@@ -246,9 +271,7 @@ impl Edges {
             }
             last_change = change;
         }
-        if damping == 1.0 && !has_settled {
-            return Err(Error::argument("the ranks did not settle: give a damping below 1, or a number of iterations"));
-        }
+        options.check_settled(has_settled)?;
         let rank_of = |rank: usize| (values[rank] * divisor(strengths[rank])).max(0.0);
         tabulate(order, |vertex| {
             rank_of(inflow.ranking.as_ref().map_or(vertex, |ranking| ranking.ranks[vertex] as usize))

@@ -33,7 +33,7 @@ functions! {
     /// The cells of a tensor as a vector. `order` is `"C"` to count them by rows and `"F"` by columns.
     ravel(a; order = "\"C\"")
     r#"ravel([[1, 2], [3, 4]], order="F")"# => "[1, 3, 2, 4]",
-    |call| Ok(call.tensor()?.reshape(&[-1], call.order()?)?.into());
+    |call| Ok(Value::Dense(call.required("a", Value::into_formula)?.reshape(&[-1], call.order()?)?));
 
     /// A tensor without the given axes, which must have length 1, or else without all that do.
     squeeze(a; axis = "None")
@@ -127,8 +127,7 @@ functions! {
 }
 
 fn view(call: &mut Call<'_>, change: impl FnOnce(&Layout) -> semilink_algebra::Result<Layout>) -> Result<Value> {
-    let tensor = call.tensor()?;
-    Ok(tensor.view(change(tensor.layout())?).into())
+    Ok(Value::Dense(call.required("a", Value::into_formula)?.viewed(change)?))
 }
 
 fn triangle(call: &mut Call<'_>, kept: Triangle) -> Result<Value> {

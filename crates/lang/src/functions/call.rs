@@ -3,7 +3,7 @@
 use semilink_io::closest;
 
 use super::Function;
-use crate::{Error, ErrorKind, Result, Value};
+use crate::{Error, ErrorKind, Result, Value, device};
 
 /// The arguments of one call.
 pub struct Call<'a> {
@@ -73,13 +73,35 @@ impl Call<'_> {
         if let Some((missing, _)) = pairs.find(|(parameter, value)| parameter.default.is_none() && value.is_none()) {
             return Err(self.misuse(format!("`{}` needs the argument `{}`", self.function.name, missing.name)));
         }
-        let result = (self.function.run)(&mut self);
+        let (run, is_placed) = (self.function.run, self.values.iter().flatten().chain(&self.rest).any(device::holds));
+        let result = if is_placed || device::is_preferred() { self.run_placed(run) } else { run(&mut self) };
         warnings.append(&mut self.warnings);
         result.map_err(|error| error.during(self.function.name))
     }
 
     pub(super) fn name(&self) -> &str {
         self.function.name
+    }
+
+    /// Those that have not been taken, with the names of their parameters. A variadic one's is `*`.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        let named = self.function.parameters.iter().zip(&self.values);
+        named
+            .filter_map(|(known, value)| Some((known.name, value.as_ref()?)))
+            .chain(self.rest.iter().map(|value| ("*", value)))
+    }
+
+    pub(super) fn change_arguments(&mut self, change: impl Fn(&str, Value) -> Result<Value>) -> Result<()> {
+        let named = self
+            .function
+            .parameters
+            .iter()
+            .zip(&mut self.values)
+            .filter_map(|(known, value)| Some((known.name, value.as_mut()?)));
+        for (name, value) in named.chain(self.rest.iter_mut().map(|value| ("*", value))) {
+            *value = change(name, std::mem::replace(value, Value::None)).map_err(|error| error.in_parameter(name))?;
+        }
+        Ok(())
     }
 
     /// Whether an argument was given, even as `None`, and has not been taken.

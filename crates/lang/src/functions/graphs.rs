@@ -1,7 +1,9 @@
 //! The structure of a graph: ranks, components, triangles, cores and communities.
 
 use semilink_graph::{BetweennessOptions, PageRankOptions};
-use semilink_program::Scalar;
+use semilink_io::AnyCells;
+use semilink_program::{DType, Scalar};
+use semilink_sparse::Pattern;
 
 use super::call::to_count;
 use super::{Call, functions};
@@ -138,7 +140,18 @@ fn pagerank(call: &mut Call<'_>) -> Result<Value> {
     let jumps = call.optional("personalization", |weights| graph.spread(weights.clone()))?;
     let escapes = call.optional("dangling", |weights| graph.spread(weights.clone()))?;
     let (weights, landings) = (|| graph.matrix.cells().numbers(), [jumps.as_deref(), escapes.as_deref()]);
-    graph.vector(graph.view.edges().pagerank(&weights, options, landings, &graph.view.names())?, ZERO)
+    let Some(matrix) = &graph.resident else {
+        return graph.vector(graph.view.edges().pagerank(&weights, options, landings, &graph.view.names())?, ZERO);
+    };
+    // Only weights that are `float32` themselves accept such ranks.
+    let is_narrow = !matrix.device.adapter().has_f64 && graph.dtype()? == DType::F32;
+    let ranks = matrix.graph(&graph.view)?.pagerank(
+        &weights,
+        options,
+        landings,
+        if is_narrow { DType::F32 } else { DType::F64 },
+    )?;
+    graph.vector(AnyCells::from_numbers(Pattern::full(1, ranks.shape()[0]), &ranks)?, ZERO)
 }
 
 fn betweenness(call: &mut Call<'_>) -> Result<Value> {

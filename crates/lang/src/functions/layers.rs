@@ -1,6 +1,7 @@
 //! Convolutions and linear layers.
 
 use semilink_dense::ConvOptions;
+use semilink_program::formula::Formula;
 
 use super::call::to_count;
 use super::pooling::{image_layout, pair};
@@ -22,7 +23,7 @@ functions! {
     conv2d(x, weights, stride = "1", padding = "0", dilation = "1", groups = "1"; bias = "None", residual = "None", relu = "False", layout = "\"NCHW\"", semiring = "\"+.*\"", winograd = "True")
     "conv2d([[[1, 2, 3], [4, 5, 6]]], [[[[1, 0], [0, 10]]]])" => "[[[51, 62]]]",
     |call| {
-        let (images, residual) = (call.required("x", Value::into_tensor)?, optional_tensor(call, "residual")?);
+        let (images, residual) = (call.required("x", Value::into_formula)?, optional_tensor(call, "residual")?);
         parameters(call)?.apply(&images, residual.as_ref())
     };
 
@@ -31,13 +32,13 @@ functions! {
     linear(x, weights, bias = "None"; relu = "False")
     "linear([2, 3], [[1, 1], [1, -1]], [0.5, 0.5], relu=True)" => "[5.5, 0.0]",
     |call| {
-        let inputs = call.required("x", Value::into_tensor)?;
+        let inputs = call.required("x", Value::into_formula)?;
         parameters(call)?.apply(&inputs, None)
     };
 }
 
-fn optional_tensor(call: &mut Call<'_>, name: &'static str) -> Result<Option<semilink_program::AnyTensor>> {
-    call.optional(name, |value| value.clone().into_tensor())
+fn optional_tensor(call: &mut Call<'_>, name: &'static str) -> Result<Option<Formula>> {
+    call.optional(name, |value| value.clone().into_formula())
 }
 
 fn conv_options(call: &mut Call<'_>) -> Result<ConvOptions> {
@@ -53,7 +54,7 @@ fn conv_options(call: &mut Call<'_>) -> Result<ConvOptions> {
 fn parameters(call: &mut Call<'_>) -> Result<Parameters> {
     let is_convolution = call.name() == "conv2d";
     Ok(Parameters {
-        weights: call.required("weights", Value::into_tensor)?,
+        weights: call.required("weights", Value::into_formula)?,
         options: is_convolution.then(|| conv_options(call)).transpose()?,
         semiring: if is_convolution { semiring(call)? } else { SemiringKind::PlusTimes },
         bias: optional_tensor(call, "bias")?,

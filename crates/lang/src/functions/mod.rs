@@ -8,6 +8,7 @@ mod batch_norm;
 mod call;
 mod comparisons;
 mod constructors;
+mod devices;
 mod element_wise;
 mod files;
 #[cfg(feature = "linalg")]
@@ -119,6 +120,7 @@ const GROUPS: &[(&str, &[Function])] = &[
     ("Pooling", pooling::FUNCTIONS),
     ("Batch normalisation", batch_norm::FUNCTIONS),
     ("Sparse networks", networks::FUNCTIONS),
+    ("The GPU", devices::FUNCTIONS),
     ("The semilink", semilink::FUNCTIONS),
     ("Comparing arrays", comparisons::FUNCTIONS),
     #[cfg(feature = "linalg")]

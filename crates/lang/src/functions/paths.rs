@@ -23,7 +23,11 @@ functions! {
     r#"bfs(assoc(["a", "b", "d"], ["b", "c", "a"]), "a")"# => r#"{"shape": [3], "entries": [["a", 0], ["b", 1], ["c", 2]]}"#,
     |call| {
         let (graph, sources, step) = search(call)?;
-        graph.vector(graph.view.edges().bfs(&sources, step)?, Scalar::I64(-1))
+        let levels = match &graph.resident {
+            Some(matrix) => matrix.graph(&graph.view)?.bfs(&sources)?,
+            None => graph.view.edges().bfs(&sources, step)?,
+        };
+        graph.vector(levels, Scalar::I64(-1))
     };
 
     /// The parent of each vertex that `bfs` reaches: the smallest on the level before that has an edge to it. A

@@ -1,7 +1,7 @@
 //! Contractions in index notation, and their schedules.
 
-use semilink_program::AnyTensor;
 use semilink_program::contract::{Description, Schedule};
+use semilink_program::formula::Formula;
 
 use super::call::choose;
 use super::products::semiring;
@@ -48,8 +48,8 @@ fn schedule(call: &mut Call<'_>) -> Result<Option<Schedule>> {
 
 fn program(call: &mut Call<'_>) -> Result<Applied> {
     let notation = call.required("notation", |notation| notation.to_text())?;
-    let arrays: Vec<AnyTensor> = call.rest.drain(..).map(Value::into_tensor).collect::<Result<_>>()?;
+    let arrays: Vec<Formula> = call.rest.drain(..).map(Value::into_formula).collect::<Result<_>>()?;
     let winograd = call.optional("winograd", Value::to_truth)?.unwrap_or(true);
-    let description = Description::parse(&notation, &arrays.iter().map(AnyTensor::shape).collect::<Vec<_>>())?;
+    let description = Description::parse(&notation, &arrays.iter().map(Formula::shape).collect::<Vec<_>>())?;
     Applied::new(description.with_winograd(winograd), semiring(call)?, arrays)
 }

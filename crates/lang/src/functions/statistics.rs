@@ -1,7 +1,7 @@
 //! Reductions that take more than one operator.
 
 use semilink_algebra::Error as ArrayError;
-use semilink_program::formula::{Formula, ReduceKind};
+use semilink_program::formula::{Folding, Formula, ReduceKind};
 use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, DType, Index, resolve_axis};
 
@@ -51,13 +51,19 @@ functions! {
     "softmax([[1000, 1000], [-inf, 0]], axis=1)" => "[[0.5, 0.5], [0.0, 1.0]]",
     |call| {
         let along = reduce::Along { axes: to_axes(call)?, keep_dims: false };
-        reduce::map_lines(call.value("a"), &along, &|a, along| Ok(a.softmax(along)?))
+        match call.value("a") {
+            Value::Dense(a) => along.fold(&a, Folding::Softmax),
+            other => reduce::map_lines(other, &along, &|a, along| Ok(a.softmax(along)?)),
+        }
     };
 
     /// `log(sum(exp(a)))`, without overflow: `-inf` of no entries.
     logsumexp(a; axis = "None", keepdims = "False")
     "logsumexp([1000, -inf])" => "1000.0",
-    |call| of_lines(call, |a, along| Ok(a.log_sum_exp(along)?));
+    |call| along(call, |a, along| match a {
+        Value::Dense(a) => along.fold(&a, Folding::LogSumExp),
+        other => reduce::reduce_lines(other, along, &|a, along| Ok(a.log_sum_exp(along)?)),
+    });
 }
 
 fn of_lines(call: &mut Call<'_>, run: impl Fn(Formula, Along<'_>) -> Result<AnyTensor>) -> Result<Value> {
@@ -77,7 +83,12 @@ fn variance(call: &mut Call<'_>, root: bool) -> Result<Value> {
         }
         (correction, ddof) => correction.or(ddof).unwrap_or(0.0),
     };
-    of_lines(call, |a, along| Ok(a.variance(correction, root, along)?))
+    along(call, |a, along| match a {
+        Value::Dense(a) if a.is_remote() => {
+            Ok(Value::Dense(semilink_gpu::variance(&a, correction, root, along.dense())?))
+        }
+        other => reduce::reduce_lines(other, along, &|a, along| Ok(a.variance(correction, root, along)?)),
+    })
 }
 
 #[derive(Clone, Copy)]

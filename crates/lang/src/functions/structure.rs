@@ -87,17 +87,14 @@ functions! {
     |call| {
         let order = call.order()?;
         let sides = call.required("shape", |shape| shape.one_or_many(Value::to_integer))?;
-        Ok(call.required("a", Value::into_tensor)?.reshape(&sides, order)?.into())
+        Ok(Value::Dense(call.required("a", Value::into_formula)?.reshape(&sides, order)?))
     };
 
     /// The axes in reverse, as `a.T`, or those of a tensor in the order of `axes`.
     transpose(a, axes = "None")
     "transpose([[1, 2]])" => "[[1], [2]]",
     |call| match call.optional("axes", |axes| axes.one_or_many(|axis| Ok(axis.to_integer()? as isize)))? {
-        Some(axes) => {
-            let tensor = call.required("a", Value::into_tensor)?;
-            Ok(tensor.view(tensor.layout().permuted(&axes)?).into())
-        }
+        Some(axes) => Ok(Value::Dense(call.required("a", Value::into_formula)?.viewed(|layout| layout.permuted(&axes))?)),
         None => call.required("a", ops::transpose),
     };
 

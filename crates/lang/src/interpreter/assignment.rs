@@ -47,7 +47,7 @@ impl Interpreter {
 
     fn store(&mut self, variable: &Variable, indices: Option<&[Value]>, value: Value) -> Result<Value> {
         let Some(indices) = indices else {
-            self.set(&variable.name, value.clone());
+            self.set(&variable.name, value.clone()).map_err(|error| error.at(&variable.span))?;
             return Ok(value);
         };
         let current = self.value_of(variable)?;

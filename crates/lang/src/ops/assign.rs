@@ -13,11 +13,33 @@ use super::convert::{cast_cells, check_fit, has_keys, is_vector, position, requi
 use super::index::{index, one_per_axis, region, unpacked};
 use super::mask::Mask;
 use super::selector::{ByPosition, Selection, listed_keys};
-use crate::{Error, Items, Result, Value};
+use crate::{Error, Items, Result, Value, device};
 
 /// Replaces the part of `target` that `indices` select.
 pub fn assign(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
+    if [&*target, &value].into_iter().chain(indices).any(device::holds) {
+        return changed_on_host(target, [&[value], indices].concat(), |target, rest| {
+            assign(target, &rest[1..], rest[0].clone())
+        });
+    }
     replace(target, &unpacked(target, indices)?, value).map_err(|error| error.during("[] ="))
+}
+
+/// No kernel writes into an array. It stays where it was.
+#[cold]
+fn changed_on_host(
+    target: &mut Value,
+    others: Vec<Value>,
+    change: impl FnOnce(&mut Value, &[Value]) -> Result<()>,
+) -> Result<()> {
+    let others = others.into_iter().map(device::to_host).collect::<Result<Vec<_>>>()?;
+    if !device::holds(target) {
+        return change(target, &others);
+    }
+    *target = device::on_host("changing part of an array", vec![target.clone()], |mut copy| {
+        change(&mut copy[0], &others).map(|()| copy.remove(0))
+    })?;
+    Ok(())
 }
 
 fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
@@ -67,6 +89,9 @@ fn replace(target: &mut Value, indices: &[Value], value: Value) -> Result<()> {
 
 /// Removes the entries that `indices` select from a sparse or keyed array, or a table.
 pub fn remove(target: &mut Value, indices: &[Value]) -> Result<()> {
+    if [&*target].into_iter().chain(indices).any(device::holds) {
+        return changed_on_host(target, indices.to_vec(), remove);
+    }
     let indices = &unpacked(target, indices)?[..];
     let array = match target {
         Value::Sparse(array) | Value::Ranked(array) => array,

@@ -3,17 +3,18 @@
 use semilink_algebra::Error as ArrayError;
 use semilink_dense::einsum::{Arithmetic, EinsumStep, Laws, Plan};
 use semilink_dense::tensordot::{self, AxisPairs};
-use semilink_program::formula::{BinaryKind, Formula, ReduceKind};
+use semilink_gpu::Device;
+use semilink_program::formula::{BinaryKind, Folding, Formula, ReduceKind};
 use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, DType, Layout, Scalar};
 
 use super::SemiringKind;
-use super::product::{all_true, labelled, one, widened, working_type, zero};
+use super::product::{labelled, one, working_type, working_values, zero};
 use crate::{Error, Result, Value};
 
 /// An operand.
 pub(crate) struct Factor {
-    tensor: AnyTensor,
+    tensor: Formula,
     /// Whether it is a literal that can take the type of the others.
     adapts: bool,
 }
@@ -21,7 +22,7 @@ pub(crate) struct Factor {
 impl Factor {
     pub fn new(value: Value) -> Result<Self> {
         let adapts = matches!(value, Value::Literal(_));
-        Ok(Self { tensor: value.into_tensor()?, adapts })
+        Ok(Self { tensor: value.into_formula()?.settled()?, adapts })
     }
 }
 
@@ -30,31 +31,37 @@ struct Ring {
     kind: SemiringKind,
     dtype: DType,
     zero: Scalar,
+    /// That of any operand.
+    device: Option<Device>,
 }
 
 impl Ring {
     /// The ring for these operands, and the operands in its type. A pair semiring works on patterns.
-    fn new(kind: SemiringKind, factors: Vec<Factor>) -> Result<(Self, Vec<AnyTensor>)> {
+    fn new(kind: SemiringKind, factors: Vec<Factor>) -> Result<(Self, Vec<Formula>)> {
         if matches!(kind, SemiringKind::AnyPair | SemiringKind::PlusPair) {
             let pattern = |Factor { tensor, .. }| {
-                let shape: Vec<_> = tensor.shape().iter().map(|&side| side as u64).collect();
-                Ok(Factor { tensor: all_true(&shape)?, adapts: false })
+                Ok(Factor {
+                    tensor: moved_to(Device::of(&tensor), repeated(Scalar::Bool(true), tensor.shape())?.into())?,
+                    adapts: false,
+                })
             };
             let kind = if kind == SemiringKind::AnyPair { SemiringKind::OrAnd } else { SemiringKind::PlusTimes };
             return Self::new(kind, factors.into_iter().map(pattern).collect::<Result<_>>()?);
         }
         let given = common_type(&factors);
         let dtype = working_type(kind, given, given);
-        let ring = Self { kind, dtype, zero: zero(kind, dtype)? };
-        Ok((ring, factors.iter().map(|factor| widened(kind, &factor.tensor, dtype)).collect::<Result<_>>()?))
+        let device = factors.iter().find_map(|factor| Device::of(&factor.tensor)).cloned();
+        let ring = Self { kind, dtype, zero: zero(kind, dtype)?, device };
+        let widened = |factor: Factor| Ok(working_values(kind, factor.tensor, dtype)?.settled()?);
+        Ok((ring, factors.into_iter().map(widened).collect::<Result<_>>()?))
     }
 
     /// A negative factor turns the order of the terms round, so × does not distribute over `min` or `max` for it.
-    fn laws(&self, operands: &[AnyTensor]) -> Result<Laws> {
+    fn laws(&self, operands: &[Formula]) -> Result<Laws> {
         let mut distributes = true;
         if matches!(self.kind, SemiringKind::MinTimes | SemiringKind::MaxTimes) {
             for operand in operands {
-                let least = Formula::from(operand.clone()).reduce(ReduceKind::NanMin, Along::ALL)?;
+                let least = operand.fold(Folding::Reduce(ReduceKind::NanMin), Along::ALL)?.evaluate()?;
                 distributes &= !least.iter().any(|least| least.cast::<f64>() < 0.0);
             }
         }
@@ -64,7 +71,8 @@ impl Ring {
 
 fn common_type(factors: &[Factor]) -> DType {
     let typed = factors.iter().filter(|factor| !factor.adapts).map(|factor| factor.tensor.dtype());
-    let literals = factors.iter().filter(|factor| factor.adapts).filter_map(|factor| factor.tensor.as_scalar());
+    let literals =
+        factors.iter().filter(|factor| factor.adapts).filter_map(|factor| factor.tensor.value()?.as_scalar());
     literals.fold(typed.fold(DType::Bool, DType::promote), |dtype, literal| match (dtype, literal) {
         (DType::I32, Scalar::I64(integer)) if i32::try_from(integer).is_err() => DType::I64,
         _ => dtype.promote_literal(literal.dtype()),
@@ -76,26 +84,31 @@ fn repeated(value: Scalar, shape: &[usize]) -> Result<AnyTensor> {
     Ok(value.view(value.layout().broadcast(shape)?))
 }
 
+fn moved_to(device: Option<&Device>, tensor: Formula) -> Result<Formula> {
+    Ok(device.map_or(Ok(tensor.clone()), |device| device.receive(tensor))?)
+}
+
+/// Every array is a tensor that has been computed.
 impl Arithmetic for Ring {
-    type Array = AnyTensor;
+    type Array = Formula;
     type Error = Error;
 
-    fn view(&self, array: &AnyTensor, layout: Layout) -> AnyTensor {
-        array.view(layout)
+    fn view(&self, array: &Formula, layout: Layout) -> Formula {
+        array.clone().viewed(|_| Ok(layout)).expect("it has been computed")
     }
 
-    fn zeros(&self, shape: &[usize]) -> Result<AnyTensor> {
-        Ok(repeated(self.zero, shape)?.copied()?)
+    fn zeros(&self, shape: &[usize]) -> Result<Formula> {
+        moved_to(self.device.as_ref(), repeated(self.zero, shape)?.copied()?.into())
     }
 
-    fn sum(&self, array: AnyTensor, count: usize) -> Result<AnyTensor> {
+    fn sum(&self, array: Formula, count: usize) -> Result<Formula> {
         let reduction = match self.kind.operators() {
             Some([BinaryKind::Add, _]) => ReduceKind::Sum,
             Some([BinaryKind::Minimum, _]) => ReduceKind::Min,
             _ => ReduceKind::Max,
         };
         let axes: Vec<_> = (-(count as isize)..0).collect();
-        match Formula::from(array.clone()).reduce(reduction, Along { axes: Some(&axes), keep_dims: false }) {
+        match array.fold(Folding::Reduce(reduction), Along { axes: Some(&axes), keep_dims: false }) {
             // A product wraps, and whether this sum is a step of its own must not matter.
             Err(ArrayError::Overflow { .. }) => {
                 let labels: Vec<_> = (0..array.shape().len()).collect();
@@ -106,7 +119,7 @@ impl Arithmetic for Ring {
         }
     }
 
-    fn product(&self, operands: [AnyTensor; 2], labels: [&[usize]; 3]) -> Result<AnyTensor> {
+    fn product(&self, operands: [Formula; 2], labels: [&[usize]; 3]) -> Result<Formula> {
         labelled(self.kind, operands, labels)
     }
 }
@@ -114,19 +127,20 @@ impl Arithmetic for Ring {
 /// An einsum that has been planned.
 pub(crate) struct Einsum {
     ring: Ring,
-    operands: Vec<AnyTensor>,
+    operands: Vec<Formula>,
     plan: Plan,
 }
 
 impl Einsum {
     pub fn new(kind: SemiringKind, spec: &str, factors: Vec<Factor>) -> Result<Self> {
         let (ring, operands) = Ring::new(kind, factors)?;
-        let plan = Plan::new(spec, &operands.iter().map(AnyTensor::layout).collect::<Vec<_>>(), ring.laws(&operands)?)?;
+        let plan =
+            Plan::new(spec, &operands.iter().filter_map(Formula::layout).collect::<Vec<_>>(), ring.laws(&operands)?)?;
         Ok(Self { ring, operands, plan })
     }
 
     pub fn run(self) -> Result<Value> {
-        Ok(self.plan.run(&self.ring, self.operands)?.into())
+        self.plan.run(&self.ring, self.operands).map(Value::Dense)
     }
 
     pub fn path(&self) -> Result<Value> {
@@ -149,5 +163,5 @@ impl Einsum {
 pub(crate) fn tensordot(kind: SemiringKind, factors: [Factor; 2], axes: &AxisPairs) -> Result<Value> {
     let [left, right, result] = tensordot::labels(factors.each_ref().map(|factor| factor.tensor.shape()), axes)?;
     let (ring, operands) = Ring::new(kind, factors.into())?;
-    Ok(ring.product([operands[0].clone(), operands[1].clone()], [&left, &right, &result])?.into())
+    ring.product([operands[0].clone(), operands[1].clone()], [&left, &right, &result]).map(Value::Dense)
 }

@@ -2,7 +2,7 @@
 
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
 use semilink_kernel::Buffer;
-use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
+use semilink_program::formula::{BinaryKind, Folding, Formula, ReduceKind, UnaryKind};
 use semilink_program::reduce::Along;
 use semilink_program::{AnyTensor, DType, Scalar, Strided, with_dtype, with_tensor};
 use semilink_sparse::{Cells, Csr, Labels, Pattern};
@@ -10,10 +10,13 @@ use semilink_sparse::{Cells, Csr, Labels, Pattern};
 use super::combine::{self, Coverage, Operator};
 use super::convert::{is_vector, position, require_alike, require_positions, to_dense, to_entries, type_holding};
 use crate::value::Operand;
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, device};
 
 /// An operator on each cell of a tensor, or each entry of any other array.
 pub fn unary(kind: UnaryKind, operand: Value) -> Result<Value> {
+    if let Value::Resident(_) = operand {
+        return device::on_host(kind, vec![operand], |mut operands| unary(kind, operands.remove(0)));
+    }
     map_values(operand, kind, |values| values.unary(kind))
 }
 
@@ -52,6 +55,11 @@ pub(crate) fn choose(condition: Value, chosen: Value, other: Value) -> Result<Va
 /// An infix operator, `minimum` or `maximum`.
 pub fn binary(kind: BinaryKind, left: Value, right: Value) -> Result<Value> {
     use BinaryKind::*;
+    if (device::holds(&left) || device::holds(&right))
+        && !(device::is_real_tensor(&left) && device::is_real_tensor(&right))
+    {
+        return device::on_host(kind, vec![left, right], |pair| binary(kind, pair[0].clone(), pair[1].clone()));
+    }
     let coverage = match kind {
         Subtract => Coverage::Difference,
         Add | Minimum | Maximum | Or | Xor => Coverage::Union,
@@ -114,7 +122,7 @@ fn dense(op: Operator, left: Value, right: Value) -> Result<Value> {
     let (mut left, right) = meeting(op, left, right)?;
     if op == Operator::Kind(BinaryKind::Power) && left.dtype().promote(right.dtype()).is_integral() {
         // A negative power of an integer is a fraction.
-        if right.reduce(ReduceKind::Min, Along::ALL)?.as_scalar().is_some_and(|least| least.cast::<i64>() < 0) {
+        if right.fold(Folding::Reduce(ReduceKind::Min), Along::ALL)?.evaluate()?.at(0).cast::<i64>() < 0 {
             left = left.cast(DType::F64)?;
         }
     }

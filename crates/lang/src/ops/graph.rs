@@ -16,6 +16,7 @@ use super::convert::{is_vector, labels_as_values, require_alike, to_dense, to_en
 use super::keys::{as_float, as_tuple, axis_like};
 use super::selector::with_keys;
 use super::table::row_keys;
+use crate::device::Resident;
 use crate::{Error, Result, Value};
 
 /// A matrix as a graph.
@@ -24,6 +25,8 @@ pub struct Graph {
     pub view: View<AnyLabels>,
     /// Whether it was a tensor, and so gives tensors.
     pub is_dense: bool,
+    /// The matrix, if it is on the GPU.
+    pub resident: Option<Resident>,
 }
 
 /// The items of a list or set, the labels of a vector's entries, or else the value alone.
@@ -71,7 +74,8 @@ fn check_known(vertex: &Value, labels: &AnyLabels) -> Result<()> {
 
 impl Graph {
     pub fn of(value: Value) -> Result<Self> {
-        let is_dense = !matches!(value, Value::Sparse(_) | Value::Ranked(_) | Value::Table(_));
+        let is_dense = !matches!(value, Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Resident(_));
+        let resident = if let Value::Resident(array) = &value { Some(array.clone()) } else { None };
         if matches!(value, Value::Table(_)) {
             return Err(Error::wrong_type("a graph is a matrix of its edges, but this is a table")
                 .with_help("name the columns of an edge's two ends, as in read(path, row=..., col=...)"));
@@ -85,7 +89,7 @@ impl Graph {
             ArrayError::Rank { .. } => Error::from(error).with_help(help),
             other => other.into(),
         })?;
-        Ok(Self { view, matrix, is_dense })
+        Ok(Self { view, matrix, is_dense, resident })
     }
 
     /// Adds vertices, which may have no edges. Every position is one already.
@@ -200,7 +204,11 @@ impl Graph {
 
     /// An array as the kind that the graph is.
     pub fn finished(&self, array: AnySparse, fill: Scalar) -> Result<Value> {
-        Ok(if self.is_dense { to_dense(&array, fill)?.into() } else { Value::Sparse(array) })
+        Ok(match &self.resident {
+            Some(matrix) => Value::Resident(Resident::new(matrix.device.clone(), array)?),
+            None if self.is_dense => to_dense(&array, fill)?.into(),
+            None => Value::Sparse(array),
+        })
     }
 
     /// A single row as a vector. A tensor has `fill` where there is no entry.

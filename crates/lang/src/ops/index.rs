@@ -11,7 +11,7 @@ use semilink_sparse::{Cells, Labelled, Labels, Pattern};
 use super::convert::{has_keys, is_vector};
 use super::mask::Mask;
 use super::selector::{ByPosition, Selection, explain_unknown};
-use crate::{Error, Items, Result, Value};
+use crate::{Error, Items, Result, Value, device};
 
 /// The axes in reverse. A vector stays as it is.
 pub fn transpose(value: Value) -> Result<Value> {
@@ -22,7 +22,8 @@ pub fn transpose(value: Value) -> Result<Value> {
         Value::Table(_) => transpose(value.untabled()?),
         Value::Unbounded(array) => array.transpose(),
         Value::Stored(array) => Ok(Value::Stored(array.transpose())),
-        dense => dense.into_tensor().map(|tensor| tensor.view(tensor.layout().transposed()).into()),
+        Value::Resident(array) => array.transpose().map(Value::Resident),
+        dense => Ok(Value::Dense(dense.into_formula()?.viewed(|layout| Ok(layout.transposed()))?)),
     }
 }
 
@@ -34,7 +35,23 @@ pub fn index(value: Value, indices: &[Value]) -> Result<Value> {
 /// Like [`index`], with `default` for a single entry that is absent.
 pub(crate) fn look_up(value: Value, indices: &[Value], default: Option<Value>) -> Result<Value> {
     let indices = unpacked(&value, indices)?;
-    select(value, &indices, default).map_err(|error| error.during("[]"))
+    let is_on_device = value.items().is_none() && (device::holds(&value) || indices.iter().any(device::holds));
+    if is_on_device { select_on_device(value, &indices, default) } else { select(value, &indices, default) }
+        .map_err(|error| error.during("[]"))
+}
+
+/// Slices of a tensor are views there too.
+#[cold]
+fn select_on_device(value: Value, indices: &[Value], default: Option<Value>) -> Result<Value> {
+    let is_array = |index: &Value| matches!(index, Value::Dense(index) if !index.shape().is_empty());
+    if let (Value::Dense(tensor), false) = (&value, indices.iter().any(is_array))
+        && let (None, Region { slices, lists }) = region(tensor.shape(), indices)?
+        && lists.is_empty()
+    {
+        let view = tensor.clone().viewed(|layout| layout.sliced(&slices))?;
+        return Ok(if view.shape().is_empty() { view.evaluate()?.into() } else { Value::Dense(view) });
+    }
+    device::on_host("indexing", [&[value], indices].concat(), |mut all| select(all.remove(0), &all, default))
 }
 
 fn select(value: Value, indices: &[Value], default: Option<Value>) -> Result<Value> {

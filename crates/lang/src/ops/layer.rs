@@ -6,12 +6,14 @@ use std::sync::OnceLock;
 use semilink_algebra::semiring::*;
 use semilink_algebra::{Error as ArrayError, Float};
 use semilink_dense::{ConvOptions, Tensor};
+use semilink_gpu::{Device, kept};
 use semilink_nn::{Conv2d, Linear};
 use semilink_program::contract::{Description, EpilogueShapes, Schedule};
+use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Order, Typed, with_dtype};
 
 use super::SemiringKind;
-use super::product::{undefined, widened};
+use super::product::{undefined, working_values};
 use super::program::{Applied, Space};
 use crate::{Error, Result, Value};
 
@@ -21,19 +23,19 @@ pub(crate) struct Parameters {
     /// Without them, it is a linear layer.
     pub options: Option<ConvOptions>,
     pub semiring: SemiringKind,
-    pub weights: AnyTensor,
-    pub bias: Option<AnyTensor>,
+    pub weights: Formula,
+    pub bias: Option<Formula>,
     pub relu: bool,
 }
 
 impl Parameters {
-    fn common_type(&self, others: [Option<&AnyTensor>; 2]) -> DType {
-        others.into_iter().flatten().chain(&self.bias).map(AnyTensor::dtype).fold(self.weights.dtype(), DType::promote)
+    fn common_type(&self, others: [Option<&Formula>; 2]) -> DType {
+        others.into_iter().flatten().chain(&self.bias).map(Formula::dtype).fold(self.weights.dtype(), DType::promote)
     }
 
     /// The result for weights that are used once.
-    pub fn apply(&self, inputs: &AnyTensor, residual: Option<&AnyTensor>) -> Result<Value> {
-        let [bias, residual_shape] = [self.bias.as_ref(), residual].map(|addend| addend.map(AnyTensor::shape));
+    pub fn apply(&self, inputs: &Formula, residual: Option<&Formula>) -> Result<Value> {
+        let [bias, residual_shape] = [self.bias.as_ref(), residual].map(|addend| addend.map(Formula::shape));
         let epilogue = EpilogueShapes { bias, residual: residual_shape, relu: self.relu };
         let description = match &self.options {
             Some(options) => options.describe(inputs.shape(), self.weights.shape(), epilogue)?,
@@ -99,17 +101,17 @@ pub struct Layer {
     schedule: Option<Schedule>,
     single: OnceLock<Box<dyn Packed>>,
     double: OnceLock<Box<dyn Packed>>,
+    on_device: OnceLock<Parameters>,
 }
 
 impl Layer {
     pub(crate) fn new(mut parameters: Parameters, schedule: Option<Schedule>) -> Result<Self> {
         for tensor in [&mut parameters.weights].into_iter().chain(&mut parameters.bias) {
-            *tensor = tensor.to_packed(Order::RowMajor)?;
-            if tensor.is_borrowed() {
-                *tensor = tensor.copied()?;
-            }
+            let packed = tensor.clone().evaluate()?.to_packed(Order::RowMajor)?;
+            *tensor = if packed.is_borrowed() { packed.copied()? } else { packed }.into();
         }
-        let layer = Self { parameters, schedule, single: OnceLock::new(), double: OnceLock::new() };
+        let (single, double, on_device) = Default::default();
+        let layer = Self { parameters, schedule, single, double, on_device };
         layer.in_type_for([None; 2])?;
         Ok(layer)
     }
@@ -122,15 +124,26 @@ impl Layer {
     /// The weights and the bias.
     pub fn arrays(&self) -> Result<Value> {
         let Parameters { weights, bias, .. } = self.parameters.clone();
-        Value::tuple([Ok(weights.into()), Ok(bias.map_or(Value::None, Value::from))])
+        Value::tuple([Ok(Value::Dense(weights)), Ok(bias.map_or(Value::None, Value::Dense))])
     }
 
     /// The outputs.
     pub fn infer(&self, inputs: Value, residual: Value) -> Result<Value> {
-        let residual = (!matches!(residual, Value::None)).then(|| residual.into_tensor()).transpose()?;
-        let inputs = inputs.into_tensor()?;
+        let residual = (!matches!(residual, Value::None)).then(|| residual.into_formula()).transpose()?;
+        let inputs = inputs.into_formula()?;
         let (layer, dtype) = self.in_type_for([Some(&inputs), residual.as_ref()])?;
-        Ok(layer.infer(&widened(self.parameters.semiring, &inputs, dtype)?, residual.as_ref())?.into())
+        let device = Device::of(&inputs).or(residual.as_ref().and_then(Device::of)).cloned();
+        let inputs = working_values(self.parameters.semiring, inputs, dtype)?;
+        if let Some(device) = device {
+            return kept(&self.on_device, || self.copied_to(&device))?.apply(&inputs, residual.as_ref());
+        }
+        Ok(layer.infer(&inputs.evaluate()?, residual.map(Formula::evaluate).transpose()?.as_ref())?.into())
+    }
+
+    fn copied_to(&self, device: &Device) -> Result<Parameters> {
+        let Parameters { weights, bias, .. } = self.parameters.clone();
+        let (weights, bias) = (device.receive(weights)?, bias.map(|bias| device.receive(bias)).transpose()?);
+        Ok(Parameters { weights, bias, ..self.parameters.clone() })
     }
 
     /// The texts of a convolution's schedules, for images of this shape and the weights' type.
@@ -143,22 +156,19 @@ impl Layer {
         self.in_type_for([None; 2])?.0.loop_tree(shape)
     }
 
-    fn in_type_for(&self, arrays: [Option<&AnyTensor>; 2]) -> Result<(&dyn Packed, DType)> {
+    fn in_type_for(&self, arrays: [Option<&Formula>; 2]) -> Result<(&dyn Packed, DType)> {
         let (slot, dtype) = match self.parameters.common_type(arrays) {
             DType::F32 => (&self.single, DType::F32),
             DType::C128 => return Err(ArrayError::undefined("a layer with packed weights", DType::C128).into()),
             _ => (&self.double, DType::F64),
         };
-        if slot.get().is_none() {
-            // If another thread was first, its layer is as good.
-            let _ = slot.set(self.build(dtype)?);
-        }
-        Ok((&**slot.get().expect("it was set"), dtype))
+        Ok((&**kept(slot, || self.build(dtype))?, dtype))
     }
 
     fn build(&self, dtype: DType) -> Result<Box<dyn Packed>> {
         let Parameters { options, semiring: kind, weights, bias, relu } = &self.parameters;
-        let weights = widened(*kind, weights, dtype)?;
+        let (weights, bias) =
+            (working_values(*kind, weights.clone(), dtype)?.evaluate()?, bias.as_ref().and_then(Formula::value));
         macro_rules! finished {
             ($layer:expr) => {{
                 let layer = $layer.with_relu(*relu);

@@ -33,6 +33,6 @@ pub(crate) use element_wise::{choose, combine, map_values, union_filled};
 pub(crate) use index::look_up;
 pub use index::{index, transpose};
 pub use product::product;
-pub(crate) use product::{closure, masked_product, via, via_all};
+pub(crate) use product::{closure, masked_product, via, via_all, working_type, working_values};
 pub use semiring::SemiringKind;
 pub(crate) use update::{Update, to_mask};

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use semilink_gpu::{Layers, kept};
 use semilink_io::{AnyLabels, AnySparse};
 use semilink_nn::{Activation, LayerBias, shares_no_key};
 use semilink_program::{DType, Scalar, Typed};
@@ -10,7 +11,7 @@ use semilink_sparse::Labels;
 use super::convert::{is_vector, require_alike, to_entries, to_sparse};
 use super::graph::{real_type, to_real};
 use crate::value::Operand;
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, device};
 
 type Compiled<T> = semilink_nn::Network<AnyLabels, T>;
 
@@ -30,6 +31,10 @@ pub struct Network {
     is_pinned: bool,
     single: OnceLock<Compiled<f32>>,
     double: OnceLock<Compiled<f64>>,
+    /// The same two on the GPU.
+    on_device: [OnceLock<Layers>; 2],
+    /// Whether any weights were given there.
+    is_resident: bool,
 }
 
 /// A tensor's zeros are left out, as a pruned network's are.
@@ -80,9 +85,26 @@ fn to_biases(bias: &Value, layers: &[AnySparse]) -> Result<Vec<Bias>> {
     }
 }
 
+/// With a slot for its layers there, it runs on the GPU.
+fn run<T: Activation + Typed>(
+    network: &Compiled<T>,
+    inputs: &AnySparse,
+    fused: bool,
+    slot: Option<&OnceLock<Layers>>,
+) -> Result<Value> {
+    let inputs = inputs.with_cells(inputs.cells().numbers()?)?;
+    let layers = slot.map(|slot| kept(slot, || Result::Ok(Layers::new(&device::current()?, network)?))).transpose()?;
+    let outputs = match layers {
+        Some(layers) => network.infer_by(&inputs, |inputs| layers.infer(inputs))?,
+        None => network.infer(&inputs, fused)?,
+    };
+    Ok(Value::Sparse(outputs.with_cells(outputs.cells().clone().into())?))
+}
+
 impl Network {
     /// The network with a list of weights. Without a `dtype`, it computes in the type of the weights and the inputs.
     pub fn new(weights: Value, bias: &Value, clamp: &Value, dtype: Option<DType>) -> Result<Self> {
+        let (is_resident, bias) = (device::holds(&weights), &device::to_host(bias.clone())?);
         let (Value::List(weights) | Value::Tuple(weights)) = weights else {
             return Err(weights
                 .expected("a list with a matrix of weights for each layer")
@@ -105,8 +127,9 @@ impl Network {
         let clamp = (!matches!(clamp, Value::None))
             .then(|| to_real(clamp).map_err(|error| error.in_parameter("clamp")))
             .transpose()?;
-        let (layers, single, double) = (layers.into_iter().zip(biases).collect(), OnceLock::new(), OnceLock::new());
-        Ok(Self { layers, clamp, dtype: dtype.unwrap_or(given), is_pinned: dtype.is_some(), single, double })
+        let (layers, (single, double, on_device)) = (layers.into_iter().zip(biases).collect(), Default::default());
+        let (dtype, is_pinned) = (dtype.unwrap_or(given), dtype.is_some());
+        Ok(Self { layers, clamp, dtype, is_pinned, single, double, on_device, is_resident })
     }
 
     fn compiled<'a, T: Activation + Typed>(&self, slot: &'a OnceLock<Compiled<T>>) -> Result<&'a Compiled<T>> {
@@ -175,18 +198,24 @@ impl Network {
 
     /// The last layer's activations, without their zeros.
     pub fn infer(&self, inputs: Value, fused: bool, warnings: &mut Vec<Error>) -> Result<Value> {
-        fn run<T: Activation + Typed>(network: &Compiled<T>, inputs: &AnySparse, fused: bool) -> Result<Value> {
-            let outputs = network.infer(&inputs.with_cells(inputs.cells().numbers()?)?, fused)?;
-            Ok(Value::Sparse(outputs.with_cells(outputs.cells().clone().into())?))
+        let is_there = self.is_resident || device::holds(&inputs);
+        let (inputs, is_single) = self.inputs(inputs, warnings)?;
+        if is_there && !fused {
+            device::announce("`infer`")?;
         }
-        match self.inputs(inputs, warnings)? {
-            (inputs, true) => run(self.compiled(&self.single)?, &inputs, fused),
-            (inputs, false) => run(self.compiled(&self.double)?, &inputs, fused),
-        }
+        let slot = (is_there && fused).then_some(&self.on_device[usize::from(is_single)]);
+        let outputs = match is_single {
+            true => run(self.compiled(&self.single)?, &inputs, fused, slot),
+            false => run(self.compiled(&self.double)?, &inputs, fused, slot),
+        };
+        if is_there { device::to_device(outputs?) } else { outputs }
     }
 
     /// A list of how many rows have entries after each layer.
     pub fn live_rows(&self, inputs: Value, warnings: &mut Vec<Error>) -> Result<Value> {
+        if self.is_resident || device::holds(&inputs) {
+            device::announce("`live_rows`")?;
+        }
         let counts = match self.inputs(inputs, warnings)? {
             (y, true) => self.compiled(&self.single)?.live_rows(&y.with_cells(y.cells().numbers()?)?)?,
             (y, false) => self.compiled(&self.double)?.live_rows(&y.with_cells(y.cells().numbers()?)?)?,

@@ -1,18 +1,19 @@
 //! The product and `via`, for every kind of array and value.
 
 use semilink_algebra::semiring::*;
-use semilink_algebra::{Extended, Number, Set};
+use semilink_algebra::{Extended, Set};
+use semilink_gpu::Device;
 use semilink_graph::Closing;
 use semilink_io::{AnyArray, AnyCells, AnyLabels, AnySparse, Item, Label, Text, ValueType};
-use semilink_kernel::Buffer;
-use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, contract, with_dtype};
+use semilink_program::formula::{BinaryKind, Formula};
+use semilink_program::{AnyTensor, DType, Scalar, contract, with_dtype};
 use semilink_sparse::csr::{Meeting, NONE};
 use semilink_sparse::{Csr, Labels, Mask, Wanted};
 
 use super::convert::{is_vector, labels_as_values, pattern_of, require_alike, to_dense, to_entries};
 use super::graph::{Graph, real_type};
 use super::{SemiringKind, Update};
-use crate::{Error, Result, Value};
+use crate::{Error, Result, Value, device};
 
 /// Evaluates `$body` with `$ring` a selective semiring and `$type` its operands' and results' type.
 macro_rules! with_selective {
@@ -77,32 +78,42 @@ pub(crate) fn all_true(shape: &[u64]) -> Result<AnyTensor> {
 }
 
 /// The type in which the semiring works.
-pub(super) fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
+pub(crate) fn working_type(kind: SemiringKind, left: DType, right: DType) -> DType {
     match kind {
-        SemiringKind::OrAnd => DType::Bool,
+        SemiringKind::OrAnd | SemiringKind::AnyPair => DType::Bool,
+        SemiringKind::PlusPair => DType::I64,
         SemiringKind::MaxMin | SemiringKind::MinMax => left.promote(right),
         _ => left.promote(right).max(DType::I64),
     }
 }
 
-/// An operand's numbers in that type.
-pub(super) fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTensor> {
+/// An operand's numbers in that type, where they are. For a pair semiring they are ones.
+pub(crate) fn working_values(kind: SemiringKind, values: Formula, dtype: DType) -> Result<Formula> {
     use SemiringKind::*;
     // An integer type's extreme value is the semiring's zero, and must stay so.
-    let extreme = match (kind, values.dtype()) {
-        (_, given) if given == dtype => return Ok(values.clone()),
+    let extreme: Scalar = match (kind, values.dtype()) {
+        (AnyPair | PlusPair, _) => {
+            return Ok(Formula::from(Scalar::Bool(true)).cast(dtype)?.viewed(|one| one.broadcast(values.shape()))?);
+        }
+        (_, given) if given == dtype => return Ok(values),
         (MinPlus | MinTimes, DType::I32) => i32::MAX.into(),
-        (MinPlus | MinTimes, DType::I64) => i64::MAX,
+        (MinPlus | MinTimes, DType::I64) => i64::MAX.into(),
         (MaxPlus, DType::I32) => i32::MIN.into(),
-        (MaxPlus, DType::I64) => i64::MIN,
-        _ => return Ok(values.cast(dtype)?),
+        (MaxPlus, DType::I64) => i64::MIN.into(),
+        _ if values.is_remote() => return Ok(values.cast(dtype)?),
+        _ => return Ok(values.evaluate()?.cast(dtype)?.into()),
     };
-    let integers = values.cast(DType::I64)?.to_packed(Order::RowMajor)?.to_typed::<i64>()?;
-    let (zero, integers) = (zero(kind, dtype)?, integers.buffer());
-    with_dtype!(dtype, T => {
-        let widen = |i: usize| if integers[i] == extreme { zero.cast::<T>() } else { integers[i].cast() };
-        Ok(Strided::packed(Buffer::from_fn(integers.len(), widen)?, values.shape(), Order::RowMajor)?.into())
-    })
+    let is_zero = values.clone().binary(BinaryKind::Equal, extreme.into())?;
+    Ok(is_zero.choose(zero(kind, dtype)?.into(), values.cast(dtype)?)?)
+}
+
+/// The same on the host.
+pub(super) fn widened(kind: SemiringKind, values: &AnyTensor, dtype: DType) -> Result<AnyTensor> {
+    if values.dtype() == dtype {
+        Ok(values.clone())
+    } else {
+        Ok(working_values(kind, values.clone().into(), dtype)?.evaluate()?)
+    }
 }
 
 pub(super) fn zero(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
@@ -114,9 +125,13 @@ pub(super) fn one(kind: SemiringKind, dtype: DType) -> Result<Scalar> {
 }
 
 /// [`contract::labelled`], of tensors that are in the semiring's working type.
-pub(super) fn labelled(kind: SemiringKind, [left, right]: [AnyTensor; 2], labels: [&[usize]; 3]) -> Result<AnyTensor> {
+pub(super) fn labelled(kind: SemiringKind, [left, right]: [Formula; 2], labels: [&[usize]; 3]) -> Result<Formula> {
+    if let Some(gpu) = Device::of(&left).or(Device::of(&right)) {
+        return Ok(device::operands(gpu, kind, left.dtype(), [&left, &right])?.labelled(labels)?);
+    }
+    let (left, right) = (left.evaluate()?, right.evaluate()?);
     with_semiring!(kind, left.dtype(), |ring, T| {
-        Ok(contract::labelled(&left.to_typed::<T>()?, &right.to_typed::<T>()?, labels, &ring)?.into())
+        Ok(AnyTensor::from(contract::labelled(&left.to_typed::<T>()?, &right.to_typed::<T>()?, labels, &ring)?).into())
     })
 }
 
@@ -274,6 +289,9 @@ pub(crate) fn masked_product(
     mut update: Update,
     warnings: &mut Vec<Error>,
 ) -> Result<Value> {
+    if operands.iter().any(device::holds) {
+        return device::product(kind, operands, update, warnings);
+    }
     if operands.iter().any(|operand| matches!(operand, Value::Stored(_))) {
         return super::stored::product(kind, operands, update.is_plain());
     }

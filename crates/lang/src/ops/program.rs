@@ -2,12 +2,15 @@
 
 use semilink_algebra::Error as ArrayError;
 use semilink_algebra::semiring::*;
+use semilink_gpu::Device;
+use semilink_gpu::contract::Operands;
 use semilink_program::contract::{Description, Plan, Schedule};
+use semilink_program::formula::Formula;
 use semilink_program::{AnyTensor, DType, Dims, with_dtype};
 
 use super::SemiringKind;
-use super::product::{all_true, undefined, widened, with_selective, with_semiring, working_type};
-use crate::{Result, Value};
+use super::product::{all_true, undefined, with_selective, with_semiring, working_type, working_values};
+use crate::{Result, Value, device};
 
 /// Which of a program's schedules to list.
 #[derive(Clone, Copy)]
@@ -26,32 +29,43 @@ pub(crate) struct Applied {
     kind: SemiringKind,
     dtype: DType,
     /// The two operands, and then what is added.
-    arrays: Vec<AnyTensor>,
+    arrays: Vec<Formula>,
+    /// That of any of them.
+    device: Option<Device>,
 }
 
 impl Applied {
-    pub fn new(description: Description, mut kind: SemiringKind, mut arrays: Vec<AnyTensor>) -> Result<Self> {
+    pub fn new(description: Description, mut kind: SemiringKind, mut arrays: Vec<Formula>) -> Result<Self> {
+        let device = arrays.iter().find_map(Device::of).cloned();
         if let SemiringKind::AnyPair | SemiringKind::PlusPair = kind {
             kind = if kind == SemiringKind::AnyPair { SemiringKind::OrAnd } else { SemiringKind::PlusTimes };
             for operand in &mut arrays[..2] {
-                *operand = all_true(&operand.shape().iter().map(|&side| side as u64).collect::<Vec<_>>())?;
+                *operand = all_true(&operand.shape().iter().map(|&side| side as u64).collect::<Vec<_>>())?.into();
             }
         }
-        let given = arrays.iter().map(AnyTensor::dtype).fold(DType::Bool, DType::promote);
+        let given = arrays.iter().map(Formula::dtype).fold(DType::Bool, DType::promote);
         let has_epilogue = description.has_epilogue();
         let dtype = working_type(kind, given, if has_epilogue && given.is_integral() { DType::F64 } else { given });
         if has_epilogue && !matches!(dtype, DType::F32 | DType::F64) {
             return Err(ArrayError::undefined("a bias, a residual or a ReLU", dtype).into());
         }
-        Ok(Self { description, kind, dtype, arrays })
+        Ok(Self { description, kind, dtype, arrays, device })
+    }
+
+    fn on_device(&self) -> Result<Option<Operands<'_>>> {
+        let operands = |gpu| device::operands(gpu, self.kind, self.dtype, [&self.arrays[0], &self.arrays[1]]);
+        self.device.as_ref().map(operands).transpose()
     }
 
     pub fn run(mut self, schedule: Option<Schedule>, interpret: bool) -> Result<Value> {
+        if let Some(operands) = self.on_device()? {
+            return Ok(Value::Dense(operands.run(&self.description, &self.arrays[2..], schedule)?));
+        }
         for operand in &mut self.arrays[..2] {
-            *operand = widened(self.kind, operand, self.dtype)?;
+            *operand = working_values(self.kind, operand.clone(), self.dtype)?;
         }
         with_semiring!(self.kind, self.dtype, |ring, T| {
-            let arrays = self.arrays.iter().map(AnyTensor::to_typed::<T>);
+            let arrays = self.arrays.iter().map(|array| array.clone().evaluate()?.to_typed::<T>());
             let arrays = arrays.collect::<semilink_algebra::Result<Vec<_>>>()?;
             let (plan, arrays) = (Plan::<T, _>::new(&self.description, schedule)?, arrays.iter().collect::<Dims<_>>());
             let result = if interpret { plan.interpret(&arrays, &ring, &mut |_| ()) } else { plan.run(&arrays, &ring) };
@@ -66,6 +80,9 @@ impl Applied {
             space: Space,
         ) -> Result<Vec<Schedule>> {
             space.of::<T, S>(description)
+        }
+        if let Some(operands) = self.on_device()? {
+            return Ok(operands.schedules(&self.description)?);
         }
         with_semiring!(self.kind, self.dtype, |ring, T| listed::<T, _>(&self.description, &ring, space))
     }

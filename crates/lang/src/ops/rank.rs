@@ -4,7 +4,7 @@
 use semilink_algebra::Error as ArrayError;
 use semilink_io::{AnyCells, AnySparse};
 use semilink_kernel::sort;
-use semilink_program::formula::Formula;
+use semilink_program::formula::{Folding, Formula};
 use semilink_program::{unravel, with_dtype};
 
 use super::convert::labels_as_values;
@@ -66,11 +66,11 @@ pub fn arg_extreme(greatest: bool, value: Value, along: &Along) -> Result<Value>
 }
 
 fn arg_extreme_dense(greatest: bool, formula: &Formula, along: &Along) -> Result<Value> {
-    let found = formula.position_of_extreme(greatest, along.dense())?;
-    match found.as_scalar().filter(|_| along.axes.is_none()) {
+    let found = along.fold(formula, Folding::PositionOfExtreme { greatest })?;
+    match found.as_scalar()?.filter(|_| along.axes.is_none()) {
         Some(cell) => {
             full_index(unravel(cell.cast(), formula.shape()).into_iter().map(|i| Value::integer(i as i128)).collect())
         }
-        None => Ok(found.into()),
+        None => Ok(found),
     }
 }

@@ -4,7 +4,7 @@ use semilink_algebra::Error as ArrayError;
 use semilink_algebra::op::{Max, Min};
 use semilink_algebra::reduction::{MaxOrZero, MinOrZero, NanMax, NanMin, Prod, Sum};
 use semilink_io::{AnyCells, AnyLabels, AnySparse};
-use semilink_program::formula::{BinaryKind, Formula, ReduceKind, UnaryKind};
+use semilink_program::formula::{BinaryKind, Folding, Formula, ReduceKind, UnaryKind};
 use semilink_program::reduce::Along as DenseAlong;
 use semilink_program::{AnyTensor, DType, Scalar, resolve_axis, with_dtype};
 use semilink_sparse::csr::Lines;
@@ -26,6 +26,10 @@ pub struct Along {
 impl Along {
     pub(crate) fn dense(&self) -> DenseAlong<'_> {
         DenseAlong { axes: self.axes.as_deref(), keep_dims: self.keep_dims }
+    }
+
+    pub(crate) fn fold(&self, tensor: &Formula, folding: Folding) -> Result<Value> {
+        Ok(Value::Dense(tensor.fold(folding, self.dense())?))
     }
 
     /// Whether there is one result per row, or else per column; `None` if there is just one.
@@ -59,7 +63,7 @@ impl Along {
 
 pub fn reduce(kind: ReduceKind, value: Value, along: &Along) -> Result<Value> {
     let array = match value.into_operand()? {
-        Operand::Dense(formula) => return Ok(formula.reduce(kind, along.dense())?.into()),
+        Operand::Dense(formula) => return along.fold(&formula, Folding::Reduce(kind)),
         Operand::Sparse(array) => array,
     };
     let cells = array.cells();
@@ -118,7 +122,7 @@ pub fn count(value: Value, along: &Along) -> Result<Value> {
 
 pub fn mean(value: Value, along: &Along) -> Result<Value> {
     let array = match value.into_operand()? {
-        Operand::Dense(formula) => return Ok(formula.mean(along.dense())?.into()),
+        Operand::Dense(formula) => return along.fold(&formula, Folding::Mean),
         Operand::Sparse(array) => array,
     };
     let (dtype, values) = (values_of(array.cells(), "`mean`")?.dtype(), Value::Sparse(array));

@@ -69,6 +69,7 @@ pub fn json(value: &Value) -> Result<String> {
             let pair = |(name, item): (&semilink_io::Text, _)| Ok(format!("{}: {}", JsonText(&**name), json(item)?));
             format!("{{{}}}", joined(names.iter().zip(items.iter()).map(pair).collect())?)
         }
+        Value::Resident(array) => json(&Value::Sparse(array.on_host().clone()))?,
         Value::Unbounded(array) => json(&array.parts()?)?,
         Value::Dense(_) | Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Stored(_) => {
             let mut bytes = Vec::new();

@@ -14,6 +14,7 @@ pub fn table(value: &Value) -> Result<String> {
 
 /// Like [`table`], with columns narrowed or left out until its rows fit a `width`.
 pub fn table_within(value: &Value, width: Option<usize>) -> Result<String> {
+    let value = &crate::device::to_host(value.clone())?;
     match value {
         // Only text that stands alone keeps its lines, which could not then pass for another item's.
         Value::Text(text) => Ok(text.split_terminator('\n').map(printable).collect::<Vec<_>>().join("\n")),

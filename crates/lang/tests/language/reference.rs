@@ -8,7 +8,8 @@ use crate::{ROOT, json};
 #[test]
 fn every_example_gives_its_result() {
     let folder = tempfile::tempdir().unwrap();
-    for function in FUNCTIONS.iter() {
+    // The Python package's tests run that one, if there is a GPU.
+    for function in FUNCTIONS.iter().filter(|function| function.name != "to_device") {
         let (source, result) = function.example;
         let in_folder =
             |source: String, name| source.replace(&format!("{name:?}"), &format!("{:?}", folder.path().join(name)));

@@ -116,9 +116,26 @@ impl<L: Labels, T: Activation> Network<L, T> {
 
     /// The last layer's activations for each row of `y`, by the fused path or else by two semirings.
     pub fn infer<R: Labels>(&self, y: &Labelled<R, L, Csr<T>>, fused: bool) -> Result<Labelled<R, L, Csr<T>>> {
-        let inputs = self.lined_up(y)?;
-        let cells = if fused { T::fused(&self.stack, &inputs)? } else { self.stack.by_semirings(&inputs)? };
-        Labelled::new(y.rows().clone(), self.outputs.clone(), cells)
+        self.infer_by(y, |inputs| if fused { T::fused(&self.stack, inputs) } else { self.stack.by_semirings(inputs) })
+    }
+
+    /// The same, where `run` takes inputs that are lined up through [the layers](Self::layers).
+    pub fn infer_by<R: Labels>(
+        &self,
+        y: &Labelled<R, L, Csr<T>>,
+        run: impl FnOnce(&Csr<T>) -> Result<Csr<T>>,
+    ) -> Result<Labelled<R, L, Csr<T>>> {
+        Labelled::new(y.rows().clone(), self.outputs.clone(), run(&self.lined_up(y)?)?)
+    }
+
+    /// The weights of each layer, and the bias of each of its columns.
+    pub fn layers(&self) -> impl Iterator<Item = (&Csr<T>, &[T])> {
+        self.stack.layers.iter().map(|layer| (&layer.weights, &layer.biases[..]))
+    }
+
+    /// The greatest activation.
+    pub fn clamp(&self) -> T {
+        self.stack.clamp
     }
 
     /// How many rows have entries after each layer.

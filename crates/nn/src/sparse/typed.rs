@@ -91,6 +91,11 @@ impl<W: Adjacency<Value: Activation>> SparseNetwork<W> {
         self.0.infer(inputs.as_labelled(), false).map(Y::from_labelled)
     }
 
+    #[doc(hidden)]
+    pub fn as_network(&self) -> &Network<W::Rows, W::Value> {
+        &self.0
+    }
+
     /// How many of the inputs still have entries after each layer. It takes as long as [`infer`](Self::infer).
     pub fn live_rows<Y: Entries<Value = W::Value, Cols = W::Rows>>(&self, inputs: &Y) -> Result<Vec<u64>> {
         self.0.live_rows(inputs.as_labelled())

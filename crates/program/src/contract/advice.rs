@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
 
 use semilink_algebra::{Error, Result};
 
@@ -20,13 +21,37 @@ pub trait Advisor: Send + Sync {
 
     /// Hears why that schedule could not be used.
     fn refused(&self, problem: &Problem, reason: &Error);
+
+    /// The same for a device, among the problem's own schedules.
+    fn device_schedule(&self, problem: &dyn DeviceProblem) -> Option<Schedule>;
+}
+
+/// A contraction on a device, with its operands.
+pub trait DeviceProblem: Send + Sync {
+    /// All that decides which schedule is best: of the program, and of the adapter.
+    fn key(&self) -> [&str; 2];
+    /// The shapes of its operands and its result, for people to read.
+    fn shapes(&self) -> String;
+    /// Those worth timing, the default first.
+    fn schedules(&self) -> Vec<Schedule>;
+    /// Runs it to its end.
+    fn time(&self, schedule: Schedule) -> Result<Duration>;
+}
+
+/// The distinct contractions that some work has started without a schedule of their own.
+#[derive(Default)]
+pub struct Recorded {
+    /// On the CPU.
+    pub host: Vec<Problem>,
+    /// On a device.
+    pub device: Vec<Arc<dyn DeviceProblem>>,
 }
 
 static ADVISOR: RwLock<Option<Arc<dyn Advisor>>> = RwLock::new(None);
 static EDITION: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
-    static RECORDED: RefCell<Option<Vec<Problem>>> = const { RefCell::new(None) };
+    static RECORDED: RefCell<Option<Recorded>> = const { RefCell::new(None) };
 }
 
 /// Sets the advisor of the whole process.
@@ -46,15 +71,15 @@ pub fn edition() -> usize {
     EDITION.load(Ordering::Acquire)
 }
 
-/// Calls `work`, and lists the distinct contractions that it starts on this thread without a schedule of their own.
-pub fn record<R>(work: impl FnOnce() -> R) -> (R, Vec<Problem>) {
-    struct Restore(Option<Vec<Problem>>);
+/// Calls `work`, and lists what it starts on this thread.
+pub fn record<R>(work: impl FnOnce() -> R) -> (R, Recorded) {
+    struct Restore(Option<Recorded>);
     impl Drop for Restore {
         fn drop(&mut self) {
             RECORDED.set(self.0.take());
         }
     }
-    let _outer = Restore(RECORDED.replace(Some(Vec::new())));
+    let _outer = Restore(RECORDED.replace(Some(Recorded::default())));
     revise();
     (work(), RECORDED.take().unwrap_or_default())
 }
@@ -65,7 +90,8 @@ fn advised(contraction: &Contraction, target: &Target) -> Option<(Schedule, Tree
     let problem = (advisor.is_some() || is_recording).then(|| Problem::of(contraction, target))??;
     if is_recording {
         RECORDED.with_borrow_mut(|recorded| {
-            let new = recorded.as_mut().filter(|known| known.iter().all(|other| other.key() != problem.key()));
+            let known = recorded.as_mut().map(|recorded| &mut recorded.host);
+            let new = known.filter(|known| known.iter().all(|other| other.key() != problem.key()));
             new.into_iter().for_each(|known| known.push(problem.clone()));
         });
     }
@@ -73,6 +99,17 @@ fn advised(contraction: &Contraction, target: &Target) -> Option<(Schedule, Tree
     let schedule = advisor.schedule(&problem)?;
     let tree = lower::lower(contraction, schedule, target).inspect_err(|reason| advisor.refused(&problem, reason));
     Some((schedule, tree.ok()?))
+}
+
+/// The advised schedule, if there is one.
+pub fn advised_on_device(problem: Arc<dyn DeviceProblem>) -> Option<Schedule> {
+    RECORDED.with_borrow_mut(|recorded| {
+        let known = recorded.as_mut().map(|recorded| &mut recorded.device);
+        let new = known.filter(|known| known.iter().all(|other| other.key() != problem.key()));
+        new.into_iter().for_each(|known| known.push(problem.clone()));
+    });
+    let advisor = ADVISOR.read().unwrap_or_else(PoisonError::into_inner).clone();
+    advisor?.device_schedule(&*problem)
 }
 
 /// The advised schedule or else the default, and its tree.

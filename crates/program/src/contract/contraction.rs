@@ -1,5 +1,7 @@
 //! A contraction as plain data: its indices, and where they lead in each array.
 
+#![allow(missing_docs, reason = "it is public only for the GPU's kernels")]
+
 use std::ops::RangeInclusive;
 
 use semilink_algebra::{Error, Result};
@@ -9,7 +11,7 @@ use crate::{Dims, Layout, Order};
 
 /// `result[…] = relu(⊕ left[…] ⊗ right[…] + bias[…] + residual[…])`, over the indices that the result lacks.
 #[derive(Clone)]
-pub(super) struct Contraction {
+pub struct Contraction {
     /// The name and length of each.
     pub indices: Vec<(Name, usize)>,
     pub operands: [Operand; 2],
@@ -26,14 +28,14 @@ pub(super) struct Contraction {
 }
 
 #[derive(Clone)]
-pub(super) struct Operand {
+pub struct Operand {
     pub name: Name,
     pub axes: Vec<Subscript>,
 }
 
 /// An axis of an operand, and the position along it. Outside `0..len`, the value is the semiring's zero.
 #[derive(Clone)]
-pub(super) struct Subscript {
+pub struct Subscript {
     pub len: usize,
     pub stride: isize,
     pub offset: isize,

@@ -51,6 +51,11 @@ impl Description {
         self
     }
 
+    /// What it computes.
+    pub fn contraction(&self) -> &Contraction {
+        &self.contraction
+    }
+
     /// The shape of the result.
     pub fn shape(&self) -> &[usize] {
         self.result.shape()

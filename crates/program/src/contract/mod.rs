@@ -26,10 +26,11 @@ mod target;
 mod tree;
 mod winograd;
 
+pub use contraction::{Contraction, Operand};
 pub use description::Description;
 pub use layers::{EpilogueShapes, Sliding, linear_sides};
 pub use plan::Plan;
 pub use problem::{Candidate, Problem};
-pub use product::{labelled, matmul};
+pub use product::{labelled, matmul, of_labels, of_matrices};
 pub use scalar::Access;
-pub use schedule::{Algorithm, Group, Lanes, QastKnobs, Schedule, Tiling};
+pub use schedule::{Algorithm, DeviceTile, Group, Lanes, QastKnobs, Schedule, Tiling};

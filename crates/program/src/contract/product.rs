@@ -140,7 +140,8 @@ impl Recent {
     }
 }
 
-fn of_matrices([left, right]: [&Layout; 2]) -> Result<Contraction> {
+/// What [`matmul`] computes.
+pub fn of_matrices([left, right]: [&Layout; 2]) -> Result<Contraction> {
     let shapes = [left.shape(), right.shape()];
     if let Some(shape) = shapes.into_iter().find(|shape| shape.is_empty()) {
         return Err(Error::rank("a product", "vectors, matrices or stacks of matrices", shape));
@@ -160,7 +161,8 @@ fn of_matrices([left, right]: [&Layout; 2]) -> Result<Contraction> {
     Ok(of_labels([&left?, &right?], labels.each_ref().map(|labels| &labels[..])))
 }
 
-fn of_labels(layouts: [&Layout; 2], labels: [&[usize]; 3]) -> Contraction {
+/// What [`labelled`] computes.
+pub fn of_labels(layouts: [&Layout; 2], labels: [&[usize]; 3]) -> Contraction {
     let (name, mut known, mut indices) = (Name::from("i"), Dims::new(), Vec::new());
     let operands = [0, 1].map(|side| {
         let layout = layouts[side];

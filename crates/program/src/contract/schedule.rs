@@ -12,6 +12,7 @@ use semilink_algebra::{Error, Result};
 /// ```text
 /// v1 direct lanes=right tile=6x4 block=96x64x256 outer=cols inner=rows parallel=2 pack=cols
 /// v1 qast bi=16 bo=32 bw=7 unroll_kw=false
+/// v1 gpu threads=16x16 registers=8x8 depth=8
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -20,6 +21,27 @@ pub enum Schedule {
     Tiled(Tiling),
     /// A point of QAST's space for a convolution.
     Qast(QastKnobs),
+    /// A tile for each workgroup of a GPU. The CPU cannot run it.
+    Device(DeviceTile),
+}
+
+/// The part of a result that a GPU's workgroup computes: `threads × registers` cells, down and across.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct DeviceTile {
+    /// The threads of the workgroup.
+    pub threads: [usize; 2],
+    /// The sums that each thread holds. Both are multiples of 4.
+    pub registers: [usize; 2],
+    /// How many terms of each sum are staged in the workgroup's memory at a time.
+    pub depth: usize,
+}
+
+impl DeviceTile {
+    #[doc(hidden)]
+    pub const fn new(threads: [usize; 2], registers: [usize; 2], depth: usize) -> Self {
+        Self { threads, registers, depth }
+    }
 }
 
 /// Cache blocks around a register tile.
@@ -145,6 +167,9 @@ impl fmt::Display for Schedule {
                     "block={row_block}x{col_block}x{depth_block} outer={outer} inner={inner} parallel={parallel} pack={pack}"
                 )
             }
+            Self::Device(DeviceTile { threads: [down, across], registers: [rows, cols], depth }) => {
+                write!(f, "{VERSION} gpu threads={down}x{across} registers={rows}x{cols} depth={depth}")
+            }
             Self::Qast(QastKnobs { bi, bo, bw, unroll_kw, bh }) => {
                 write!(f, "{VERSION} qast bi={bi} bo={bo} bw={bw} unroll_kw={unroll_kw}")?;
                 if bh == 1 { Ok(()) } else { write!(f, " bh={bh}") }
@@ -193,9 +218,12 @@ fn parse(text: &str) -> Result<Schedule, String> {
         let unroll_kw = fields.choice("unroll_kw", &[("true", true), ("false", false)])?;
         let [bh] = if fields.0.iter().any(|field| field.starts_with("bh=")) { fields.numbers("bh")? } else { [1] };
         Schedule::Qast(QastKnobs { bi, bo, bw, unroll_kw, bh })
+    } else if kind == "gpu" {
+        let (threads, registers) = (fields.numbers("threads")?, fields.numbers("registers")?);
+        Schedule::Device(DeviceTile { threads, registers, depth: fields.numbers::<1>("depth")?[0] })
     } else {
-        let algorithm =
-            meaning(Algorithm::WORDS, kind).ok_or("its second word is not direct, winograd2, winograd4 or qast")?;
+        let algorithm = meaning(Algorithm::WORDS, kind)
+            .ok_or("its second word is not direct, winograd2, winograd4, qast or gpu")?;
         let lanes = fields.choice("lanes", Lanes::WORDS)?;
         let ([tile_rows, tile_vectors], [row_block, col_block, depth_block]) =
             (fields.numbers("tile")?, fields.numbers("block")?);

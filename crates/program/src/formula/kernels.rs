@@ -10,8 +10,10 @@ use super::{BinaryKind, UnaryKind};
 use crate::fuse::{Binary, Mode, Ternary, Unary, Values, write_run};
 use crate::{DType, with_dtype};
 
+/// An operator. Only a compiled formula has a `Pair` or a `Squared`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Opcode {
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Opcode {
     Cast(DType),
     Unary(UnaryKind),
     Binary(BinaryKind),
@@ -97,7 +99,7 @@ unsafe fn plain<T: Element>(op: impl BinaryOp<T>, _: Mode, [a, b, _]: Operands, 
 
 impl Opcode {
     /// The loop whose first operand has type `dtype`, if the operator is defined on it.
-    pub fn kernel(self, dtype: DType) -> Option<Kernel> {
+    pub(super) fn kernel(self, dtype: DType) -> Option<Kernel> {
         macro_rules! on {
             (all, $($rest:tt)*) => { on!([Bool, I32, I64, F32, F64, C128], $($rest)*) };
             (ordered, $($rest:tt)*) => { on!([Bool, I32, I64, F32, F64], $($rest)*) };

@@ -2,6 +2,7 @@
 //!
 //! A [`Formula`] is checked as it is built and computed only when it is evaluated or reduced. It
 //! then runs the loops of the typed expressions, one operator at a time, over blocks in the L1 cache.
+//! One that has a [`Remote`] tensor among its operands is computed on that tensor's device instead.
 
 mod arithmetic;
 mod compile;
@@ -9,12 +10,15 @@ mod kernels;
 mod machine;
 mod operators;
 mod reduce;
+mod remote;
 
 use std::sync::{Arc, OnceLock};
 
 use compile::Compiled;
-use kernels::Opcode;
+pub use kernels::Opcode;
 pub use operators::{BinaryKind, ReduceKind, UnaryKind};
+pub use reduce::Folding;
+pub use remote::{Node, Remote};
 use semilink_algebra::Result;
 
 use crate::{AnyTensor, DType, Dims, Scalar, broadcast_shapes, fuse, with_dtype, with_tensor};
@@ -40,12 +44,14 @@ struct Term {
     terms: usize,
     /// Set from the start for a tensor, and otherwise once a shared formula has been evaluated.
     value: OnceLock<AnyTensor>,
+    /// `None` unless it is on a device. There this takes the place of `value`.
+    remote: Option<OnceLock<Arc<dyn Remote>>>,
 }
 
 impl From<AnyTensor> for Formula {
     fn from(tensor: AnyTensor) -> Self {
         let (dtype, shape) = (tensor.dtype(), Dims::from_slice(tensor.shape()));
-        Self(Arc::new(Term { dtype, shape, operation: None, terms: 1, value: tensor.into() }))
+        Self(Arc::new(Term { dtype, shape, operation: None, terms: 1, value: tensor.into(), remote: None }))
     }
 }
 
@@ -73,8 +79,10 @@ impl Formula {
 
     /// Lets go of the operands, if it has been evaluated.
     pub fn drop_operands(&mut self) {
-        if let (Some(value), Some(_)) = (self.value(), &self.0.operation) {
-            *self = value.clone().into();
+        match (self.node(), &self.0.operation) {
+            (Node::Host(value), Some(_)) => *self = value.clone().into(),
+            (Node::Remote(value), Some(_)) => *self = value.clone().into(),
+            _ => {}
         }
     }
 
@@ -119,13 +127,13 @@ impl Formula {
         let settle = |operand: Self| {
             // Fused, an operand that is broadcast would be computed again for each repeat.
             let hoards = || cells(&shape) >= LARGE && operand.orphans() > MOST_ORPHANS;
-            let settle =
-                too_long || hoards() || cells(operand.shape()) < cells(&shape) || operand.0.value.get().is_some();
-            if settle && operand.0.operation.is_some() { operand.evaluate().map(Self::from) } else { Ok(operand) }
+            let settle = too_long || hoards() || cells(operand.shape()) < cells(&shape) || operand.layout().is_some();
+            if settle && operand.0.operation.is_some() { operand.settled() } else { Ok(operand) }
         };
         let operands = operands.into_iter().map(settle).collect::<Result<Vec<_>>>()?;
         let terms = 1 + operands.iter().map(|operand| operand.0.terms).sum::<usize>();
-        Ok(Self(Arc::new(Term { dtype, shape, operation: Some((opcode, operands)), terms, value: OnceLock::new() })))
+        let (value, remote) = (OnceLock::new(), operands.iter().any(Self::is_remote).then(OnceLock::new));
+        Ok(Self(Arc::new(Term { dtype, shape, operation: Some((opcode, operands)), terms, value, remote })))
     }
 
     fn orphans(&self) -> usize {
@@ -141,8 +149,11 @@ impl Formula {
         }
     }
 
-    /// The values, in one pass. The other clones of this formula get them too.
+    /// The values, in one pass. The other clones of this formula get them too. Those on a device are fetched.
     pub fn evaluate(self) -> Result<AnyTensor> {
+        if self.is_remote() {
+            return self.computed_remotely()?.fetch();
+        }
         if let Some(value) = self.0.value.get() {
             return Ok(value.clone());
         }

@@ -13,6 +13,8 @@ use crate::{AnyTensor, DType, with_dtype};
 macro_rules! with_node {
     ($formula:expr, $name:expr, $dtypes:tt, |$node:ident: $type:ident| $body:expr) => {{
         let formula: &Formula = $formula;
+        let fetched = formula.is_remote().then(|| formula.clone().evaluate().map(Formula::from)).transpose()?;
+        let formula = fetched.as_ref().unwrap_or(formula);
         with_dtype!(formula.dtype(), $dtypes, $type => {
             let program = Compiled::new(formula).typed::<$type>();
             let $node = Erased::new(&program);
@@ -21,7 +23,33 @@ macro_rules! with_node {
     }};
 }
 
+/// An operation along some axes that a device can do too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is a method of `Formula`")]
+pub enum Folding {
+    Reduce(ReduceKind),
+    Mean,
+    Softmax,
+    LogSumExp,
+    PositionOfExtreme { greatest: bool },
+}
+
 impl Formula {
+    /// The result of an operation along some axes, computed and left where the operands are.
+    pub fn fold(&self, folding: Folding, along: Along<'_>) -> Result<Self> {
+        if let Some(remote) = self.remote() {
+            return remote.fold(self, folding, along);
+        }
+        let result = match folding {
+            Folding::Reduce(kind) => self.reduce(kind, along),
+            Folding::Mean => self.mean(along),
+            Folding::Softmax => self.softmax(along),
+            Folding::LogSumExp => self.log_sum_exp(along),
+            Folding::PositionOfExtreme { greatest } => self.position_of_extreme(greatest, along),
+        };
+        result.map(Self::from)
+    }
+
     /// Merges the values along some axes.
     pub fn reduce(&self, kind: ReduceKind, along: Along<'_>) -> Result<AnyTensor> {
         macro_rules! run {
@@ -86,7 +114,8 @@ impl Formula {
         with_node!(&numbers, name, [I32, I64, F32, F64], |node: T| reduce::position_of_extreme(node, greatest, along))
     }
 
-    fn inexact(&self) -> Result<Self> {
+    /// Integers as `f64`, and other numbers as they are.
+    pub fn inexact(&self) -> Result<Self> {
         self.clone().cast(if self.dtype().is_integral() { DType::F64 } else { self.dtype() })
     }
 }

@@ -2,6 +2,7 @@
 
 mod adaptation;
 mod belief;
+mod device;
 mod trials;
 
 use std::fmt;
@@ -14,10 +15,12 @@ use belief::Belief;
 use semilink_algebra::{Element, Error, Result, Semiring};
 use semilink_dense::Program;
 use semilink_kernel::Context;
-use semilink_program::contract::{Problem, Schedule, advice};
+use semilink_program::contract::advice::{self, Recorded};
+use semilink_program::contract::{Problem, Schedule};
 use trials::{Guide, Trials};
 
 use crate::ScheduleCache;
+use crate::cache::Key;
 use crate::measure::settle;
 use crate::model::CostModel;
 
@@ -150,30 +153,44 @@ impl<'a> Tuner<'a> {
     /// Tunes one program. Fails if it is of another type or semiring or has an empty axis, past the memory limit, or
     /// if cancelled.
     pub fn tune<T: Element, S: Semiring<T, Output = T>>(&mut self, program: &Program<T, S>) -> Result<Tuned> {
-        Ok(self.tune_problems(&[Problem::new::<T, S>(program.description())?])?.remove(0))
+        Ok(self.tune_among(&[Problem::new::<T, S>(program.description())?], 1)?.remove(0))
     }
 
     /// Calls `work` once, and then tunes each distinct dense product, step of an einsum, convolution and linear layer
     /// that it ran on this thread without a schedule of its own. They use the results if the tuner has a cache, and that
     /// is installed.
     pub fn tune_all(&mut self, work: impl FnOnce()) -> Result<Vec<Tuned>> {
-        self.tune_problems(&advice::record(work).1)
+        self.tune_recorded(&advice::record(work).1)
     }
 
+    /// The results for the CPU, and then those for devices.
     #[doc(hidden)]
-    pub fn tune_problems(&mut self, problems: &[Problem]) -> Result<Vec<Tuned>> {
-        let (mut started, programs, mut results) = (Instant::now(), problems.len(), Vec::new());
+    pub fn tune_recorded(&mut self, Recorded { host, device }: &Recorded) -> Result<Vec<Tuned>> {
+        let programs = host.len() + device.len();
+        let mut results = self.tune_among(host, programs)?;
+        for problem in device {
+            let progress = Progress { program: results.len(), programs, trials: 0, finished: None };
+            let tuned = self.tune_on_device(&**problem, progress)?;
+            (self.progress)(Progress { trials: tuned.trials, finished: Some(&tuned), ..progress });
+            results.push(tuned);
+        }
+        Ok(results)
+    }
+
+    /// Tunes the first of so many programs.
+    fn tune_among(&mut self, problems: &[Problem], programs: usize) -> Result<Vec<Tuned>> {
+        let (mut started, mut results) = (Instant::now(), Vec::new());
         for (program, problem) in problems.iter().enumerate() {
             let progress = Progress { program, programs, trials: 0, finished: None };
             let tuned = match self.cache.as_ref().and_then(|cache| cache.get_valid(problem)) {
-                Some(cached) if self.is_content(problem, &cached) => cached,
+                Some(cached) if self.is_content(&cached, || problem.tiled_space().len()) => cached,
                 cached => Context::current().with_threads(problem.threads()).run(|| {
                     // It would take the whole share of the first program.
                     started += settle(problem.threads())?;
                     let share = |time: Duration| time.saturating_sub(started.elapsed()) / (programs - program) as u32;
                     let deadline = self.time.and_then(|time| Instant::now().checked_add(share(time)));
                     let tuned = self.search(problem, cached.map(|own| own.schedule), deadline, progress)?;
-                    self.cache.iter().for_each(|cache| cache.put(problem, &tuned));
+                    self.cache.iter().for_each(|cache| cache.put(Key::of(problem), &tuned));
                     Result::<_>::Ok(tuned)
                 })?,
             };
@@ -188,8 +205,8 @@ impl<'a> Tuner<'a> {
     }
 
     /// Whether a result from the cache will do.
-    fn is_content(&self, problem: &Problem, cached: &Tuned) -> bool {
-        let is_short = |most: usize| cached.trials < most && cached.trials < problem.tiled_space().len();
+    fn is_content(&self, cached: &Tuned, schedules: impl Fn() -> usize) -> bool {
+        let is_short = |most: usize| cached.trials < most && cached.trials < schedules();
         !self.is_forced && !self.most_trials().is_some_and(is_short)
     }
 

@@ -29,6 +29,7 @@ type Refusal = &'static str;
 pub(super) fn lower(contraction: &Contraction, schedule: Schedule, target: &Target) -> Result<Tree> {
     let mut builder = Builder::new(contraction, target);
     let built = match schedule {
+        Schedule::Device(_) => Err("it is for arrays on the GPU"),
         _ if !contraction.has_terms() => {
             builder.without_terms();
             Ok(())
