@@ -50,7 +50,7 @@ def run_products(rows: str, counts: list[int], check_only: bool) -> list[Result]
 
 
 def main() -> None:
-    known = ["grid", "product", *GROUPS, "growth", "footprint", "gpu"]
+    known = ["grid", "product", *GROUPS, "growth", "footprint", "gpu", "cluster"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Times Semilink beside its peers.")
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--rows", default="", metavar="TEXT", help="only the rows whose name contains TEXT")
@@ -77,9 +77,10 @@ def main() -> None:
             if cells:
                 tables.append([f"grid: {len(cells)} answers agree"] if options.check else grid.table(cells, threads))
                 print(*tables[-1], "", sep="\n", flush=True)
-        if group in ("growth", "footprint", "gpu") and not options.rows:
-            tables += run_child(group, [], counts[-1], options.check)
-            print(*tables[-1], "", sep="\n", flush=True)
+        if group in ("growth", "footprint", "gpu", "cluster") and not options.rows:
+            # Each worker of a cluster has one core.
+            tables += run_child(group, [], 1 if group == "cluster" else counts[-1], options.check)
+            print(*(line for table in tables for line in [*table, ""]), sep="\n", flush=True)
         if group == "product":
             results = run_products(options.rows, counts, options.check)
             found |= bool(results)

@@ -30,6 +30,7 @@ PEERS = {
     "files": ["numpy", "scipy", "polars"],
     "footprint": ["pyarrow"],
     "gpu": ["numpy"],
+    "cluster": ["dask", "distributed", "pandas", "pyarrow"],
 }
 LAYERS_SHOWN = [1, 2, 4, 8, 16, 32, 64]
 

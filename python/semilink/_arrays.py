@@ -36,11 +36,11 @@ class Array(_core.Base):
 
     def to_device(self) -> Self:
         """The array on the GPU. What is computed from it is computed there, and stays there."""
-        return FUNCTIONS["to_device"](self)  # type: ignore[no-any-return]
+        return FUNCTIONS["to_device"](self) if self.shape else self
 
     def to_host(self) -> Self:
         """The array in the CPU's memory."""
-        return FUNCTIONS["to_host"](self)  # type: ignore[no-any-return]
+        return FUNCTIONS["to_host"](self) if self.shape else self
 
     def copy(self) -> Self:
         """An array of its own with the same values. Unless it is a small slice, it is copied only on assignment."""
@@ -233,7 +233,7 @@ class Entries(Array):
         return f"{super()._summary()}, nnz={self.nnz}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _parts.restore, (_parts.PICKLE_VERSION, "entries", *_parts.Parts.of(self).for_pickle())
+        return _parts.restore, _parts.for_pickle(self)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NoReturn:
         raise TypeError(

@@ -31,6 +31,10 @@ def is_scipy_sparse(value: object) -> bool:
     return is_instance(value, "scipy.sparse", "sparray", "spmatrix")
 
 
+def is_distributed(value: object) -> bool:
+    return is_instance(value, "semilink.distributed._collections", "Collection")
+
+
 def from_ndarray(array: NDArray[Any]) -> Any:
     """A plain, aligned array of one of the language's types, or else a list."""
     if is_instance(array, "numpy.ma", "MaskedArray") and np.ma.is_masked(array):
@@ -57,6 +61,8 @@ def prepare(value: Any) -> Any:
 
     if isinstance(value, np.ndarray | np.generic):
         return from_ndarray(np.asanyarray(value))
+    if is_distributed(value):
+        return _core.foreign(value)
     if is_scipy_sparse(value):
         return _scipy.from_scipy(value)
     if _frames.is_frame(value):

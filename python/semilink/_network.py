@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
+from ._convert import is_distributed, is_instance
 
 _PICKLE_FORMAT = 1
 
@@ -42,7 +43,12 @@ class SparseNetwork:
         """The last layer's activations without their zeros, for a matrix with a row for each input or a vector for one.
 
         `fused=False` takes whole matrices through a `+.*` and a `max.+` product for each layer, which is far slower.
+        A distributed array or a `dask.array` is split by its rows, and gives a distributed array.
         """
+        if is_distributed(inputs) or is_instance(inputs, "dask.array", "Array"):
+            from .distributed._networks import by_batch
+
+            return by_batch(self, inputs, fused)
         return self._compiled.infer(inputs, fused)
 
     def live_rows(self, inputs: Any) -> list[int]:

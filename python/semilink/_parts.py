@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._functions import FUNCTIONS
 
 PICKLE_VERSION = 1
 
@@ -72,10 +73,6 @@ class Parts(NamedTuple):
         rows = () if self.is_vector else (self.rows.labels(self.row_numbers()),)
         return (*rows, self.cols.labels(self.indices), as_column(self.values))
 
-    def for_pickle(self) -> tuple[Any, ...]:
-        """Plain tuples, so that a pickle names no class of ours."""
-        return tuple(self.rows), tuple(self.cols), self.offsets, self.indices, self.values
-
 
 class Column(NamedTuple):
     """One column of a table."""
@@ -119,6 +116,17 @@ class TableParts(NamedTuple):
         return keys[rows], as_column(list(columns))[cols], cells[rows, cols].astype(dtype)
 
 
+def for_pickle(array: _core.Base) -> tuple[Any, ...]:
+    """The arguments of `restore` for a sparse or keyed array. Protocol 5 sends their buffers without a copy."""
+    *structure, values = _core.lent_parts(array)
+    # One value stands for all, and keeps its type where there are none.
+    if isinstance(values, list):
+        values = values or ("" if array.dtype == "text" else frozenset())
+    elif len(values) > 1 and values.strides == (0,):
+        values = values[0]
+    return PICKLE_VERSION, "ranked" if array._is_ranked() else "entries", *structure, values
+
+
 def restore(version: int, kind: str, *state: Any) -> Any:
     """The array that was pickled. Every pickle names this function, so it must stay here."""
     if version > PICKLE_VERSION:
@@ -128,4 +136,4 @@ def restore(version: int, kind: str, *state: Any) -> Any:
     array = state[0] if kind == "tensor" else _core.from_parts(*state)
     if array is None:
         raise ValueError("this pickle is damaged: its parts do not make an array")
-    return _core.adopt(array, False)
+    return FUNCTIONS["top"](array, array.nnz) if kind == "ranked" else _core.adopt(array, False)

@@ -10,6 +10,7 @@ use semilink_sparse::csr::{NONE, in_pieces};
 use semilink_sparse::{Addressed, Labels, Merge, Side};
 
 use crate::Key;
+use crate::text::Arena;
 
 /// The keys of an array's rows or columns, distinct and in ascending order.
 ///
@@ -74,6 +75,23 @@ impl<K: Key + ?Sized> Keys<K> {
         let mut store = K::Store::default();
         let len = keys.inspect(|key| K::store(key, &mut store)).count();
         Self::from_store(store, len)
+    }
+}
+
+#[doc(hidden)]
+impl Keys<str> {
+    /// The keys one after another, and the byte at which each starts and the last ends.
+    pub fn joined(&self) -> (&str, &[usize]) {
+        (self.store.text(), self.store.bounds())
+    }
+
+    /// The keys that are [`joined`](Self::joined) so, if they are distinct and ascend.
+    pub fn from_joined(text: String, bounds: Vec<usize>) -> Option<Self> {
+        let covers = bounds.first() == Some(&0) && bounds.last() == Some(&text.len());
+        let are_bounds = covers && bounds.is_sorted() && bounds.iter().all(|&bound| text.is_char_boundary(bound));
+        let store = are_bounds.then(|| Arena::from_parts(text, bounds))?;
+        let len = store.len();
+        (1..len).all(|i| store.compare(i - 1, &store, i).is_lt()).then(|| Self::from_store(store, len))
     }
 }
 

@@ -113,7 +113,8 @@ impl<L: Labels> GraphKernels<L> {
     ) -> Result<AnyTensor> {
         let (device, most_steps, (damping, is_weighted, tol)) =
             (&self.device, options.most_steps()?, options.settings());
-        let view = &self.view;
+        // Rounding alone changes `f32` ranks by about this much.
+        let (view, tol) = (&self.view, tol.map(|tol| if dtype == DType::F32 { tol.max(2e-7) } else { tol }));
         let (chances, is_dangling) = kept(&self.walks[usize::from(is_weighted)], || {
             device.check_type(dtype)?;
             let walk = view.edges().walk(is_weighted.then(weights).transpose()?, &view.names())?;

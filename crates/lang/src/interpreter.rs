@@ -10,7 +10,7 @@ use semilink_program::formula::BinaryKind;
 use crate::error::Span;
 use crate::functions::{self, FUNCTIONS};
 use crate::syntax::{Argument, Effect, Expr, ExprKind, Infix, Postfix, Statement, parse};
-use crate::{Error, ErrorKind, Items, Result, Value, device, ops};
+use crate::{Error, ErrorKind, Items, Result, Value, device, foreign, ops};
 
 const CONSTANTS: [(&str, f64); 3] = [("inf", f64::INFINITY), ("nan", f64::NAN), ("pi", std::f64::consts::PI)];
 
@@ -105,16 +105,25 @@ impl Interpreter {
             ExprKind::Prefix(None, operand) => self.evaluate(operand),
             ExprKind::Prefix(Some(kind), operand) => {
                 let operand = self.evaluate(operand)?;
+                if let Value::Foreign(array) = &operand {
+                    return array.clone().apply(kind.name(), &[operand], &[]);
+                }
                 self.warnings.extend(ops::doubt_about(*kind, &operand).map(|warning| warning.at(span)));
                 ops::unary(*kind, device::placed(operand)?)
             }
             ExprKind::Infix(first, rest) => self.chain(first, rest),
             ExprKind::Postfix(first, steps) => steps.iter().try_fold(self.evaluate(first)?, |value, (step, span)| {
                 let result = match step {
-                    Postfix::Transpose => ops::transpose(value),
-                    Postfix::Index(indices) => {
-                        self.evaluate_all(indices).and_then(|indices| ops::index(value, &indices))
-                    }
+                    Postfix::Transpose => match foreign::among([&value]) {
+                        Some(array) => array.apply("transpose", &[], &[("a", value)]),
+                        None => ops::transpose(value),
+                    },
+                    Postfix::Index(indices) => self.evaluate_all(indices).and_then(|indices| {
+                        match foreign::among([&value].into_iter().chain(&*indices)) {
+                            Some(array) => array.apply("[]", &[&[value], &*indices].concat(), &[]),
+                            None => ops::index(value, &indices),
+                        }
+                    }),
                 };
                 result.map_err(|error| error.at(span))
             }),
@@ -130,7 +139,7 @@ impl Interpreter {
             if matches!(infix, Infix::ElementWise(kind) if kind.is_comparison()) {
                 let holds = self.apply(*infix, std::mem::replace(&mut left, right.clone()), right, &span)?;
                 all_hold = Some(match all_hold {
-                    Some(earlier) => ops::binary(BinaryKind::And, earlier, holds)?,
+                    Some(earlier) => self.apply(Infix::ElementWise(BinaryKind::And), earlier, holds, &span)?,
                     None => holds,
                 });
             } else {
@@ -141,9 +150,13 @@ impl Interpreter {
     }
 
     fn apply(&mut self, infix: Infix, left: Value, right: Value, span: &Span) -> Result<Value> {
-        self.placed(span, |warnings| match infix {
-            Infix::ElementWise(kind) => ops::binary(kind, device::placed(left)?, device::placed(right)?),
-            Infix::Product(semiring) => ops::product(semiring, device::placed(left)?, device::placed(right)?, warnings),
+        self.placed(span, |warnings| match (infix, foreign::among([&left, &right])) {
+            (Infix::ElementWise(kind), None) => ops::binary(kind, device::placed(left)?, device::placed(right)?),
+            (Infix::Product(ring), None) => ops::product(ring, device::placed(left)?, device::placed(right)?, warnings),
+            (Infix::ElementWise(kind), Some(array)) => array.apply(kind.name(), &[left, right], &[]),
+            (Infix::Product(ring), Some(array)) => {
+                array.apply("matmul", &[], &[("a", left), ("b", right), ("semiring", Value::Text(ring.name().into()))])
+            }
         })
     }
 

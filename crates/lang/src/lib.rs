@@ -7,6 +7,7 @@
 pub mod device;
 mod error;
 pub mod files;
+mod foreign;
 pub mod functions;
 mod interpreter;
 pub mod ops;
@@ -16,6 +17,7 @@ pub mod tuning;
 mod value;
 
 pub use error::{Error, ErrorKind, Result, Source};
+pub use foreign::Foreign;
 pub use interpreter::{Interpreter, Program};
 pub use syntax::is_name;
 pub use value::{Callback, Items, Value};

@@ -13,7 +13,7 @@ use semilink_program::{AnyTensor, DType, Order, Scalar, Strided, with_dtype};
 
 use crate::device::{self, Resident};
 use crate::ops::link::Unbounded;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Foreign, Result};
 
 /// A value of the language. Cloning one never copies an array.
 #[derive(Clone)]
@@ -38,6 +38,8 @@ pub enum Value {
     Stored(Stored),
     /// A sparse or keyed array on the GPU. A tensor there is `Dense`.
     Resident(Resident),
+    /// An array on which the calling program computes.
+    Foreign(Arc<dyn Foreign>),
     /// Text.
     Text(Text),
     /// A set of text.
@@ -225,6 +227,7 @@ impl Value {
             Self::Table(_) => "a table",
             Self::Unbounded(_) => "an unbounded array",
             Self::Stored(_) => "a stored array",
+            Self::Foreign(_) => "a distributed array",
             Self::Function(_) => "a function",
             Self::Text(_) => "text",
             Self::Set(_) => "a set",
@@ -247,6 +250,7 @@ impl Value {
             }
             Self::Unbounded(_) => error.with_help(r#"select some of its keys first, as in X[:, "a"] or X[keys, keys]"#),
             Self::Stored(_) => error.with_help("fetch it with read(A), or a part of it by indexing"),
+            Self::Foreign(_) => error.with_help("fetch it with .compute()"),
             _ => error,
         }
     }

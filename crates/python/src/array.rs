@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use numpy::PyArrayDescrMethods;
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
@@ -14,7 +15,7 @@ use semilink_program::formula::{BinaryKind, UnaryKind};
 
 use crate::operators::{Side, element_wise};
 use crate::values::{Object, Opaque, to_object, to_value};
-use crate::{errors, ndarray, work};
+use crate::{blocks, errors, ndarray, work};
 
 /// The base of `semilink.Array`.
 #[pyclass(frozen, subclass, mapping, weakref, module = "semilink._core")]
@@ -46,10 +47,10 @@ pub fn wrap(py: Python<'_>, value: Value) -> PyResult<Object<'_>> {
 #[pyfunction]
 pub fn adopt<'py>(object: &Object<'py>, borrow: bool) -> PyResult<Object<'py>> {
     let (py, value) = (object.py(), to_value(object)?);
-    let adopt = || match value {
-        Value::Sparse(_) | Value::Ranked(_) if borrow => Ok(value),
-        Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_) => value.finished(),
-        _ if device::holds(&value) && !matches!(value, Value::List(_) | Value::Tuple(_)) => value.finished(),
+    let adopt = || match device::stacked(value)? {
+        value @ (Value::Sparse(_) | Value::Ranked(_)) if borrow => Ok(value),
+        value @ (Value::Sparse(_) | Value::Ranked(_) | Value::Table(_) | Value::Unbounded(_)) => value.finished(),
+        value if device::holds(&value) => value.finished(),
         dense => match dense.into_tensor()? {
             tensor if borrow => Ok(tensor.into()),
             // A small part must not keep the whole alive.
@@ -307,6 +308,21 @@ impl Base {
 
     fn __abs__<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         self.unary(py, UnaryKind::Abs)
+    }
+
+    /// Dask goes by this to keep within its memory.
+    fn __sizeof__(&self, py: Python<'_>) -> usize {
+        size_of::<Self>()
+            + match self.value(py) {
+                Value::Dense(formula) => formula
+                    .value()
+                    .map_or(0, |tensor| tensor.buffer_len() * ndarray::descriptor(py, tensor.dtype()).itemsize()),
+                other => other.as_entries().map_or(0, blocks::bytes),
+            }
+    }
+
+    fn _is_ranked(&self, py: Python<'_>) -> bool {
+        matches!(self.value(py), Value::Ranked(_))
     }
 
     fn _text(&self, py: Python<'_>) -> PyResult<String> {

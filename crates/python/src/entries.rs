@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::{PyList, PyString};
@@ -16,6 +16,7 @@ use semilink_sparse::csr::{Compressed, NONE};
 use semilink_sparse::{Labelled, Labels, Pattern, Positions};
 
 use crate::array::{Base, wrap};
+use crate::blocks::entries_of;
 use crate::values::{Object, frozen_set, to_object, to_value};
 use crate::{ndarray, work};
 
@@ -128,26 +129,76 @@ fn describe<'py>(py: Python<'py>, labels: &AnyLabels) -> PyResult<AxisParts<'py>
     Ok((kind.to_owned(), labels.side().unwrap_or(1), listed))
 }
 
+type Parts<'py> = (AxisParts<'py>, AxisParts<'py>, Object<'py>, Object<'py>, Object<'py>);
+
+fn values_of<'py>(py: Python<'py>, cells: &AnyCells) -> PyResult<Object<'py>> {
+    match cells {
+        AnyCells::Numbers(_, values) => ndarray::export(py, values),
+        AnyCells::Text(cells) => PyList::new(py, cells.values().iter().map(|text| &**text)).map(Bound::into_any),
+        AnyCells::Sets(cells) => {
+            cells.values().iter().map(|set| frozen_set(py, set)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
+        }
+    }
+}
+
 /// The two axes, the row offsets, the column numbers and the values of compressed rows.
 #[pyfunction]
-pub fn parts<'py>(
-    array: &Bound<'py, Base>,
-) -> PyResult<(AxisParts<'py>, AxisParts<'py>, Object<'py>, Object<'py>, Object<'py>)> {
-    let py = array.py();
-    let Some(array) = array.get().value(py).as_entries().cloned() else {
-        return Err(PyTypeError::new_err("expected a sparse or keyed array"));
-    };
+pub fn parts<'py>(array: &Bound<'py, Base>) -> PyResult<Parts<'py>> {
+    let (py, array) = (array.py(), entries_of(array)?);
     let pattern = work::run(py, || Ok(array.pattern().compressed()?))?;
-    let offsets = PyArray1::from_iter(py, pattern.offsets().iter().map(|&offset| offset as i64));
-    let values = match array.cells() {
-        AnyCells::Numbers(_, values) => ndarray::export(py, values)?,
-        AnyCells::Text(cells) => PyList::new(py, cells.values().iter().map(|text| &**text))?.into_any(),
-        AnyCells::Sets(cells) => {
-            cells.values().iter().map(|set| frozen_set(py, set)).collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)?
-        }
+    let offsets = PyArray1::from_iter(py, pattern.offsets().iter().map(|&offset| offset as i64)).into_any();
+    let indices = PyArray1::from_slice(py, pattern.indices()).into_any();
+    Ok((describe(py, array.rows())?, describe(py, array.cols())?, offsets, indices, values_of(py, array.cells())?))
+}
+
+/// Like [`parts`], but in the array's own memory. Text keys are their bytes, and the bounds between them.
+#[pyfunction]
+pub fn lent_parts<'py>(array: &Bound<'py, Base>) -> PyResult<Parts<'py>> {
+    let (py, array) = (array.py(), entries_of(array)?);
+    let pattern = work::run(py, || Ok(array.pattern().compressed()?))?;
+    let axis = |labels: &AnyLabels| {
+        let AnyLabels::Text(keys) = labels else { return describe(py, labels) };
+        let text = ndarray::lend(py, keys.clone(), |keys| keys.joined().0.as_bytes())?;
+        let bounds = ndarray::lend(py, keys.clone(), |keys| keys.joined().1)?;
+        Ok(("joined".to_owned(), keys.len() as u64, Some((text, bounds).into_bound_py_any(py)?)))
     };
-    let indices = PyArray1::from_slice(py, pattern.indices());
-    Ok((describe(py, array.rows())?, describe(py, array.cols())?, offsets.into_any(), indices.into_any(), values))
+    let offsets = ndarray::lend(py, pattern.clone(), Compressed::offsets)?;
+    let indices = ndarray::lend(py, pattern, Compressed::indices)?;
+    Ok((axis(array.rows())?, axis(array.cols())?, offsets, indices, values_of(py, array.cells())?))
+}
+
+/// Offsets or column numbers. Those of our own type need no check that they fit it.
+enum Numbers<T> {
+    Own(Buffer<T>),
+    Other(Value),
+}
+
+impl<T: numpy::Element + Copy> Numbers<T> {
+    fn of(list: &Object<'_>) -> PyResult<Self> {
+        let own = list.extract::<PyReadonlyArray1<'_, T>>().ok();
+        let Some(own) = own.as_ref().and_then(|own| own.as_slice().ok()) else {
+            return to_value(list).map(Self::Other);
+        };
+        work::run(list.py(), || Ok(Buffer::from_fn(own.len(), |i| own[i])?)).map(Self::Own)
+    }
+
+    fn checked(self, most: i64, narrow: impl Fn(i64) -> T) -> Result<Option<Buffer<T>>> {
+        match self {
+            Self::Own(numbers) => Ok(Some(numbers)),
+            Self::Other(list) => unsigned(list, most, narrow),
+        }
+    }
+}
+
+/// The cells of a vector, which may lie at any address if they came from a pickle.
+fn cells_of<T: numpy::Element + Copy>(list: &Object<'_>) -> PyResult<Vec<T>> {
+    Ok(list
+        .py()
+        .import("numpy")?
+        .call_method1("require", (list, list.py().None(), "A"))?
+        .extract::<PyReadonlyArray1<'_, T>>()?
+        .as_array()
+        .to_vec())
 }
 
 enum Described {
@@ -162,9 +213,17 @@ impl Described {
             ("absent", None) => Self::Whole(AnyLabels::Absent),
             ("stretchable", None) => Self::Whole(AnyLabels::Stretchable),
             ("positions", None) => Self::Whole(AnyLabels::Positions(Positions::whole(len as usize))),
-            ("positions", Some(listed)) => {
-                Self::Listed(len, listed.extract::<PyReadonlyArray1<u64>>()?.as_array().to_vec())
+            ("positions", Some(positions)) => Self::Listed(len, cells_of(&positions)?),
+            ("joined", Some(keys)) => {
+                let (text, bounds): (Object<'_>, Object<'_>) = keys.extract()?;
+                let (text, bounds) = (String::from_utf8(cells_of(&text)?).ok(), cells_of(&bounds)?);
+                let keys = text.and_then(|text| Keys::from_joined(text, bounds));
+                Self::Whole(AnyLabels::Text(keys.ok_or_else(|| PyValueError::new_err("these keys are damaged"))?))
             }
+            // An empty list does not tell its kind.
+            ("integers", _) if len == 0 => Self::Whole(AnyLabels::Integers(Keys::default())),
+            ("floats", _) if len == 0 => Self::Whole(AnyLabels::Floats(Keys::default())),
+            ("tuples", _) if len == 0 => Self::Whole(AnyLabels::Tuples(Keys::default())),
             ("integers" | "floats" | "text" | "tuples", Some(keys)) => Self::Keys(KeyList::of(&keys)?),
             _ => return Err(PyValueError::new_err(format!("there is no axis of the kind {kind:?}"))),
         })
@@ -191,16 +250,16 @@ pub fn from_parts<'py>(
     values: &Object<'py>,
 ) -> PyResult<Option<Object<'py>>> {
     let (py, rows, cols) = (values.py(), Described::of(rows)?, Described::of(cols)?);
-    let (offsets, indices, values) = (to_value(offsets)?, to_value(indices)?, to_value(values)?);
+    let (offsets, indices, values) = (Numbers::of(offsets)?, Numbers::of(indices)?, to_value(values)?);
     let array = work::run(py, || {
         let ((rows, row_places), (cols, col_places)) = (rows.labels(0)?, cols.labels(1)?);
         let count = |labels: &AnyLabels, places: &Option<Buffer<u32>>| {
             places.as_ref().map_or(labels.count(), |places| places.len())
         };
         let ascend = [&row_places, &col_places].into_iter().flatten().all(|places| places.is_sorted_by(|a, b| a < b));
-        let offsets = unsigned(offsets, i64::MAX, |offset| offset as usize)?;
+        let offsets = offsets.checked(i64::MAX, |offset| offset as usize)?;
         let pattern = offsets
-            .zip(unsigned(indices, NONE.into(), |index| index as u32)?)
+            .zip(indices.checked(NONE.into(), |index| index as u32)?)
             .and_then(|(offsets, indices)| Compressed::checked(count(&cols, &col_places), offsets, indices))
             .map(Pattern::from)
             .filter(|pattern| ascend && pattern.rows() == count(&rows, &row_places) && cols.side().is_some());

@@ -1,5 +1,6 @@
 //! The library's errors and warnings as Python's own.
 
+use std::cell::RefCell;
 use std::ffi::CString;
 
 use pyo3::exceptions::*;
@@ -67,9 +68,23 @@ fn of_system(py: Python<'_>, cause: &std::io::Error, message: String) -> PyErr {
     }
 }
 
+thread_local! {
+    /// Python's own way to catch warnings changes the whole process.
+    static WITHHELD: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// The result of `work`, and the warnings that it would have given on this thread.
+pub fn withholding_warnings<R>(work: impl FnOnce() -> R) -> (R, Vec<String>) {
+    let outer = WITHHELD.replace(Some(Vec::new()));
+    (work(), WITHHELD.replace(outer).unwrap_or_default())
+}
+
 /// `depth` counts frames up to the user's.
 pub fn warn(py: Python<'_>, warnings: &[Error], source: Option<&str>, depth: i32) -> PyResult<()> {
-    warnings.iter().try_for_each(|warning| {
-        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(report(warning, source))?, depth)
+    warnings.iter().map(|warning| report(warning, source)).try_for_each(|text| {
+        if WITHHELD.with_borrow_mut(|withheld| withheld.as_mut().map(|texts| texts.push(text.clone()))).is_some() {
+            return Ok(());
+        }
+        PyErr::warn(py, &py.get_type::<PyUserWarning>(), &CString::new(text)?, depth)
     })
 }

@@ -1,9 +1,11 @@
 //! `semilink._core`: the language's values and functions, for the package in `python/semilink`.
 
 mod array;
+mod blocks;
 mod calls;
 mod entries;
 mod errors;
+mod foreign;
 mod layer;
 mod machine;
 mod ndarray;
@@ -22,12 +24,14 @@ mod _core {
     #[pymodule_export]
     use crate::{
         array::{Base, adopt, borrow, register},
+        blocks::{LabelList, labels, places, section, without_entries},
         calls::{call, command, eval, functions},
-        entries::{from_parts, keyed, parts},
+        entries::{from_parts, keyed, lent_parts, parts},
+        foreign::foreign,
         layer::Layer,
         machine::{
-            fma_chains, get_threads, release_spare_memory, restrict_gpu, set_threads, shader_count, simd_level, stream,
-            without_cache,
+            confined, fma_chains, get_threads, release_spare_memory, restrict_gpu, set_threads, shader_count,
+            simd_level, stream, without_cache,
         },
         network::Network,
         stored::Stored,

@@ -1,5 +1,6 @@
 //! The threads that operations use, and the probes that the benchmarks time.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use pyo3::exceptions::PyValueError;
@@ -7,13 +8,27 @@ use pyo3::prelude::*;
 use semilink_kernel::{Context, Isa, probe};
 use semilink_lang::{Value, device};
 
-use crate::{values, work};
+use crate::{errors, values, work};
 
 /// Zero leaves it to the default context.
 static THREADS: AtomicUsize = AtomicUsize::new(0);
 
+thread_local! {
+    /// While a task is [`confined`], its threads.
+    static OWN_THREADS: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// Calls `task` with some threads, whatever the process has, and returns its result and the warnings that it would give.
+#[pyfunction]
+pub fn confined<'py>(threads: usize, task: &Bound<'py, PyAny>) -> PyResult<(Bound<'py, PyAny>, Vec<String>)> {
+    let outer = OWN_THREADS.replace(Some(threads));
+    let (result, warnings) = errors::withholding_warnings(|| task.call0());
+    OWN_THREADS.set(outer);
+    Ok((result?, warnings))
+}
+
 pub fn context() -> Context {
-    match THREADS.load(Ordering::Relaxed) {
+    match OWN_THREADS.get().unwrap_or_else(|| THREADS.load(Ordering::Relaxed)) {
         0 => Context::default(),
         threads => Context::default().with_threads(threads),
     }

@@ -6,8 +6,9 @@ use std::ffi::c_int;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
+use numpy::ndarray::ArrayView1;
 use numpy::npyffi::{self, NpyTypes, PY_ARRAY_API};
-use numpy::{PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyArrayDescr, PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use semilink_kernel::Buffer;
@@ -63,6 +64,24 @@ unsafe fn view<T: Copy>(array: &Bound<'_, PyUntypedArray>) -> Option<Strided<T>>
     // other threads to leave an array alone while it is read.
     let buffer = unsafe { Buffer::borrowed(start, len, array.clone().unbind()) };
     Some(Strided::new(Arc::new(buffer), layout))
+}
+
+/// Keeps memory alive for an array that was lent it.
+#[pyclass(frozen, module = "semilink._core")]
+struct Lender(#[expect(dead_code, reason = "it is only held")] Arc<dyn Send + Sync>);
+
+/// A read-only vector in the memory that `part` finds in `owner`.
+pub fn lend<O: Send + Sync + 'static, T: numpy::Element>(
+    py: Python<'_>,
+    owner: O,
+    part: fn(&O) -> &[T],
+) -> PyResult<Bound<'_, PyAny>> {
+    let owner = Arc::new(owner);
+    let lender = Bound::new(py, Lender(owner.clone()))?.into_any();
+    // SAFETY: the slice is borrowed from `owner`, which `lender` keeps alive and in its place, and never changes.
+    let array = unsafe { PyArray1::borrow_from_array(&ArrayView1::from(part(&owner)), lender) };
+    array.getattr("flags")?.setattr("writeable", false)?;
+    Ok(array.into_any())
 }
 
 /// A read-only array in the memory of `tensor`.

@@ -49,7 +49,7 @@ impl Base {
     ) -> PyResult<Object<'py>> {
         let py = other.py();
         match values::known(other, 0)? {
-            None | Some(Value::None) => Ok(py.NotImplemented().into_bound(py)),
+            None | Some(Value::None | Value::Foreign(_)) => Ok(py.NotImplemented().into_bound(py)),
             Some(other) => apply(if side == Side::Left { [self.value(py), other] } else { [other, self.value(py)] }),
         }
     }

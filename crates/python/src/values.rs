@@ -14,7 +14,7 @@ use semilink_program::{C128, Scalar};
 
 use crate::array::{Base, wrap};
 use crate::stored::Stored;
-use crate::{errors, ndarray, work};
+use crate::{errors, foreign, ndarray, work};
 
 /// Any Python object.
 pub type Object<'py> = Bound<'py, PyAny>;
@@ -31,8 +31,23 @@ impl Opaque {
             Value::Regex(regex) => format!("regex({:?})", regex.as_str()),
             Value::Positions(_) => "position(...)".to_owned(),
             Value::Function(_) => "<a function>".to_owned(),
-            _ => "<the memory of a tensor>".to_owned(),
+            _ => "<the memory of an array>".to_owned(),
         }
+    }
+
+    /// The function that made this selector and its text, unless it was not made of one.
+    fn recipe(&self) -> Option<(&'static str, &str)> {
+        match &self.0 {
+            Value::Prefix(text) => Some(("prefix", text)),
+            Value::Regex(regex) => Some(("regex", regex.as_str())),
+            _ => None,
+        }
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, (&str,))> {
+        let refusal = || PyTypeError::new_err(format!("{} cannot be pickled", self.__repr__()));
+        let (function, text) = self.recipe().ok_or_else(refusal)?;
+        Ok((py.import("semilink")?.getattr(function)?, (text,)))
     }
 }
 
@@ -154,6 +169,7 @@ pub fn to_object(py: Python<'_>, value: Value) -> PyResult<Bound<'_, PyAny>> {
             wrap(py, value)
         }
         Value::Stored(array) => Stored(array).into_bound_py_any(py),
+        Value::Foreign(array) => foreign::collection_of(py, &*array),
         Value::Text(text) => (*text).into_bound_py_any(py),
         Value::Set(set) => frozen_set(py, &set),
         Value::List(items) => objects(&items)?.into_bound_py_any(py),

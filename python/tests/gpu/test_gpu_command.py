@@ -28,6 +28,12 @@ def test_a_fallback_is_told_once(binding, monkeypatch):
     assert (ran.returncode, ran.stdout, ran.stderr.count("so it runs on the CPU")) == (0, "18.0\n", 1)
 
 
+def test_a_fallback_is_told_for_an_array_that_no_variable_holds():
+    ran = command("eval", 'sort(ones(2, "float32"))', "--device", "gpu")
+    assert ran.returncode == 1
+    assert "`sort` has no kernel for the GPU" in ran.stderr
+
+
 def test_info_lists_the_adapters():
     assert json.loads(command("info", "--format", "json").stdout)["adapters"] == sl.adapters()
     for adapter, line in zip(sl.adapters(), command("info").stdout.splitlines()[1:], strict=True):

@@ -141,6 +141,12 @@ def test_softmax(dtype):
         check(f"logsumexp(a, axis={axis})", ulps=16, a=a)
 
 
+def test_a_variance_without_float64_survives_the_rounding_of_its_mean(restricted):
+    restricted(is_narrow=True)
+    a = np.array([2**23, 2**23 + 1] * 50, "float32")
+    assert sl.var(sl.to_device(a)) == 0.25
+
+
 def test_a_variance_is_not_hurt_by_an_offset():
     need("float64")
     a = np.random.default_rng(6).standard_normal((37, 301)).astype("float32") + np.float32(1e4)

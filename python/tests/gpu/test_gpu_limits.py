@@ -98,6 +98,42 @@ def test_an_operation_without_a_kernel_runs_on_the_cpu_and_says_so_once(monkeypa
     assert [result.triples()[2].tolist() for result in results[3:]] == [[4, 6], [6, 6], [-2, -3]]
 
 
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda there, here: sl.matmul(here, here, onto=there),
+        lambda there, here: sl.matmul(here, here, mask=there),
+        lambda there, here: sl.transpose([there, there]),
+        lambda there, here: sl.eval("-[a, a]", a=there),
+        lambda there, here: sl.array([there, here]),
+    ],
+)
+def test_no_fallback_is_silent(work):
+    here = sl.array(np.ones((2, 2), "float32"))
+    with pytest.raises(ValueError, match="has no kernel for the GPU"):
+        work(here.to_device(), here)
+
+
+def test_a_layer_runs_where_its_weights_are():
+    weights = np.arange(4, dtype="float32").reshape(2, 2)
+    outputs = sl.Linear(sl.to_device(weights))(weights)
+    assert (outputs.device, outputs.tolist()) == ("gpu", (weights @ weights.T).tolist())
+
+
+def test_a_sparse_product_refuses_other_ranks_as_on_the_cpu():
+    matrix, stack = sl.coo([0, 1], [1, 0], np.ones(2, "float32")), np.ones((2, 2, 2), "float32")
+    messages = []
+    for left in matrix, matrix.to_device():
+        with pytest.raises(ValueError) as refusal:
+            left @ stack
+        messages.append(str(refusal.value))
+    assert messages[0] == messages[1]
+
+
+def test_a_tensor_without_axes_stays_a_tensor():
+    assert type(sl.array(np.float32(2)).to_device().to_host()) is sl.Tensor
+
+
 def test_an_array_says_where_it_is(tmp_path):
     for host in sl.array(np.ones((2, 2), "float32")), sl.assoc(["a"], ["b"], [1]):
         there = host.to_device()

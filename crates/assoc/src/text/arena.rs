@@ -19,7 +19,7 @@ impl Default for Arena {
 }
 
 impl Arena {
-    pub(super) fn from_parts(text: String, bounds: Vec<usize>) -> Self {
+    pub(crate) fn from_parts(text: String, bounds: Vec<usize>) -> Self {
         Self { text, bounds }
     }
 
@@ -36,6 +36,10 @@ impl Arena {
     /// All of them, one after another.
     pub(crate) fn text(&self) -> &str {
         &self.text
+    }
+
+    pub(crate) fn bounds(&self) -> &[usize] {
+        &self.bounds
     }
 
     #[inline]

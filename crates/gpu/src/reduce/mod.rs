@@ -78,8 +78,13 @@ pub fn variance(formula: &Formula, correction: f64, root: bool, along: Along<'_>
     let cells = |formula: &Formula| formula.shape().iter().product::<usize>() as f64;
     let count = cells(&values) / cells(&means);
     let divisor = Scalar::F64(if count == 0.0 { f64::NAN } else { (count - correction).max(0.0) });
-    let (divisor, distances) =
+    let (divisor, mut distances) =
         (Formula::from(divisor).cast(values.dtype())?, values.binary(BinaryKind::Subtract, means)?);
+    if distances.dtype() == DType::F32 {
+        // The rounding of the mean may be as large as the spread.
+        let drift = distances.fold(Folding::Mean, Along { keep_dims: true, ..along })?;
+        distances = distances.binary(BinaryKind::Subtract, drift)?;
+    }
     let sums =
         distances.clone().binary(BinaryKind::Multiply, distances)?.fold(Folding::Reduce(ReduceKind::Sum), along)?;
     let variances = sums.binary(BinaryKind::Divide, divisor)?;

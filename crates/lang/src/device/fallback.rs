@@ -36,6 +36,14 @@ pub fn take_warnings() -> Vec<Error> {
     pending.drain(..).map(Error::bad_value).collect()
 }
 
+/// A list of tensors as one, if any is on the GPU. Any other value stays as it is.
+pub fn stacked(value: Value) -> Result<Value> {
+    if !matches!(&value, Value::List(items) | Value::Tuple(items) if items.has_remote()) {
+        return Ok(value);
+    }
+    on_host("stacking a list", vec![value], |mut list| list.remove(0).into_tensor().map(Value::from))
+}
+
 /// Runs an operation on copies of its operands, and takes its result back to the GPU.
 #[cold]
 pub(crate) fn on_host(

@@ -10,8 +10,8 @@ mod resident;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-pub use fallback::take_warnings;
 pub(crate) use fallback::{announce, on_host};
+pub use fallback::{stacked, take_warnings};
 pub(crate) use product::{operands, product};
 pub use resident::Resident;
 pub use semilink_gpu::{Adapter, AdapterKind, Device, Restrictions, adapters, why_none};
@@ -105,6 +105,11 @@ fn real_type(value: &Value) -> Option<DType> {
         _ => None,
     };
     dtype.filter(|&dtype| dtype != DType::C128)
+}
+
+/// Whether it is an array, and the GPU is preferred for such.
+pub(crate) fn belongs(value: &Value) -> bool {
+    is_preferred() && real_type(value).is_some()
 }
 
 /// An array on the GPU if that can hold it, and any other value as it is.

@@ -58,7 +58,9 @@ pub(crate) fn product(
     warnings: &mut Vec<crate::Error>,
 ) -> Result<Value> {
     let are_tensors = pair.each_ref().map(is_real_tensor);
-    let matrix = (0..2).find(|&side| are_tensors[1 - side] && as_matrix(&pair[side]).is_some());
+    let is_flat = |dense: &Value| dense.clone().into_formula().is_ok_and(|dense| matches!(dense.shape().len(), 1 | 2));
+    let matrix =
+        (0..2).find(|&side| as_matrix(&pair[side]).is_some() && are_tensors[1 - side] && is_flat(&pair[1 - side]));
     match (ring(kind).filter(|_| update.is_plain()), matrix) {
         (Some(_), _) if are_tensors == [true; 2] => {
             let [left, right] = pair.map(Value::into_formula);

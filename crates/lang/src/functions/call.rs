@@ -3,7 +3,7 @@
 use semilink_io::closest;
 
 use super::Function;
-use crate::{Error, ErrorKind, Result, Value, device};
+use crate::{Error, ErrorKind, Result, Value, device, foreign};
 
 /// The arguments of one call.
 pub struct Call<'a> {
@@ -72,6 +72,10 @@ impl Call<'_> {
         let mut pairs = self.function.parameters.iter().zip(&self.values).filter(|(parameter, _)| !parameter.variadic);
         if let Some((missing, _)) = pairs.find(|(parameter, value)| parameter.default.is_none() && value.is_none()) {
             return Err(self.misuse(format!("`{}` needs the argument `{}`", self.function.name, missing.name)));
+        }
+        if let Some(array) = foreign::among(self.values.iter().flatten().chain(&self.rest)) {
+            let named = self.arguments().filter(|(name, _)| *name != "*").map(|(name, value)| (name, value.clone()));
+            return array.apply(self.function.name, &self.rest, &Vec::from_iter(named));
         }
         let (run, is_placed) = (self.function.run, self.values.iter().flatten().chain(&self.rest).any(device::holds));
         let result = if is_placed || device::is_preferred() { self.run_placed(run) } else { run(&mut self) };

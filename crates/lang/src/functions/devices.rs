@@ -81,7 +81,8 @@ impl Call<'_> {
     /// Runs a function that has an argument on the GPU, or for which that is preferred.
     #[cold]
     pub(super) fn run_placed(&mut self, run: fn(&mut Call<'_>) -> Result<Value>) -> Result<Value> {
-        let (name, support) = (self.name().to_owned(), support(self.name()));
+        let (name, is_updating) = (self.name().to_owned(), self.has("mask") || self.has("onto"));
+        let support = if is_updating { Support::None } else { support(&name) };
         match support {
             Support::Indifferent => return run(self),
             Support::Fetches | Support::None => {}
@@ -103,7 +104,7 @@ impl Call<'_> {
         if has_kernel {
             return run(self);
         }
-        let was_there = self.arguments().any(|(_, value)| device::holds(value));
+        let was_there = self.arguments().any(|(_, value)| device::holds(value) || device::belongs(value));
         self.change_arguments(|_, value| device::to_host(value))?;
         let result = run(self)?;
         if support == Support::Fetches || !was_there {

@@ -17,7 +17,7 @@ pub fn unary(kind: UnaryKind, operand: Value) -> Result<Value> {
     if let Value::Resident(_) = operand {
         return device::on_host(kind, vec![operand], |mut operands| unary(kind, operands.remove(0)));
     }
-    map_values(operand, kind, |values| values.unary(kind))
+    map_values(device::stacked(operand)?, kind, |values| values.unary(kind))
 }
 
 /// A warning if `kind` of the operand is probably not what was meant.

@@ -23,7 +23,7 @@ pub fn transpose(value: Value) -> Result<Value> {
         Value::Unbounded(array) => array.transpose(),
         Value::Stored(array) => Ok(Value::Stored(array.transpose())),
         Value::Resident(array) => array.transpose().map(Value::Resident),
-        dense => Ok(Value::Dense(dense.into_formula()?.viewed(|layout| Ok(layout.transposed()))?)),
+        dense => Ok(Value::Dense(device::stacked(dense)?.into_formula()?.viewed(|layout| Ok(layout.transposed()))?)),
     }
 }
 

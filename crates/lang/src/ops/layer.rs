@@ -101,24 +101,28 @@ pub struct Layer {
     schedule: Option<Schedule>,
     single: OnceLock<Box<dyn Packed>>,
     double: OnceLock<Box<dyn Packed>>,
+    /// Where the weights were given, unless on the host.
+    home: Option<Device>,
     on_device: OnceLock<Parameters>,
 }
 
 impl Layer {
     pub(crate) fn new(mut parameters: Parameters, schedule: Option<Schedule>) -> Result<Self> {
+        let home = Device::of(&parameters.weights).or(parameters.bias.as_ref().and_then(Device::of)).cloned();
         for tensor in [&mut parameters.weights].into_iter().chain(&mut parameters.bias) {
             let packed = tensor.clone().evaluate()?.to_packed(Order::RowMajor)?;
             *tensor = if packed.is_borrowed() { packed.copied()? } else { packed }.into();
         }
         let (single, double, on_device) = Default::default();
-        let layer = Self { parameters, schedule, single, double, on_device };
+        let layer = Self { parameters, schedule, single, double, home, on_device };
         layer.in_type_for([None; 2])?;
         Ok(layer)
     }
 
     /// The same layer under the schedule with this text, or under each shape's default.
     pub fn with_schedule(&self, schedule: Option<&str>) -> Result<Self> {
-        Self::new(self.parameters.clone(), schedule.map(str::parse).transpose()?)
+        let layer = Self::new(self.parameters.clone(), schedule.map(str::parse).transpose()?)?;
+        Ok(Self { home: self.home.clone(), ..layer })
     }
 
     /// The weights and the bias.
@@ -132,7 +136,7 @@ impl Layer {
         let residual = (!matches!(residual, Value::None)).then(|| residual.into_formula()).transpose()?;
         let inputs = inputs.into_formula()?;
         let (layer, dtype) = self.in_type_for([Some(&inputs), residual.as_ref()])?;
-        let device = Device::of(&inputs).or(residual.as_ref().and_then(Device::of)).cloned();
+        let device = Device::of(&inputs).or(residual.as_ref().and_then(Device::of)).or(self.home.as_ref()).cloned();
         let inputs = working_values(self.parameters.semiring, inputs, dtype)?;
         if let Some(device) = device {
             return kept(&self.on_device, || self.copied_to(&device))?.apply(&inputs, residual.as_ref());
