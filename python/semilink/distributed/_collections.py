@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import warnings
 from collections.abc import Callable, Mapping, Sequence
@@ -72,11 +73,15 @@ class Collection(DaskMethodsMixin):
             [Node(key, {key: graph[key]} if isinstance(graph[key], Future) else graph) for key in keys]
         )
 
+    def compute(self, **options: Any) -> Any:
+        """Computes it, and brings it here."""
+        return dask.compute(self, traverse=False, **options)[0]
+
     def persist(self, **options: Any) -> Self:
         """Starts to compute it, and keeps the result on the cluster."""
         if "scheduler" not in options and dask.config.get("scheduler", None) is None:
             _tasks.client()
-        return super().persist(**options)  # type: ignore[no-any-return]
+        return dask.persist(self, traverse=False, **options)[0]  # type: ignore[no-any-return]
 
     __add__, __radd__ = _infix("+"), _infix("+", True)
     __sub__, __rsub__ = _infix("-"), _infix("-", True)
@@ -118,11 +123,12 @@ def _only(results: Sequence[Any]) -> Any:
 class Scalar(Collection):
     """A single value that is yet to be computed, such as a total. `int`, `float` and `bool` compute it too."""
 
-    __slots__ = ("_dtype", "_node")
+    __slots__ = ("_dtype", "_is_literal", "_node")
     __module__ = "semilink.distributed"
 
-    def __init__(self, node: Node, dtype: Any) -> None:
-        self._node, self._dtype = node, dtype
+    def __init__(self, node: Node, dtype: Any, is_literal: bool = False) -> None:
+        # A literal, as `nnz` gives, takes the type of the array that it meets.
+        self._node, self._dtype, self._is_literal = node, dtype, is_literal
 
     @property
     def dtype(self) -> Any:
@@ -133,15 +139,15 @@ class Scalar(Collection):
         return [self._node]
 
     def _with_nodes(self, nodes: list[Node]) -> Self:
-        return type(self)(nodes[0], self._dtype)
+        return type(self)(nodes[0], self._dtype, self._is_literal)
 
     def __dask_postcompute__(self) -> tuple[Callable[..., Any], tuple[()]]:
         return _only, ()
 
     def _operand(self) -> Node:
         """It with its type, which a Python number lacks."""
-        is_number = isinstance(self._dtype, np.dtype)
-        return _tasks.Step("typed")(self._dtype.type, self._node) if is_number else self._node
+        is_typed = isinstance(self._dtype, np.dtype) and not self._is_literal
+        return _tasks.Step("typed")(self._dtype.type, self._node) if is_typed else self._node
 
     def __repr__(self) -> str:
         return f"distributed.Scalar(dtype={self._dtype})"
@@ -156,8 +162,18 @@ class Scalar(Collection):
         return float(self.compute())
 
 
-def _joined(blocks: Sequence[Entries]) -> Any:
-    return _tasks.run(_blocks.merged, "first", *blocks)
+def _joined(*blocks: Entries) -> Any:
+    # In one process, a single block would be the very object that the cluster keeps.
+    return copy.copy(_tasks.run(_blocks.merged, "first", *blocks))
+
+
+def _finished(blocks: Sequence[Entries]) -> Any:
+    return _joined(*blocks)
+
+
+def _on_copy(function: Callable[[Any], Any], block: Entries) -> Any:
+    """The copy shares its memory until it is assigned to."""
+    return function(copy.copy(block))
 
 
 class Array(Collection):
@@ -233,15 +249,18 @@ class Array(Collection):
 
         It is first called on a block without entries, for the result's type.
         """
-        empty = _tasks.run(function, self._empty)
+        empty = _tasks.run(_on_copy, function, self._empty)
         if not isinstance(empty, Entries) or (_blocks.kinds(empty), empty.shape) != (self._kinds, self._empty.shape):
             raise TypeError("the function must give a sparse or keyed array with the axes of the one that it is given")
         step = _tasks.Step("map")
-        return Array(empty, self._splits, {place: step(function, block) for place, block in self._blocks.items()})
+        return Array(
+            empty, self._splits, {place: step(_on_copy, function, block) for place, block in self._blocks.items()}
+        )
 
     def to_delayed(self) -> dict[tuple[int, ...], Delayed]:
         """Each block that may have entries, under its band on each axis."""
-        return {place: Delayed(node.key, _tasks.graph_of([node])) for place, node in self._blocks.items()}
+        copies = self.map_blocks(copy.copy)._blocks
+        return {place: Delayed(node.key, _tasks.graph_of([node])) for place, node in copies.items()}
 
     def _block(self, place: Place) -> Node:
         return self._blocks.get(place, self._filler)
@@ -256,7 +275,10 @@ class Array(Collection):
         return type(self)(self._empty, self._splits, dict(zip(self._blocks, nodes, strict=False)))
 
     def __dask_postcompute__(self) -> tuple[Callable[..., Any], tuple[()]]:
-        return _joined, ()
+        return _finished, ()
+
+    def _whole(self) -> Node:
+        return _tasks.Step("merge")(_joined, *self._nodes())
 
     def __repr__(self) -> str:
         sides = (kind if self._has_keys(i) else str(self._empty.shape[i]) for i, kind in enumerate(self._kinds))

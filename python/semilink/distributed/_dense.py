@@ -137,6 +137,8 @@ def _with_chunks(function: Callable[..., Any], arguments: Sequence[Any], slots: 
 
 
 def element_wise(label: str, function: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    # As a chunk, a literal would have a type of its own.
+    arguments = [each.compute() if isinstance(each, Scalar) and each._is_literal else each for each in arguments]
     slots = [slot for slot, each in enumerate(arguments) if is_dense(each) or isinstance(each, Scalar)]
     operands = [
         _from_chunks({(): each._operand()}, (), each.dtype) if isinstance(each, Scalar) else as_dask(each)
@@ -186,4 +188,7 @@ def index(a: Any, *indices: Any) -> Any:
     if not all(each is None or each is ... or type(each) in (int, slice) for each in indices):
         raise TypeError("on a cluster, a tensor takes only positions and slices as indices")
     part = a[indices]
+    # Dask takes a backward slice from before the start to be from the end.
+    shape = np.broadcast_to(False, a.shape)[indices].shape
+    part = part if part.shape == shape else da.empty(shape, dtype=a.dtype)
     return part if part.ndim else as_scalar(part)

@@ -65,7 +65,8 @@ def apply(name: str, positional: Sequence[Any], named: Mapping[str, Any]) -> Any
     example = run(function, *examples)
     dtype = example.dtype if isinstance(example, Tensor) else dtype_of(example)
     operands = [each._operand() if isinstance(each, Scalar) else each for each in arguments]
-    return Scalar(Step(label)(function, *operands), dtype)
+    is_literal = isinstance(example, int | float | complex)
+    return Scalar(Step(label)(function, *operands), dtype, is_literal)
 
 
 def dtype_of(value: Any) -> Any:
@@ -75,26 +76,46 @@ def dtype_of(value: Any) -> Any:
 
 
 def _is_typed_number(argument: Any) -> bool:
-    return isinstance(argument, Scalar | Tensor) and isinstance(argument.dtype, np.dtype)
+    is_typed = isinstance(argument, Tensor) or (isinstance(argument, Scalar) and not argument._is_literal)
+    return is_typed and isinstance(argument.dtype, np.dtype)
 
 
 def _example(argument: Any) -> Any:
     """What stands for an argument while the result's type is found."""
-    if isinstance(argument, Scalar):
-        return (
-            argument.dtype.type(1) if _is_typed_number(argument) else "1" if argument.dtype == "text" else frozenset()
-        )
-    return argument._empty if isinstance(argument, Array) else argument
+    if not isinstance(argument, Scalar):
+        return argument._empty if isinstance(argument, Array) else argument
+    one = one_of(argument.dtype)
+    return one.item() if argument._is_literal else one
+
+
+def one_of(dtype: Any) -> Any:
+    return {"text": "1", "set": frozenset()}[dtype] if isinstance(dtype, str) else dtype.type(1)
+
+
+def _as_entries(role: str, argument: Any, shape: tuple[int, ...]) -> Any:
+    """A tensor with a cell for each of the result's, as something that is cut into blocks. Each would get all of it."""
+    if not isinstance(argument, Tensor) or argument.shape != shape:
+        return argument
+    if role == "mask":
+        return FUNCTIONS["sparse"](argument)
+    return FUNCTIONS["coo"](*np.indices(shape).reshape(len(shape), -1), values=np.ravel(argument), shape=shape)
+
+
+def _with_arrays(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {role: as_array(each) if isinstance(each, Entries) else each for role, each in arguments.items()}
 
 
 def combine(label: str, function: Callable[..., Any], arguments: dict[str, Any], needed: Sequence[str]) -> Array:
     """`function` of the arguments in order, block by block. The result has none where one that is `needed` has none."""
     if any(_dense.is_dask_array(each) for each in arguments.values()):
         raise TypeError("this takes no dask.array beside a sparse or keyed one: use sparse(x), or x.compute()")
-    arrays = {role: as_array(each) for role, each in arguments.items() if isinstance(each, Array | Entries)}
-    empty = run(function, *map(_example, (arguments | arrays).values()))
-    if not isinstance(empty, Entries):
-        raise TypeError("the result would be a tensor: make the distributed operand one, with dense(a)")
+    example = run(function, *map(_example, _with_arrays(arguments).values()))
+    if isinstance(example, Entries):
+        arguments = _with_arrays({role: _as_entries(role, each, example.shape) for role, each in arguments.items()})
+        example = run(function, *map(_example, arguments.values()))
+    if not isinstance(example, Entries) or example.nnz:
+        raise TypeError("the result would have every cell: make the distributed operand a tensor, with dense(a)")
+    empty, arrays = example, {role: each for role, each in arguments.items() if isinstance(each, Array)}
 
     grid = tuple(_splits.common(each.splits[axis] for each in arrays.values()) for axis in range(empty.ndim))
     result = Array(empty, grid, {})

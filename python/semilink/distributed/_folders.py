@@ -47,6 +47,8 @@ def _check_replaceable(folder: Path) -> None:
 
 def _begin(folder: Path, draft: Path, empty: Any) -> None:
     _check_replaceable(folder)
+    if not folder.parent.is_dir():
+        raise FileNotFoundError(f"there is no folder {folder.parent}")
     draft.mkdir(exist_ok=True)
     # Without its blocks, it tells a reader that the folder is unfinished.
     (draft / MANIFEST).write_text(json.dumps({"version": VERSION}))
@@ -94,6 +96,8 @@ def write(path: Any, a: Any, format: str | None = None) -> None:
             'a distributed array is written as a folder of Parquet files: say format="parquet" to keep this name, '
             "or compute() it first for another format"
         )
+    if folder == Path.cwd():
+        raise ValueError("the working folder cannot be replaced: name a new one in it")
     draft = folder.with_name(f".{folder.name}.{uuid.uuid4().hex}.draft")
     try:
         _tasks.fetch(step(_begin, folder, draft, a._empty))
@@ -115,6 +119,10 @@ def check_whole(folder: Path) -> Any:
     if missing := set(map(_part, manifest["blocks"])) - set(os.listdir(folder)):
         raise FileNotFoundError(f"{folder} has lost {min(missing)}")
     return manifest
+
+
+def files(folder: Path) -> list[Path]:
+    return [folder / name for name in list(map(_part, check_whole(folder)["blocks"])) or [_EMPTY]]
 
 
 def _open(folder: Path) -> tuple[Any, Any, dict[tuple[int, ...], tuple[Path, Any]]]:

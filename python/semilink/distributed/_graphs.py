@@ -10,7 +10,7 @@ from .._construct import assoc
 from .._functions import FUNCTIONS
 from . import _blocks, _splits, _tasks
 from ._collections import Array
-from ._element_wise import combine
+from ._element_wise import combine, one_of
 from ._layout import as_array, places, regridded, settled
 from ._tasks import Step, run
 
@@ -86,6 +86,8 @@ def _distribution(name: str, graph: Array, weights: Any, vertices: Array) -> Arr
         weights = assoc(list(weights), None, list(weights.values()))
     elif not graph._has_keys(0) and isinstance(weights, list | tuple | Tensor):
         weights = FUNCTIONS["coo"](range(len(weights)), values=weights)
+    elif isinstance(weights, list) and len(set(weights)) < len(weights):
+        raise ValueError(f"{name} has a vertex more than once: to give vertices weights, use a keyed vector")
     marks = _marked(graph, weights)
     _check_known(marks, vertices)
     weights = _astype(as_array(weights) if isinstance(weights, Array | Entries) else marks, "float64")
@@ -116,7 +118,7 @@ def pagerank(
 ) -> Array:
     graph = _square(a).persist()
     # For its errors.
-    FUNCTIONS["pagerank"](FUNCTIONS["coo"]([0], [0], _one_value(graph)), damping, weighted, tol, iterations)
+    FUNCTIONS["pagerank"](FUNCTIONS["coo"]([0], [0], one_of(graph.dtype)), damping, weighted, tol, iterations)
     everyone = settled(_vertices(graph, vertices))
     weights = (graph if weighted else _pattern(graph)).map_blocks(_checked_weights)
     strengths = _sum(weights, axis=1)
@@ -140,10 +142,6 @@ def pagerank(
     if damping == 1 and iterations is None and even.npartitions:
         raise ValueError("the ranks did not settle: give a damping below 1, or a number of iterations")
     return ranks
-
-
-def _one_value(graph: Array) -> Any:
-    return {"text": "", "set": frozenset()}[graph.dtype] if isinstance(graph.dtype, str) else graph.dtype.type(1)
 
 
 def _stepped(damping: float, walked: Any, stuck: Any, escapes: Any, jumps: Any) -> Any:

@@ -110,7 +110,8 @@ def as_array(array: Any) -> Array:
     if isinstance(array, Array):
         return array
     if not isinstance(array, Entries):
-        raise TypeError(f"expected a sparse or keyed array, but got {type(array).__name__}")
+        given = "a tensor" if hasattr(array, "shape") else type(array).__name__
+        raise TypeError(f"on a cluster this takes a sparse or keyed array, not {given}")
     if sys.getsizeof(array) > _MOST_BYTES:
         return distribute(array, None)
     blocks = {(0,) * array.ndim: _tasks.constant(array.copy())} if array.nnz else {}

@@ -93,6 +93,7 @@ def matmul(a: Any, b: Any, semiring: str = "+.*", mask: Any = None, complement: 
         if mask is not None or update:
             raise TypeError("on a cluster, a product with a tensor takes no mask or destination")
         return _with_dense(a, b, semiring)
+    mask = _dense.to_sparse(mask) if _dense.is_dense(mask) else mask
     a, b, mask = as_array(a), as_array(b), None if mask is None else as_array(mask)
     if update.get("onto") is None:
         # For its errors.

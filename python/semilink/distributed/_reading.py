@@ -1,7 +1,6 @@
 """Reading many files as one array."""
 
 import functools
-import glob
 import os
 import sys
 import warnings
@@ -17,7 +16,7 @@ import numpy as np
 from .. import _core
 from .._arrays import Entries, Sparse
 from .._functions import FUNCTIONS
-from . import _blocks, _folders, _layout, _tasks
+from . import _blocks, _folders, _layout, _listing, _tasks
 from ._blocks import RepeatedError, Summary
 from ._collections import Array, from_pieces
 from ._splits import Bounds
@@ -37,29 +36,6 @@ class Piece:
         return sys.getsizeof(self.entries)
 
 
-def _files_in(folder: str) -> Iterable[str]:
-    for root, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] not in "._")
-        yield from (os.path.join(root, name) for name in sorted(names) if name[0] not in "._")
-
-
-def _list(patterns: Sequence[str]) -> Path | list[tuple[str, int]]:
-    """A folder that we wrote, or else the files and their sizes."""
-    if len(patterns) == 1 and os.path.isfile(os.path.join(patterns[0], _folders.MANIFEST)):
-        return Path(patterns[0])
-    files: list[str] = []
-    for pattern in patterns:
-        found = [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
-        own = [file for path in found for file in (_files_in(path) if os.path.isdir(path) else [path])]
-        if not own:
-            raise FileNotFoundError(f"no file matches {pattern}")
-        files += dict.fromkeys(own)
-    for folder in {os.path.dirname(file) for file in files}:
-        if os.path.isfile(os.path.join(folder, _folders.MANIFEST)):
-            _folders.check_whole(Path(folder))
-    return [(file, os.path.getsize(file)) for file in files]
-
-
 def _grouped(files: Sequence[tuple[str, int]]) -> list[list[str]]:
     """Small files share a task, as long as that leaves two for each thread."""
     threads, most = _layout.capacity()
@@ -75,9 +51,10 @@ def _grouped(files: Sequence[tuple[str, int]]) -> list[list[str]]:
 
 def _rule(options: dict[str, Any]) -> str:
     """How an entry that is in several files is merged, as it would be in one."""
-    if options.get("col") is not None and options.get("value") is None:
-        return "sum"
-    return options.get("duplicates") or ("|" if options.get("dtype") in ("set", set) else "unique")
+    is_counted = "col" in options and "value" not in options
+    return options.get("duplicates") or (
+        "sum" if is_counted else "|" if options.get("dtype") in ("set", set) else "unique"
+    )
 
 
 def _common(named: Sequence[tuple[str, Entries, int]]) -> Any:
@@ -89,17 +66,22 @@ def _common(named: Sequence[tuple[str, Entries, int]]) -> Any:
         if _blocks.kinds(array) != kinds:
             own, other = (" and ".join(each) for each in (_blocks.kinds(array), kinds))
             raise ValueError(f"{path} is indexed by {own}, but {first_path} by {other}: keys= chooses a type")
-        if array.dtype != dtype and (isinstance(array.dtype, str) or isinstance(dtype, str)):
+        if array.dtype != dtype and any(str(each) in ("text", "set", "bool") for each in (array.dtype, dtype)):
             raise ValueError(f"{path} has values of {array.dtype}, but {first_path} of {dtype}: dtype= chooses a type")
         dtype = dtype if isinstance(dtype, str) else np.promote_types(dtype, array.dtype)  # type: ignore[arg-type]
     shapes = [array.shape for _, array, _ in named if array.ndim == first.ndim]
-    return _conformed(first, dtype, tuple(map(max, zip(*shapes, strict=True))))
+    return _conformed(first_path, first, dtype, tuple(map(max, zip(*shapes, strict=True))))
 
 
-def _conformed(array: Any, dtype: Any, shape: tuple[int, ...]) -> Any:
+def _conformed(path: str, array: Any, dtype: Any, shape: tuple[int, ...]) -> Any:
     if isinstance(array, Sparse) and array.shape != shape:
         *positions, values = array.triples()
         array = FUNCTIONS["coo"](*positions, values=values, shape=shape)
+    if array.dtype == "int64" != dtype:
+        values = array.triples()[-1]
+        large = values[(values > 2**53) | (values < -(2**53))].tolist()
+        if inexact := [value for value in large if float(value) != value]:
+            raise ValueError(f"{inexact[0]}, in or beside {path}, is not exact as a float64, which other files need")
     return array if array.dtype == dtype else FUNCTIONS["astype"](array, dtype)
 
 
@@ -110,11 +92,21 @@ def _read_file(path: str, options: dict[str, Any]) -> tuple[Any, list[str]]:
     return array, said
 
 
-def _read_group(paths: Sequence[str], options: dict[str, Any]) -> Piece:
+def _numbers_its_records(path: str, array: Any, options: dict[str, Any]) -> bool:
+    """Whether its rows may be those of a table without keys, which every file would number from 0."""
+    is_stored_array = not {"dtype", "duplicates"} & set(options) and path.endswith((".parquet", ".pq", ".arrow"))
+    return "row" not in options and not is_stored_array and _blocks.kinds(_core.without_entries(array))[0] == "integers"
+
+
+def _read_group(paths: Sequence[str], options: dict[str, Any], is_alone: bool) -> Piece:
     arrays, said = zip(*(_read_file(path, options) for path in paths), strict=True)
+    if not is_alone and _numbers_its_records(paths[0], arrays[0], options):
+        raise ValueError(f"the records of {paths[0]} would fall on those of the other files: name their keys with row=")
     named = [(path, _core.without_entries(each), each.nnz) for path, each in zip(paths, arrays, strict=True)]
     empty = _common(named)
-    filled = [_conformed(array, empty.dtype, empty.shape) for array in arrays if array.nnz]
+    filled = [
+        _conformed(path, each, empty.dtype, empty.shape) for path, each in zip(paths, arrays, strict=True) if each.nnz
+    ]
     path = max(named, key=lambda each: each[2])[0]
     return Piece(_blocks.merged(_rule(options), empty, *filled), path, [text for own in said for text in own])
 
@@ -124,7 +116,7 @@ def _summary(piece: Piece, sample_size: int) -> tuple[Summary, str, list[str]]:
 
 
 def _section(dtype: Any, shape: tuple[int, ...], piece: Piece, *bounds: Bounds) -> Any:
-    return _conformed(_blocks.within(piece.entries, *bounds), dtype, shape)
+    return _conformed(piece.path, _blocks.within(piece.entries, *bounds), dtype, shape)
 
 
 def _has_entry(path: str, options: dict[str, Any], place: tuple[Any, ...]) -> bool:
@@ -137,7 +129,7 @@ def _has_entry(path: str, options: dict[str, Any], place: tuple[Any, ...]) -> bo
 
 def _read_all(files: Sequence[tuple[str, int]], options: dict[str, Any], blocks: _layout.Blocks) -> Array:
     reading, sampling, groups = Step("read"), Step("sample"), _grouped(files)
-    pieces = [reading(_read_group, group, options) for group in groups]
+    pieces = [reading(_read_group, group, options, len(files) == 1) for group in groups]
     pieces, found = _tasks.persist(
         pieces, [sampling(_summary, each, _layout.sample_size(len(groups))) for each in pieces]
     )
@@ -183,11 +175,13 @@ def read(
     options = {
         name: each for name, each in {"row": row, "col": col, "value": value, **options}.items() if each is not None
     }
-    (files,) = _tasks.fetch(Step("list")(_list, [os.path.abspath(each) for each in paths]))
-    if isinstance(files, Path) and options:
-        (files,) = _tasks.fetch(Step("list")(_list, [os.path.join(glob.escape(str(files)), "*.parquet")]))
+    (files,) = _tasks.fetch(Step("list")(_listing.find, Path.cwd(), [os.fspath(each) for each in paths], not options))
     if isinstance(files, Path):
         return _folders.read(files) if blocks is None else _folders.read(files).repartition(blocks)
+    if any(size for _, size in files):
+        for file in (file for file, size in files if not size):
+            warnings.warn(f"{file} is empty, and is left out", stacklevel=2)
+        files = [(file, size) for file, size in files if size]
     try:
         return _read_all(files, options, blocks)
     except RepeatedError as repeat:

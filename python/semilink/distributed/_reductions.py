@@ -131,9 +131,19 @@ def reduce(name: str, a: Array, axis: Any = None, **options: Any) -> Any:
     raise TypeError(f"on a cluster, `{name}` works only along an axis of a matrix")
 
 
+def nnz(a: Array) -> Scalar:
+    count = _total("count", a)
+    return Scalar(count._node, count.dtype, is_literal=True)
+
+
 def side(a: Array, axis: int) -> Any:
     """The length of an axis: for keys, how many have entries."""
-    return _total("count", used(a, axis)) if a._has_keys(axis) else a._empty.shape[axis]
+    return nnz(used(a, axis)) if a._has_keys(axis) else a._empty.shape[axis]
+
+
+def keys(a: Array, axis: int) -> Any:
+    """Fetches the keys or positions that have entries on an axis."""
+    return FUNCTIONS["rows"](used(a, axis).compute())
 
 
 def used(a: Array, axis: int) -> Any:

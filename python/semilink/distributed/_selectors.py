@@ -84,21 +84,18 @@ def _plain(a: Array, axis: int, index: Any) -> Any:
     """An index without NumPy's types, and with the keys that `position` stands for."""
     if isinstance(index, slice):
         return slice(*(_plain(a, axis, part) for part in (index.start, index.stop, index.step)))
+    if isinstance(index, Tensor | np.generic):
+        index = index.tolist()
+    if a._has_keys(axis) and isinstance(index, list) and index and all(isinstance(item, bool) for item in index):
+        keys = _reductions.keys(a, axis)
+        return [keys[number] for number in _core.eval("arange(n)[mask]", n=len(keys), mask=index).tolist()]
     if isinstance(index, list | tuple):
         return type(index)(_plain(a, axis, item) for item in index)
     if isinstance(index, _core.Opaque) and index.recipe() is None:
         if not a._has_keys(axis):
             raise TypeError("this axis has positions: index it with them as they are")
-        return _keys_at(a, axis, index)
-    if isinstance(index, Scalar):
-        return index.compute()
-    return index.tolist() if isinstance(index, Tensor | np.generic) else index
-
-
-def _keys_at(a: Array, axis: int, positions: Any) -> Any:
-    return _core.eval(
-        "keys[positions]", keys=FUNCTIONS["rows"](_reductions.used(a, axis).compute()), positions=positions
-    )
+        return _core.eval("keys[positions]", keys=_reductions.keys(a, axis), positions=index)
+    return index.compute() if isinstance(index, Scalar) else index
 
 
 def _one_for_each_axis(a: Array, indices: Sequence[Any]) -> list[Any]:
@@ -134,6 +131,13 @@ def _block_with(a: Array, keys: Sequence[Any]) -> Any:
 
 def index(a: Any, *indices: Any) -> Any:
     a = as_array(a)
+    if (
+        len(indices) == 1
+        and isinstance(mask := indices[0], Tensor)
+        and mask.ndim == a.ndim == 2
+        and mask.dtype == "bool"
+    ):
+        indices = (FUNCTIONS["sparse"](mask),)
     if (
         len(indices) == 1
         and isinstance(mask := indices[0], Array | Entries)

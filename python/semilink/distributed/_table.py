@@ -13,7 +13,6 @@ from .._arrays import Entries, Table, Tensor
 from .._convert import prepare
 from .._functions import FUNCTIONS
 from . import _dense, _element_wise, _folders, _graphs, _layout, _networks, _products, _reductions, _selectors
-from ._blocks import merged
 from ._collections import Array, Collection, Scalar
 from ._tasks import Node, Step, constant
 
@@ -39,7 +38,7 @@ def _shape(a: Array) -> tuple[Any, ...]:
 
 def _keys(axis: int, a: Any) -> Any:
     FUNCTIONS["cols" if axis else "rows"](_layout.as_array(a)._empty)
-    return FUNCTIONS["rows"](_reductions.used(a, axis).compute())
+    return _reductions.keys(a, axis)
 
 
 def _sparse(a: Array, fill: Any = 0) -> Array:
@@ -51,7 +50,7 @@ HANDLERS: dict[str, Callable[..., Any]] = {
     **{name: _reduction(name) for name in [*_reductions.IN_PARTS, *_reductions.BY_LINES]},
     "mean": _mean,
     "minmax": lambda **arguments: (HANDLERS["min"](**arguments), HANDLERS["max"](**arguments)),
-    "nnz": _either(functools.partial(_reductions.reduce, "count"), lambda a: math.prod(a.shape)),
+    "nnz": _either(_reductions.nnz, lambda a: math.prod(a.shape)),
     "shape": _either(_shape, lambda a: a.shape),
     "ndim": lambda a: a.ndim,
     "dtype": _either(lambda a: str(a.dtype), lambda a: _dense.dtype_of(a).name),
@@ -134,7 +133,7 @@ def as_collection(value: Any) -> Any:
         return value
     if isinstance(value, Entries | Tensor):
         return _dense.as_dask(value) if isinstance(value, Tensor) else _layout.as_array(value)
-    return Scalar(_whole(value), _element_wise.dtype_of(value))
+    return Scalar(_whole(value), _element_wise.dtype_of(value), isinstance(value, int | float | complex))
 
 
 def _whole(value: Any) -> Node:
@@ -142,7 +141,7 @@ def _whole(value: Any) -> Node:
     if isinstance(value, Scalar):
         return value._node
     if isinstance(value, Array):
-        return Step("merge")(merged, "first", *value._nodes())
+        return value._whole()
     if _dense.is_dask_array(value):
         return _dense.tiles(value, ((),) * value.ndim)[(0,) * value.ndim]
     items = value.values() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()

@@ -38,6 +38,18 @@ def test_element_wise(rng, kind, dtype, shape):
     check(rng, "a + b", "b * a", "b[a > 0]", "b * max(a)", local="b", **arrays)
 
 
+def test_a_tensor_of_the_client_is_cut_like_the_blocks(rng):
+    s, x = random_array(rng, "positions"), random_values(rng, (24, 24), "float64")
+    sources = ['update(s, x, accumulate="+")', "union(s, x, onto=s)", "difference(x, s)", "s[x > 0]", "s * x"]
+    sources += ["matmul(s, s, mask=x > 0)", "union(s, s.T, mask=x, complement=True)"]
+    check(rng, *sources, *(f"nnz({each})" for each in sources), local="x", s=s, x=x)
+
+
+def test_a_count_takes_the_type_of_the_array_that_it_meets(rng):
+    a, x = random_array(rng, "text", "float32"), random_values(rng, (4, 3), "int32")
+    check(rng, "a / nnz(a)", "a * (shape(a)[0] + 1)", "a / count(a)", "x * nnz(a)", a=a, x=x)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_vector_stretches_over_a_matrix(rng, kind):
     a, v = random_array(rng, kind), random_array(rng, kind, shape=(24,))
@@ -121,7 +133,7 @@ def test_selectors_by_key(rng):
         *[f'a["{row}", "{col}"]', f'a["{row}"]', f'a[:, "{col}"]', 'a["no such", :]', 'a["k1":"k20é", "k3":]'],
         *['a[["k9é", "k1é", "x"], ..., ]', 'a[prefix("k1"), regex("[02]é")]', "a[s, :]", "a[v, :]"],
         *["a[:, v > 0]", "a[position(2, 9), position(-1)]", 'get(a, "x", "y", 5)', f'get(a, "{row}", "{col}", 5)'],
-        *['v[:"k2"]', 'get(v, "x", 1.5)', "a[argmax(a)]", "a[[], :]"],
+        *['v[:"k2"]', 'get(v, "x", 1.5)', "a[argmax(a)]", "a[[], :]", "v[arange(nnz(v)) % 2 == 0]"],
         local="s",
         a=a,
         v=v,
@@ -201,7 +213,7 @@ def test_tensors(rng, dtype):
         *(f"{name}({operand})" for name in names for operand in operands),
         *(f'matmul(x, y, "{semiring}")' for semiring in semirings),
         *["prod(t, axis=1)", "std(x, axis=1)", "x @ v", "v @ y", "v @ v", "x.T[2:, ::2]", "x[3, 4]", "x * v + sum(y)"],
-        *["where(x == 0, 2, x)", "sparse(x)", "nnz(t)"],
+        *["where(x == 0, 2, x)", "sparse(x)", "x[-99::-1]", "nnz(t)"],
         **arrays,
     )
     check(rng, "x @ y", "v * x", local="yv", **arrays)
@@ -231,7 +243,7 @@ def test_graphs(rng, kind):
     check(
         rng,
         *[f"bfs(a, {first})", f"bfs(a, [{first}, {last}], vertices={more})", f"components(a, vertices={more})"],
-        f"pagerank(a, 0.5, vertices={more})",
+        f"pagerank(a, {0.5 if kind == 'text' else 0.1}, vertices={more})",
         f"pagerank(a, weighted=False, iterations=3, personalization=sum(a, axis=1), dangling={first})",
         a=a,
     )
@@ -243,6 +255,7 @@ def test_graphs_without_edges_and_with_wrong_arguments(rng):
     for source, error, message in [
         ('bfs(a, "z")', KeyError, "no vertex 'z'"),
         ("pagerank(a)", ValueError, r"the edge \('b', 'c'\) has -2"),
+        ('pagerank(abs(a), personalization=["a", "a"])', ValueError, "more than once"),
         ("pagerank(a, 2)", ValueError, "damping must be from 0 to 1"),
         ('pagerank(abs(a), personalization={"a": 0})', ValueError, "not all 0"),
         ("components(sum(a, axis=0))", ValueError, "matrix"),

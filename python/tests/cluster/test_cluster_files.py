@@ -30,6 +30,7 @@ def test_many_files_read_as_one(tmp_path, suffix):
     for options in [
         {"col": "dst"},
         {"col": "dst", "origin": 0},
+        {"col": "dst", "duplicates": "first"},
         {"value": "bytes", "duplicates": "sum", "keys": "int"},
         {"col": "dst", "value": "bytes", "dtype": "set"},
         *({"col": "dst", "value": "bytes", "duplicates": rule} for rule in ["sum", "min", "max", "first", "last"]),
@@ -85,6 +86,34 @@ def test_what_cannot_be_read(tmp_path):
         sd.read(files)
     with pytest.raises(ValueError, match="blocks must be 1 or more"):
         sd.read(files, "r", "c", blocks=0)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "options", "message"),
+    [
+        (f"a,b,{2**53 + 1}\n", "c,d,1.5\n", {"row": "r", "col": "c", "value": "v"}, "not exact as a float64"),
+        ("a,b,true\n", "c,d,3\n", {"row": "r", "col": "c", "value": "v"}, "dtype= chooses"),
+        ("1,2,3\n", "4,5,6\n", {"duplicates": "sum"}, "name their keys with row="),
+    ],
+)
+def test_files_that_do_not_go_together(tmp_path, first, second, options, message):
+    with pytest.raises(ValueError, match=message):
+        sd.read(texts(tmp_path, first, second), **options)
+
+
+def test_every_file_is_read_once(tmp_path, monkeypatch):
+    for name in "[logs]", "more":
+        (tmp_path / name).mkdir()
+        texts(tmp_path / name, "a,b,1\n")
+    monkeypatch.chdir(tmp_path / "[logs]")
+    os.symlink("../more", "link")
+    os.symlink(".", "loop")
+    (tmp_path / "[logs]/_SUCCESS").touch()
+    for paths in ".", "*", ["*.csv", "0.csv", "../more"]:
+        assert sl.sum(sd.read(paths, "r", "c")).compute() == 2
+    (tmp_path / "more/1.csv").touch()
+    with pytest.warns(UserWarning, match="1.csv is empty"):
+        assert sl.sum(sd.read(".", "r", "c")).compute() == 2
 
 
 def test_every_kind_of_array_comes_back_from_a_folder(tmp_path):
@@ -151,7 +180,7 @@ def test_a_write_deletes_only_what_it_wrote(tmp_path, counts):
     assert (tmp_path / "out/notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("pattern", ["", "*.parquet"])
+@pytest.mark.parametrize("pattern", ["out", "out/*.parquet", "ou*"])
 def test_a_folder_that_is_not_whole_is_refused(tmp_path, counts, pattern):
     sd.write(tmp_path / "out", counts)
     manifest = tmp_path / "out/_semilink.json"
@@ -159,8 +188,8 @@ def test_a_folder_that_is_not_whole_is_refused(tmp_path, counts, pattern):
     for text, message in [("{", "damaged"), ('{"version": 1}', "never finished"), ('{"version": 2}', "newer Semilink")]:
         manifest.write_text(text)
         with pytest.raises(ValueError, match=message):
-            sd.read(tmp_path / "out" / pattern)
+            sd.read(tmp_path / pattern)
     manifest.write_text(json.dumps(whole))
     (tmp_path / "out/part-00001-00000.parquet").unlink()
     with pytest.raises(FileNotFoundError, match="has lost part-00001-00000"):
-        sd.read(tmp_path / "out" / pattern)
+        sd.read(tmp_path / pattern)

@@ -77,6 +77,18 @@ def test_they_are_dask_collections(client):
         sl.array(a)
 
 
+def test_assigning_to_a_result_leaves_the_array_alone():
+    def overwrite(block):
+        block[block > 0] = 99
+        return block
+
+    # Dask's plainest scheduler copies nothing.
+    a = sd.array(full(2), blocks=1)
+    overwrite(a.compute(scheduler="sync"))
+    overwrite(a.to_delayed()[0, 0].compute(scheduler="sync"))
+    assert [sl.sum(each).compute(scheduler="sync") for each in (a.map_blocks(overwrite), a)] == [297, 4]
+
+
 def test_a_block_is_sent_from_its_own_memory():
     block = random_array(np.random.default_rng(0), "text", shape=(300, 300), density=0.01)
     first, second = [], []
