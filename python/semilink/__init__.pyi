@@ -27,6 +27,7 @@ __all__ = [
     "Tuned",
     "Unbounded",
     "abs",
+    "adapters",
     "adjacency",
     "all",
     "all_equal",
@@ -70,6 +71,7 @@ __all__ = [
     "cumulative_sum",
     "dense",
     "det",
+    "device",
     "diag",
     "diagonal",
     "difference",
@@ -216,6 +218,8 @@ __all__ = [
     "tan",
     "tanh",
     "tensordot",
+    "to_device",
+    "to_host",
     "top",
     "trace",
     "transpose",
@@ -244,6 +248,13 @@ def abs(
 ) -> Any:
     """
     The absolute value of each entry.
+    """
+
+def adapters(
+) -> Any:
+    """
+    A list of the GPUs that can be used, the most preferred first. Each has a `name`, an `interface`, the `types` that it
+    computes in, and a `kind`: `"discrete"`, `"integrated"`, `"other"`, or `"software"` for one that is really the CPU.
     """
 
 def adjacency(
@@ -679,6 +690,13 @@ def det(
 ) -> Any:
     """
     The determinant of a square matrix.
+    """
+
+def device(
+    a: Any,
+) -> Any:
+    """
+    Where an array is: `"cpu"` or `"gpu"`.
     """
 
 def diag(
@@ -2101,6 +2119,20 @@ def tensordot(
     The product of two tensors, summed over the last `axes` axes of `a` and the first of `b`. `axes` may instead be
     a pair: an axis or a list of axes of `a`, and their partners in `b`. The result has the other axes of `a`, and
     then those of `b`.
+    """
+
+def to_device(
+    a: Any,
+) -> Any:
+    """
+    The array on [the GPU](gpu.md). What is computed from it is computed there, and stays there.
+    """
+
+def to_host(
+    a: Any,
+) -> Any:
+    """
+    The array in the CPU's memory. One that is there already stays as it is.
     """
 
 def top(

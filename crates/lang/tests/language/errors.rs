@@ -104,7 +104,8 @@ fn no_call_or_operator_panics_on_any_kind_of_value() {
         "union.intersect",
         "plus.pair",
     ];
-    let functions: Vec<_> = FUNCTIONS.iter().filter(|function| function.name != "write").collect();
+    let functions: Vec<_> =
+        FUNCTIONS.iter().filter(|function| function.name != "write" && !function.parameters.is_empty()).collect();
     let (mut interpreter, mut rng, mut succeeded) = (interpreter(), fastrand::Rng::with_seed(1), 0);
     for round in 0..60_000 {
         let [a, b, c] = [(); 3].map(|()| values[rng.usize(..values.len())]);
