@@ -250,11 +250,10 @@ def abs(
     The absolute value of each entry.
     """
 
-def adapters(
-) -> Any:
+def adapters() -> Any:
     """
-    A list of the GPUs that can be used, the most preferred first. Each has a `name`, an `interface`, the `types` that it
-    computes in, and a `kind`: `"discrete"`, `"integrated"`, `"other"`, or `"software"` for one that is really the CPU.
+    A list of the GPUs that can be used, the most preferred first. Each has a `name`, an `interface`, the `types`
+    that it computes in, and a `kind`: `"discrete"`, `"integrated"`, `"other"`, or `"software"` for the CPU.
     """
 
 def adjacency(

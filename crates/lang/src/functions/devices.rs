@@ -20,8 +20,8 @@ functions! {
     "device(1)" => r#""cpu""#,
     |call| Ok(Value::Text(if device::holds(&call.value("a")) { "gpu" } else { "cpu" }.into()));
 
-    /// A list of the GPUs that can be used, the most preferred first. Each has a `name`, an `interface`, the `types` that it
-    /// computes in, and a `kind`: `"discrete"`, `"integrated"`, `"other"`, or `"software"` for one that is really the CPU.
+    /// A list of the GPUs that can be used, the most preferred first. Each has a `name`, an `interface`, the `types`
+    /// that it computes in, and a `kind`: `"discrete"`, `"integrated"`, `"other"`, or `"software"` for the CPU.
     adapters()
     "found = adapters(); 0" => "0",
     |_| Value::list(device::adapters().iter().map(describe));

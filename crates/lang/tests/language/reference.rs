@@ -46,9 +46,10 @@ fn stub(function: &Function) -> String {
         let default = parameter.default.map_or(String::new(), |default| format!(" = {default}"));
         parts.push(format!("{}{}: {hint}{default}", if parameter.variadic { "*" } else { "" }, parameter.name));
     }
-    let parameters: String = parts.iter().map(|part| format!("    {part},\n")).collect();
+    let parameters: String = parts.iter().map(|part| format!("\n    {part},")).collect();
+    let parameters = if parts.is_empty() { parameters } else { parameters + "\n" };
     let help: String = function.help.lines().map(|line| format!("   {line}").trim_end().to_owned() + "\n").collect();
-    format!("\ndef {}(\n{parameters}) -> Any:\n    \"\"\"\n{help}    \"\"\"\n", function.name)
+    format!("\ndef {}({parameters}) -> Any:\n    \"\"\"\n{help}    \"\"\"\n", function.name)
 }
 
 /// The package's own imports and names, and then the functions that it makes from the table.
