@@ -1,7 +1,7 @@
 //! Where values are: on the host, or on the process's GPU.
 //!
 //! A tensor on the GPU is a formula with remote operands, so element-wise operators and reductions need no code of their
-//! own here. An operation that has no kernel goes through [`on_host`].
+//! own here. An operation that has no kernel goes through `on_host`.
 
 mod fallback;
 mod product;
