@@ -12,8 +12,8 @@ from typing import Any
 try:
     import dask.array
     import distributed  # noqa: F401
-except ModuleNotFoundError as missing:
-    raise ModuleNotFoundError("this needs Dask: pip install 'semilink[distributed]'", name=missing.name) from missing
+except ModuleNotFoundError as _missing:
+    raise ModuleNotFoundError("this needs Dask: pip install 'semilink[distributed]'", name=_missing.name) from None
 
 from .. import _construct, _core
 from .._arrays import Entries, Table

@@ -45,8 +45,8 @@ class Collection(DaskMethodsMixin):
     __array_ufunc__ = None
     __pandas_priority__ = 5000
     # `dask.compute` returns its results grouped by this, and so out of order unless they all share it.
-    __dask_optimize__ = staticmethod(dask.array.optimize)
-    __dask_scheduler__ = staticmethod(_tasks.get)
+    __dask_optimize__: Any = staticmethod(dask.array.optimize)
+    __dask_scheduler__: Any = staticmethod(_tasks.get)
 
     def _nodes(self) -> list[Node]:
         raise NotImplementedError
