@@ -17,6 +17,9 @@ use crate::number::{Parse, convert};
 use crate::positions::{self, Places};
 use crate::{AnyArray, AnyCells, AnyLabels, AnySparse, Duplicates, Error, ReadOptions, decode, ordered, tabular};
 
+/// Transposing entries that are listed by columns is a little faster than sorting them, but takes half as much memory again.
+const MOST_TRANSPOSED: usize = 1 << 23;
+
 pub(crate) fn read(input: &Input, options: &ReadOptions, notes: &Notes) -> Result<AnyArray> {
     let head = input.head(1 << 12)?;
     let is_plain = head.first().is_some_and(u8::is_ascii) && !head.contains(&0) && !decode::has_bare_returns(&head);
@@ -54,7 +57,9 @@ fn build(places: Places, values: Option<AnyTensor>, rule: Option<Duplicates>) ->
     let widens = rule == Some(Duplicates::Sum) && values.as_ref().is_some_and(|values| values.dtype() < DType::I64);
     match values {
         _ if !widens && ascend(rows, cols) => by_rows(places, values),
-        _ if !widens && ascend(cols, rows) => by_rows(Places(places.1, places.0), values)?.transpose(),
+        _ if !widens && rows.len() <= MOST_TRANSPOSED && ascend(cols, rows) => {
+            by_rows(Places(places.1, places.0), values)?.transpose()
+        }
         Some(values) => positions::build(places, &values, rule),
         None => Labelled::build(places.0, places.1, true, |grouping| tabular::counted(grouping, rule)),
     }
