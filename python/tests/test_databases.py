@@ -91,6 +91,8 @@ def test_a_write_is_one_transaction(database):
 def test_a_signal_stops_a_long_query(database):
     database.fill("t", "x bigint", [])
     endless = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT 1 - n FROM c) SELECT count(*) FROM c"
+    # A job in a shell's background starts with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         sl.read(database.url, query=endless)
