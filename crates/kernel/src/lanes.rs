@@ -266,6 +266,9 @@ pub fn prefetch<T>(start: *const T, count: usize) {
 }
 
 /// Asks for the cache line at an address, which need not be valid.
+///
+/// A loop should seldom name a page that has never been written, as one past the end of a buffer may be. Each such
+/// request walks the page tables anew, which in a virtual machine takes as long as a miss of the cache.
 #[inline(always)]
 pub fn prefetch_line<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -69,6 +69,8 @@ pub(super) struct Ahead {
     pub share: isize,
     /// How far such a tile moves on with each tap.
     pub pace: usize,
+    /// Nothing is fetched for a panel whose `next` leads to this address or past it.
+    pub end: usize,
 }
 
 /// One call of a tile of dot products, whose operands both run along the depth.

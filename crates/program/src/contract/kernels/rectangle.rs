@@ -131,7 +131,8 @@ impl<C: Cpu, F: Float, const N: usize, const EPILOGUE: bool> Mover<C, F, N, EPIL
             unrolled!(vector < C::REGISTERS / 8, {
                 let col = vector * N;
                 if (col * size_of::<F>()).is_multiple_of(64) {
-                    lanes::prefetch_line(source.at::<F>(row + ROWS_AHEAD, 0).wrapping_add(col));
+                    let later = (row + ROWS_AHEAD).min(self.job.rows - 1);
+                    lanes::prefetch_line(source.at::<F>(later, 0).wrapping_add(col));
                     lanes::prefetch_for_later(source.at::<F>(row, 0).wrapping_add(col + 4 * N));
                 }
                 // SAFETY: the vectors cover the row exactly.

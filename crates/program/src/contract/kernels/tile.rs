@@ -81,8 +81,9 @@ pub(super) unsafe fn tiles<
     cpu.vectorize(
         #[inline(always)]
         || unsafe {
-            let Tiles { mut rows, panels, taps, cols, resume, far_out, ahead: Ahead { next, mut share, pace }, .. } =
-                *job;
+            let Tiles {
+                mut rows, panels, taps, cols, resume, far_out, ahead: Ahead { next, mut share, pace, .. }, ..
+            } = *job;
             let (row_values, col_values, out) =
                 (job.row_values.cast::<L>(), job.col_values.cast::<R>(), job.out.cast::<S::Output>());
             let height = if const { MODE == EXACT } { ROWS } else { job.height };
@@ -127,6 +128,7 @@ pub(super) unsafe fn tiles<
                     }
                     let first = col_values.wrapping_offset(panel[0]);
                     let last = lanes::opaque_pointer(first.wrapping_add(lane(VECTORS - 1)));
+                    let next = if first.wrapping_byte_offset(next).addr() < job.ahead.end { next } else { 0 };
                     let mut ahead =
                         lanes::opaque_pointer(first.wrapping_byte_offset(if RUN > 1 { next + share } else { next }));
                     let mut add = inlined!(|&[row_tap, col_tap]: &Offsets, steps: usize| {

@@ -14,6 +14,7 @@ use crate::contract::tree::{Slot, Tree};
 pub(super) type Starts = SmallVec<[*mut u8; 12]>;
 
 const CACHE_LINE: usize = 64;
+const PAGE: usize = 4096;
 
 /// A thread keeps up to this much for its next call, since mapping it again would take longer than using it.
 const MOST_KEPT: usize = 16 << 20;
@@ -22,6 +23,14 @@ const MOST_UNCOUNTED: usize = 4 << 20;
 
 thread_local! {
     static SPARE: RefCell<Vec<Buffer<u8>>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Room whose pages have all been written to, since tiles also fetch the gaps that a short block leaves.
+fn mapped(len: usize) -> Buffer<u8> {
+    let room = Buffer::<u8>::scratch(len);
+    // SAFETY: each offset is inside the allocation, which nothing else has yet.
+    (0..len).step_by(PAGE).for_each(|offset| unsafe { room.start().add(offset).write_volatile(0) });
+    room
 }
 
 /// One allocation that holds several buffers.
@@ -61,7 +70,7 @@ impl Arena {
             .bytes
             .insert(match spare {
                 Some(spare) if spare.capacity() >= needed => spare,
-                _ if needed <= MOST_UNCOUNTED => Buffer::scratch(needed),
+                _ if needed <= MOST_UNCOUNTED => mapped(needed),
                 _ => Buffer::with_capacity(needed)?,
             })
             .start();

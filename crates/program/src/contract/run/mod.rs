@@ -97,8 +97,9 @@ pub(super) unsafe fn all(tree: &Tree, operands: &Operands<'_>, packed: Option<&A
     };
     let sizes = [leaf.rows.extent.most, leaf.cols.extent.most, leaf.depth.extent.most];
     let places = [locate(&leaf.row_values), locate(&leaf.col_values), locate(&leaf.out)];
+    let Operands { products, plain, .. } = *operands;
     // SAFETY: the places are the leaf's own, and without loops they are constants.
-    unsafe { Block { leaf, products: operands.products, sizes, places, resume: false, plain: operands.plain }.run() };
+    unsafe { Block { leaf, products, sizes, places, cols_end: usize::MAX, resume: false, plain }.run() };
     Ok(true)
 }
 
@@ -227,8 +228,12 @@ impl Walker<'_> {
         let sizes = [&leaf.rows, &leaf.cols, &leaf.depth].map(|fused| fused.extent.at(&self.counters));
         let places = [&leaf.row_values, &leaf.col_values, &leaf.out].map(|place| self.locate(place));
         let (&Operands { products, plain, .. }, resume) = (self.run.operands, leaf.resume.at(&self.counters) != 0);
+        let cols_end = match &self.run.tree.buffers[leaf.col_values.buffer] {
+            storage if storage.scope == Scope::Given => usize::MAX,
+            storage => self.starts[leaf.col_values.buffer].addr() + storage.len * places[1].1 as usize,
+        };
         // SAFETY: the places are the leaf's own.
-        unsafe { Block { leaf, products, sizes, places, resume, plain }.run() };
+        unsafe { Block { leaf, products, sizes, places, cols_end, resume, plain }.run() };
         sizes.iter().product()
     }
 

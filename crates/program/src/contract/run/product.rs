@@ -16,6 +16,8 @@ pub(super) struct Block<'a> {
     pub sizes: [usize; 3],
     /// Of the rows' values, the columns' values and the sums: the address, and the size of a value.
     pub places: [(*mut u8, isize); 3],
+    /// The address after the buffer of the columns' values, or `usize::MAX` if that is not known.
+    pub cols_end: usize,
     pub resume: bool,
     /// Whether the operands are known to have only values that quick tiles can take.
     pub plain: bool,
@@ -88,12 +90,13 @@ impl Block<'_> {
             }
             None => (0, 0),
         };
+        let end = if leaf.far_rows { usize::MAX } else { self.cols_end };
         let (rows, (whole, last)) = (job.rows, job.panels.split_at(wide));
         let mut strip = |first: usize, count: usize, height: usize, (panels, cols)| {
             let first_row = first * leaf.tile[0];
             (job.rows, job.height) = (&rows[first_row..first_row + count * height], height);
             (job.panels, job.cols, job.ahead) =
-                (panels, cols, Ahead { next, share: (first * pace * depth) as isize, pace });
+                (panels, cols, Ahead { next, share: (first * pace * depth) as isize, pace, end });
             if !job.rows.is_empty() && !job.panels.is_empty() {
                 // SAFETY: the tiles are inside the leaf.
                 unsafe { self.products.tiles(&job) }

@@ -203,7 +203,8 @@ impl<'a> Push<'a> {
             // A row's number, its offset and its entries are each found through the last, so each has a stage.
             if let Some(&farthest) = middles.get(entry + 3 * AHEAD) {
                 inner.prefetch(farthest);
-                lanes::prefetch_line(offsets.as_ptr().wrapping_add(inner.row(middles[entry + 2 * AHEAD]) as usize));
+                let row = inner.row(middles[entry + 2 * AHEAD]) as usize;
+                lanes::prefetch_line(offsets.as_ptr().wrapping_add(row.min(offsets.len() - 1)));
                 let near = inner.entries(offsets, middles[entry + AHEAD]);
                 let last = (near.end - near.start).saturating_sub(1).min(15);
                 // Columns are read in whole eights.
