@@ -54,8 +54,3 @@ pub(crate) fn prefetch_row(rows: &Compressed, vertices: &[u32], place: usize) {
 pub(crate) fn has(bits: &[u64], vertex: u32) -> bool {
     bits[vertex as usize / 64] >> (vertex % 64) & 1 == 1
 }
-
-#[inline(always)]
-pub(crate) fn mark(bits: &mut [u64], vertices: &[u32]) {
-    vertices.iter().for_each(|&vertex| bits[vertex as usize / 64] |= 1 << (vertex % 64));
-}

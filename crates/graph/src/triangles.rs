@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, Filler, Isa, lanes};
+use semilink_kernel::{Buffer, Filler, Isa, lanes, scatter};
 use semilink_sparse::Csr;
 use semilink_sparse::csr::{Compressed, Tasks, in_pieces, tabulate};
 
 use crate::Edges;
 use crate::edges::for_each_vertex;
 use crate::order::{Ranking, is_skewed};
-use crate::rows::{WINDOW, mark, row_tasks, window};
+use crate::rows::{WINDOW, row_tasks, window};
 
 /// For each vertex, its neighbours of lower rank: `counts` of the ends, from its offset on.
 struct Lower<'a> {
@@ -60,7 +60,7 @@ impl Core {
         let mut starts = vec![0];
         (0..64 * blocks).for_each(|rank| starts.push(starts[rank] + rank.div_ceil(64)));
         let mut words = Buffer::filled(starts[64 * blocks], 0)?;
-        (0..64 * blocks).for_each(|rank| mark(&mut words[starts[rank]..], &lower.ends[lower.range(rank)]));
+        (0..64 * blocks).for_each(|rank| scatter::set_bits(&mut words[starts[rank]..], &lower.ends[lower.range(rank)]));
         Ok(Self { starts, words })
     }
 

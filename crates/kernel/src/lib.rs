@@ -17,6 +17,7 @@ pub mod parallel;
 mod pool;
 pub mod probe;
 mod recycle;
+pub mod scatter;
 pub mod shuffle;
 pub mod simd;
 pub mod sort;

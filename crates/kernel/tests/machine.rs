@@ -8,7 +8,7 @@ use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
 use semilink_kernel::{
-    Buffer, Cancellation, Context, Cpu, Isa, ResourceError, Unfilled, lanes, parallel, uncached, with_cpu,
+    Buffer, Cancellation, Context, Cpu, Isa, ResourceError, Unfilled, lanes, parallel, scatter, uncached, with_cpu,
 };
 
 fn count_tasks(threads: usize, tasks: usize) -> Vec<usize> {
@@ -243,5 +243,28 @@ fn a_growing_buffer_keeps_its_values_when_it_gives_room_back_and_is_used_again()
         drop((first, second));
         let values = growing.finish();
         assert!(values.iter().copied().eq(0..len) && values.capacity() == len);
+    }
+}
+
+#[test]
+fn scattering_in_groups_matches_a_plain_loop_at_every_tail_length() {
+    for len in 0..40 {
+        // Neighbours often share a key, so a group must see its own earlier writes.
+        let keys: Vec<u32> = (0..len).map(|i| i * i / 7 % 3 * 50).collect();
+        let key = |&key: &u32| key as usize / 50;
+        let mut visited = Vec::new();
+        scatter::for_each(&keys, key, |i, key| visited.push((i, key)));
+        assert_eq!(visited, Vec::from_iter(keys.iter().map(key).enumerate()));
+
+        let (mut bits, mut counts) = ([0; 2], [0; 3]);
+        scatter::set_bits(&mut bits, &keys);
+        scatter::count(&keys, key, &mut counts);
+        assert!((0..128).all(|bit| (bits[bit as usize / 64] >> (bit % 64) & 1 == 1) == keys.contains(&bit)));
+        assert_eq!(counts, [0, 50, 100].map(|wanted| keys.iter().filter(|&&key| key == wanted).count()));
+
+        let (mut dealt, mut sorted) = (vec![usize::MAX; keys.len()], Vec::from_iter(0..keys.len()));
+        scatter::deal(&keys, key, &mut [0, counts[0], counts[0] + counts[1]], |i, place| dealt[place] = i);
+        sorted.sort_by_key(|&i| keys[i]);
+        assert_eq!(dealt, sorted);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, Isa, parallel};
+use semilink_kernel::{Buffer, Isa, parallel, scatter};
 use semilink_program::Word;
 
 use crate::csr::bitmap::Bitmap;
@@ -27,7 +27,7 @@ pub fn number_listed_words(words: &[u64]) -> Result<(Buffer<u64>, Buffer<u32>)> 
     // A bit for each possible word stays in the cache, where a number for each would not.
     let mut bits = Buffer::filled(spread as usize / 64 + 1, 0u64)?;
     let marks = &mut bits[..];
-    words.iter().map(|word| word - least).for_each(|offset| marks[offset as usize / 64] |= 1 << (offset % 64));
+    scatter::for_each(words, |word| (word - least) as usize, |_, offset| marks[offset / 64] |= 1 << (offset % 64));
     let (used, isa) = (Bitmap::new(bits)?, Isa::current());
     let mut listed = Buffer::with_capacity(used.nnz())?;
     for (block, &(mut bits)) in used.words().iter().enumerate() {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use semilink_algebra::{Complex, Element, Error, Result, Set};
-use semilink_kernel::{Buffer, check_memory, parallel};
+use semilink_kernel::{Buffer, check_memory, l2_cache_bytes, lanes, parallel, scatter};
 use semilink_sparse::csr::{NONE, in_pieces, tabulate};
 
 use super::ranks::Ranks;
@@ -43,6 +43,9 @@ pub(super) struct Groups {
     used: Option<Vec<u32>>,
 }
 
+/// How many rows ahead a total is fetched, where they do not fit the cache.
+const AHEAD: usize = 32;
+
 /// How many rows are worth totals of their own.
 fn share(rows: usize, ranks: usize) -> usize {
     (8 * ranks).max(1 << 16).max(rows.div_ceil(16))
@@ -61,10 +64,19 @@ fn fold<A: Element + Copy>(
     parallel::run_parts(parallel::threads_for(2 * of_row.len()), &mut shares, |shares| {
         for (rows, totals) in shares {
             *totals = Buffer::filled(*count, start)?;
-            let totals = &mut totals[..];
-            for (row, &rank) in rows.clone().zip(&of_row[rows.clone()]) {
-                totals[rank as usize] = step(totals[rank as usize], row);
-            }
+            let (totals, ranks, first) = (&mut totals[..], &of_row[rows.clone()], rows.start);
+            let later = ranks.get(AHEAD..).filter(|_| size_of_val(totals) > 2 * l2_cache_bytes()).unwrap_or_default();
+            scatter::for_each(
+                ranks,
+                u32::clone,
+                #[inline(always)]
+                |i, rank| {
+                    if let Some(&rank) = later.get(i) {
+                        lanes::prefetch_line(totals.as_ptr().wrapping_add(rank as usize));
+                    }
+                    totals[rank as usize] = step(totals[rank as usize], first + i);
+                },
+            );
         }
         Result::<()>::Ok(())
     })?;

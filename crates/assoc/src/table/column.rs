@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 use std::sync::Arc;
 
 use semilink_algebra::{Complex, Element, OrPanic, Result, Set};
-use semilink_kernel::{Buffer, Context};
-use semilink_sparse::csr::{NONE, tabulate};
+use semilink_kernel::{Buffer, Context, l2_cache_bytes, lanes};
+use semilink_sparse::csr::{NONE, in_pieces, tabulate};
 
 use super::Cell;
 use crate::{Keys, Listing, Text};
@@ -94,8 +94,7 @@ impl<T: Element + Default> Listed<T> {
     }
 
     fn take(&self, rows: &[u32]) -> Result<Self> {
-        let values = &self.values[..];
-        let taken = tabulate(rows.len(), |i| values.get(rows[i] as usize).cloned().unwrap_or_default())?;
+        let taken = values_at(&self.values, rows, T::default())?;
         if self.present.is_none() && !rows.contains(&NONE) {
             return Ok(taken.into());
         }
@@ -108,6 +107,21 @@ impl<T: Element + Default> Listed<T> {
             present: self.present.clone(),
         })
     }
+}
+
+/// The values at these places, with `blank` for [`NONE`].
+fn values_at<T: Element>(values: &[T], rows: &[u32], blank: T) -> Result<Buffer<T>> {
+    const AHEAD: usize = 32;
+    let later = rows.get(AHEAD..).filter(|_| size_of_val(values) > 2 * l2_cache_bytes()).unwrap_or_default();
+    // Each value may miss the cache, so few are enough for another thread.
+    in_pieces(rows.len(), 8, &|some, out| {
+        out.extend_with(some.len(), |i| {
+            if let Some(&row) = later.get(some.start + i) {
+                lanes::prefetch_line(values.as_ptr().wrapping_add((row as usize).min(values.len() - 1)));
+            }
+            values.get(rows[some.start + i] as usize).unwrap_or(&blank).clone()
+        });
+    })
 }
 
 /// Evaluates `$body` on any column but one of text, with `$wrap` its variant.
@@ -204,9 +218,7 @@ impl Column {
     #[doc(hidden)]
     pub fn take(&self, rows: &[u32]) -> Result<Self> {
         Ok(Self(with_listed!(&self.0, |listed, wrap| wrap(listed.take(rows)?), Data::Text(keys, codes) => {
-            let codes = &codes[..];
-            let taken = tabulate(rows.len(), |i| codes.get(rows[i] as usize).copied().unwrap_or(NONE))?;
-            Data::Text(keys.clone(), taken.into())
+            Data::Text(keys.clone(), values_at(codes, rows, NONE)?.into())
         })))
     }
 

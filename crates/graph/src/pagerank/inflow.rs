@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use semilink_algebra::{Error, Result};
-use semilink_kernel::{Buffer, Unfilled, lanes, parallel};
+use semilink_kernel::{Buffer, Unfilled, lanes, parallel, scatter};
 use semilink_sparse::Csr;
 use semilink_sparse::csr::{Compressed, tabulate};
 
@@ -127,8 +127,9 @@ impl Dealer {
         for [end, word] in &mut self.listed {
             let [block, least] = grains[*end as usize / GRAIN];
             (*word, *end) = (*word | (*end - least), block);
-            next[block as usize] += 1;
         }
+        let block = |&[block, _]: &[u32; 2]| block as usize;
+        scatter::count(&self.listed, block, &mut next);
         next.iter_mut().fold(0, |total, count| total + std::mem::replace(count, total));
         segment.tiles.iter_mut().zip(&next).for_each(|(tile, before)| *tile = first + before);
         if let Some(weights) = weights {
@@ -141,10 +142,8 @@ impl Dealer {
             }
         }
         self.edges.resize(self.listed.len(), 0);
-        for &[block, word] in &self.listed {
-            self.edges[next[block as usize]] = word;
-            next[block as usize] += 1;
-        }
+        let (listed, edges) = (&self.listed[..], &mut self.edges[..]);
+        scatter::deal(listed, block, &mut next, |i, place| edges[place] = listed[i][1]);
     }
 }
 

@@ -5,10 +5,10 @@
 use std::ops::Range;
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, parallel};
+use semilink_kernel::{Buffer, parallel, scatter};
 use semilink_sparse::csr::{Compressed, in_pieces};
 
-use crate::rows::{SHARED_FROM, WINDOW, frontier_tasks, has, mark, prefetch_row};
+use crate::rows::{SHARED_FROM, WINDOW, frontier_tasks, has, prefetch_row};
 
 /// With no more vertices than this in the frontier, a plain loop is fastest.
 const NARROW: usize = 4;
@@ -99,7 +99,7 @@ impl<'a> Search<'a> {
                 let ends = self.out.row(self.queue[place] as usize);
                 for &to in ends {
                     if !has(&self.seen, to) {
-                        mark(&mut self.seen, &[to]);
+                        scatter::set_bits(&mut self.seen, &[to]);
                         self.queue.push(to);
                     }
                 }
@@ -138,7 +138,7 @@ impl<'a> Search<'a> {
                 let marks = &mut marks[..];
                 for place in part {
                     prefetch_row(out, frontier, place);
-                    mark(marks, out.row(frontier[place] as usize));
+                    scatter::set_bits(marks, out.row(frontier[place] as usize));
                 }
             },
         )?;

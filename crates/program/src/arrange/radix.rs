@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use semilink_algebra::{Element, Error, Result};
-use semilink_kernel::{Buffer, Unfilled, parallel};
+use semilink_kernel::{Buffer, Unfilled, parallel, scatter};
 
 /// Fewer words are sorted faster by comparison.
 const FEW: usize = 384;
@@ -80,10 +80,14 @@ fn sort<W: Word>(words: &mut [W], spare: &mut Buffer<W>) -> Result<()> {
     let (low, high) = (|word| prefix(word) & mask, |word| prefix(word) >> bits & mask);
 
     let mut next = [[0u32; 1 << DIGIT_BITS]; 2];
-    for &word in &*words {
-        next[0][low(word)] += 1;
-        next[1][high(word)] += 1;
-    }
+    scatter::for_each(
+        words,
+        |&word| [low(word), high(word)],
+        |_, [low, high]| {
+            next[0][low] += 1;
+            next[1][high] += 1;
+        },
+    );
     let [lows, highs] = &mut next;
     lows[..=mask].iter_mut().zip(&mut *highs).fold((0, 0), |(low_start, high_start), (low, high)| {
         (low_start + std::mem::replace(low, low_start), high_start + std::mem::replace(high, high_start))
@@ -118,11 +122,15 @@ fn sort_tied<W: Word>(run: &mut [W], spare: &mut Buffer<W>) -> Result<()> {
 
 #[inline(always)]
 fn distribute<W: Word>(from: &[W], to: &mut [W], next: &mut [u32; 1 << DIGIT_BITS], digit: impl Fn(W) -> usize) {
-    for &word in from {
-        let place = &mut next[digit(word)];
-        to[*place as usize] = word;
-        *place += 1;
-    }
+    scatter::for_each(
+        from,
+        |&word| digit(word),
+        |i, digit| {
+            let place = &mut next[digit];
+            to[*place as usize] = from[i];
+            *place += 1;
+        },
+    );
 }
 
 /// Ranges of keys that hold about as many words each, to judge by a sample.
@@ -163,14 +171,21 @@ impl Buckets {
     }
 }
 
+/// Visits each word with its bucket.
 #[inline(always)]
-fn for_each_word<W: Word>(positions: Range<usize>, load: Load<'_, W>, mut visit: impl FnMut(W)) -> Result<()> {
+fn for_each_word<W: Word>(
+    positions: Range<usize>,
+    load: Load<'_, W>,
+    buckets: &Buckets,
+    mut visit: impl FnMut(usize, W),
+) -> Result<()> {
     let mut block = Buffer::scratch(BLOCK);
     for positions in parallel::chunks(positions, BLOCK) {
         parallel::check_cancelled()?;
         block.clear();
         load(positions, &mut block);
-        block.iter().copied().for_each(&mut visit);
+        let words = &block[..];
+        scatter::for_each(words, |&word| buckets.find(word), |i, bucket| visit(bucket, words[i]));
     }
     Ok(())
 }
@@ -183,7 +198,7 @@ fn sorted<W: Word>(len: usize, load: Load<'_, W>) -> Result<Buffer<W>> {
     let mut counts = vec![vec![0; buckets.count]; shares.len()];
     parallel::run_parts(threads, shares.iter().zip(&mut counts), |parts| {
         for (share, counts) in parts {
-            for_each_word(share.clone(), load, |word| counts[buckets.find(word)] += 1)?;
+            for_each_word(share.clone(), load, &buckets, |bucket, _| counts[bucket] += 1)?;
         }
         Ok::<_, Error>(())
     })?;
@@ -195,7 +210,7 @@ fn sorted<W: Word>(len: usize, load: Load<'_, W>) -> Result<Buffer<W>> {
     }
     parallel::run_parts(threads, shares.iter().zip(ends), |parts| {
         for (share, mut ends) in parts {
-            for_each_word(share.clone(), load, |word| ends[buckets.find(word)].push(word))?;
+            for_each_word(share.clone(), load, &buckets, |bucket, word| ends[bucket].push(word))?;
         }
         Ok::<_, Error>(())
     })?;

@@ -77,6 +77,23 @@ fn products_with_vectors_and_tensors_match_the_model() {
     });
 }
 
+#[test]
+fn columns_too_far_apart_for_the_cache_match_a_plain_loop() {
+    const ROWS: usize = 3000;
+    let (mut rng, cols) = (Rng::with_seed(7), 3 << 20);
+    let triples = (0..1 << 20).map(|_| (rng.u64(..ROWS as u64 / 2) * 2, rng.u64(..cols), rng.i64(-3..=3)));
+    let a = Sparse::from_triples_with([ROWS as u64, cols], triples, Last).unwrap();
+    let x = Tensor::from_fn([cols as usize], |at| at[0] as i64 % 11);
+    let (mut product, mut sums) = (vec![0; ROWS], vec![None; cols as usize]);
+    for (row, col, &value) in a.iter() {
+        product[row as usize] += PlusMinus.mul(value, col as i64 % 11);
+        *sums[col as usize].get_or_insert(0) += value;
+    }
+    assert_eq!(a.matmul(&x, PlusMinus).to_vec(), product);
+    let expected = (0..).zip(&sums).filter_map(|(col, sum)| Some((col, sum.as_ref()?)));
+    assert!(a.sum_axis(semilink::Columnwise).iter().eq(expected));
+}
+
 /// Checks every way to mask and write an operation whose plain result is `result`.
 fn check_masks<'a, A: Entries<Value = i64>>(
     rng: &mut Rng,

@@ -62,6 +62,24 @@ fn many_groups_match_a_map_however_their_keys_are_spread() {
 }
 
 #[test]
+fn columns_too_long_for_the_cache_are_grouped_and_joined() {
+    const LEN: i64 = 1_100_000;
+    let key = |row: i64| row * 7919 % LEN;
+    let long = Table::new([("key", Column::from_iter((0..LEN).map(key))), ("row", (0..LEN).collect())]).unwrap();
+    let sums = long.group(&["key"], &[Summary::of("row", Aggregate::Sum)]).unwrap();
+    let keys_of_sums = sums.column("row").unwrap().iter().map(|sum| match sum {
+        Some(Cell::Integer(row)) => key(row),
+        other => panic!("{other:?} is no sum"),
+    });
+    assert!(keys_of_sums.eq(0..LEN));
+
+    let wanted =
+        Table::new([("key", Column::from_iter((0..100).map(|row| if row % 2 == 0 { key(row) } else { -row })))]);
+    let joined = wanted.unwrap().join(&long, &["key"], Join::Left).unwrap();
+    assert_eq!(joined.column("row").unwrap(), &Column::from_iter((0..100i64).map(|row| (row % 2 == 0).then_some(row))));
+}
+
+#[test]
 fn complex_cells_are_ordered_only_where_they_are_real() {
     let z = |re: f64, im: f64| Cell::Complex(Complex::new(re, im));
     assert!(z(1.0, 0.0) < Cell::Integer(2) && Cell::Integer(2) < z(3.0, 0.0) && z(1.0, 0.0) < z(3.0, 0.0));

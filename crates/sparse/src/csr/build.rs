@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use semilink_algebra::reduction::{combined, finish_checked};
 use semilink_algebra::{Element, Reduction, Result};
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, scatter};
 
 use super::assemble::{Extent, Outline, Piece};
 use super::cuts::Cuts;
@@ -161,7 +161,7 @@ fn run_starts(keys: &[u32], distinct: usize) -> Result<Buffer<usize>> {
         let [first, last] = [numbers.start, numbers.end - 1].map(|n| keys.partition_point(|&key| (key as usize) < n));
         out.extend_with(numbers.len(), |_| 0);
         let starts = out.written();
-        keys[first..last].iter().for_each(|&key| starts[key as usize + 1 - numbers.start] += 1);
+        scatter::count(&keys[first..last], |&key| key as usize + 1 - numbers.start, starts);
         running_sum(starts, first);
     })
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use semilink_algebra::{Element, Error, Reduction, Result};
-use semilink_kernel::{Buffer, Filler, Isa, parallel};
+use semilink_kernel::{Buffer, Filler, Isa, lanes, parallel, scatter};
 
 use super::pattern::those_where;
 use super::reduce::{entries_before, line_where};
@@ -13,6 +13,9 @@ use super::{Compressed, Csr, Pattern, Values};
 
 /// The most sets of column totals, each of which one thread can fill.
 const MOST_PARTS: usize = 16;
+
+/// How many entries ahead a total is fetched, where they are far apart.
+const AHEAD: usize = 32;
 
 impl Compressed {
     /// Consecutive parts of the entries, each with the columns that it spans. There are as many
@@ -53,6 +56,13 @@ pub(super) fn span_of(indices: &[u32], cols: usize) -> Range<usize> {
         }
     }
     low as usize..high as usize + 1
+}
+
+/// Over how many second-level caches the items at these columns are spread, to judge by a sample.
+pub(super) fn caches_spanned<T>(cols: &[u32]) -> usize {
+    let sample = cols.iter().step_by(cols.len() / 16 + 1);
+    let (low, high) = sample.fold((u32::MAX, 0), |(low, high), &col| (low.min(col), high.max(col)));
+    high.saturating_sub(low) as usize * size_of::<T>() / semilink_kernel::l2_cache_bytes()
 }
 
 /// The totals of the columns from `first` on, over one part of the entries.
@@ -135,12 +145,22 @@ fn add<T: Element, R: Reduction<T>>(
 ) {
     let (has_zero, first_col, totals) = (reduction.zero_lane().is_some(), part.first, &mut part.totals[..]);
     let is_used = &mut part.is_used[..totals.len()];
-    for (&col, entry) in cols.iter().zip(first..) {
-        let (place, term) = (col as usize - first_col, reduction.widen(reduction.lift(values[entry].clone())));
-        let is_self_marking = has_zero && is_negative_zero(&term) == Some(false);
-        let goes_on = is_self_marking || (std::mem::replace(&mut is_used[place], true) | has_zero);
-        totals[place] = if goes_on { reduction.combine(totals[place].clone(), term) } else { term };
-    }
+    let (place, start) = (|&col: &u32| col as usize - first_col, totals.as_ptr());
+    let later = if caches_spanned::<R::Total>(cols) >= 2 { cols.get(AHEAD..).unwrap_or_default() } else { &[] };
+    scatter::for_each(
+        cols,
+        place,
+        #[inline(always)]
+        |i, place| {
+            if let Some(&col) = later.get(i) {
+                lanes::prefetch_line(start.wrapping_add(col as usize - first_col));
+            }
+            let term = reduction.widen(reduction.lift(values[first + i].clone()));
+            let is_self_marking = has_zero && is_negative_zero(&term) == Some(false);
+            let goes_on = is_self_marking || (std::mem::replace(&mut is_used[place], true) | has_zero);
+            totals[place] = if goes_on { reduction.combine(totals[place].clone(), term) } else { term };
+        },
+    );
 }
 
 /// Appends the result of each of `cols` that any part has used.

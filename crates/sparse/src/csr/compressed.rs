@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use semilink_algebra::Result;
-use semilink_kernel::Buffer;
+use semilink_kernel::{Buffer, scatter};
 
 use super::tasks::running_sum;
 use super::{NONE, tabulate};
@@ -99,9 +99,12 @@ impl Compressed {
     pub(super) fn write_row_numbers(&self, entries: Range<usize>, numbers: &mut [u32]) {
         let first = self.row_of(entries.start);
         numbers.fill(0);
-        for &offset in &self.offsets[first + 1..] {
-            let Some(number) = numbers.get_mut(offset - entries.start) else { break };
-            *number += 1;
+        for starts in self.offsets[first + 1..].chunks(256) {
+            let inside = starts.partition_point(|&offset| offset < entries.start + numbers.len());
+            scatter::for_each(&starts[..inside], |offset| offset - entries.start, |_, place| numbers[place] += 1);
+            if inside < starts.len() {
+                break;
+            }
         }
         running_sum(numbers, first as u32);
     }

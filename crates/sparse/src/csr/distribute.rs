@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use semilink_algebra::{Element, Result};
-use semilink_kernel::{Buffer, Filler, Unfilled, parallel};
+use semilink_kernel::{Buffer, Filler, Unfilled, parallel, scatter};
 
 use super::tasks::accumulate;
 
@@ -48,9 +48,8 @@ impl Census {
             for (share, counts) in parts {
                 // Four counters, so that neighbours in one bucket do not wait for each other.
                 let mut fours = vec![[0; 4]; buckets];
-                for (i, &row) in rows[share.clone()].iter().enumerate() {
-                    fours[row as usize >> shift][i % 4] += 1;
-                }
+                let bucket = |&row: &u32| row as usize >> shift;
+                scatter::for_each(&rows[share.clone()], bucket, |i, bucket| fours[bucket][i % 4] += 1);
                 *counts = fours.iter().map(|four| four.iter().sum()).collect();
             }
             Result::<()>::Ok(())
@@ -82,9 +81,10 @@ pub(super) fn distribute<T: Element>(
             for entries in parallel::chunks(share.clone(), BLOCK) {
                 parallel::check_cancelled()?;
                 cols(entries.clone(), &mut block[..entries.len()]);
-                for ((&row, &col), entry) in rows[entries.clone()].iter().zip(&block).zip(entries) {
-                    ends[row as usize >> census.shift].push(Record { row, col, value: value(entry) });
-                }
+                let (ends, shift) = (&mut ends[..], census.shift);
+                scatter::for_each(&rows[entries.clone()], u32::clone, |i, row| {
+                    ends[row as usize >> shift].push(Record { row, col: block[i], value: value(entries.start + i) });
+                });
             }
         }
         Result::<()>::Ok(())
@@ -135,14 +135,13 @@ fn deal<T: Element>(
     values: &mut Filler<'_, T>,
 ) {
     let Some(any) = records.first() else { return };
-    records.iter().for_each(|record| next[record.row as usize - first_row] += 1);
+    let row = |record: &Record<T>| record.row as usize - first_row;
+    scatter::count(records, row, next);
     accumulate(next);
     cols.extend_with(records.len(), |_| 0);
     values.extend_with(records.len(), |_| any.value.clone());
     let (cols, values) = (cols.written(), values.written());
-    for record in records {
-        let next = &mut next[record.row as usize - first_row];
-        let place = std::mem::replace(next, *next + 1);
-        (cols[place], values[place]) = (record.col, record.value.clone());
-    }
+    scatter::deal(records, row, next, |i, place| {
+        (cols[place], values[place]) = (records[i].col, records[i].value.clone());
+    });
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use semilink_algebra::Result;
-use semilink_kernel::{Buffer, check_memory, parallel};
+use semilink_kernel::{Buffer, check_memory, parallel, scatter};
 
 use super::bitmap::Bitmap;
 use super::tasks::running_sum;
@@ -218,7 +218,7 @@ impl Pattern {
             for (cols, bits) in shares {
                 *bits = vec![0u64; self.cols.div_ceil(64)];
                 for (number, block) in (1usize..).zip(cols.chunks(1 << 16)) {
-                    block.iter().for_each(|&col| bits[col as usize / 64] |= 1 << (col % 64));
+                    scatter::set_bits(bits, block);
                     let is_due = number.is_power_of_two() && number << 16 > self.cols;
                     if is_due && bits.iter().map(|word| word.count_ones() as usize).sum::<usize>() == self.cols {
                         break;

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use semilink_algebra::{Element, Result};
-use semilink_kernel::{Buffer, parallel};
+use semilink_kernel::{Buffer, parallel, scatter};
 
 use super::assemble::{Extent, Outline};
 use super::tasks::Tasks;
@@ -30,11 +30,11 @@ impl<'a> Plan<'a> {
                 mark(entries.start, &numbers[..len], cols, &mut kept[..len]);
                 let before = piece.indices.len();
                 let (out_cols, out_entries, mut count) = (piece.indices.spare(len), picks.left.spare(len), 0);
-                for i in 0..len {
+                scatter::for_each(&kept[..len], bool::clone, |i, is_kept| {
                     (out_cols[count], out_entries[count]) = (cols[i], entries.start + i);
-                    count += usize::from(kept[i]);
+                    count += usize::from(is_kept);
                     counts[i + 1] = count;
-                }
+                });
                 piece.indices.advance(count);
                 picks.left.advance(count);
                 while row < rows.end && source.offsets()[row + 1] <= entries.end {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use semilink_algebra::{Element, Result};
-use semilink_kernel::parallel;
+use semilink_kernel::{parallel, scatter};
 use semilink_program::{Order, Strided};
 
 use super::assemble::{Extent, Outline};
@@ -63,9 +63,8 @@ fn by_bands(rows: &Compressed, width: usize, spans: Vec<Range<usize>>) -> Plan<'
         let (span, others) = (spans[cols.start / width].clone(), cols.len());
         let next = piece.ends.spare(others + 1);
         next.fill(0);
-        rows.indices()[span.clone()]
-            .iter()
-            .for_each(|&col| next[(col as usize).wrapping_sub(cols.start).min(others)] += 1);
+        let key = |&col: &u32| (col as usize).wrapping_sub(cols.start).min(others);
+        scatter::count(&rows.indices()[span.clone()], key, next);
         accumulate(next);
         let (count, mut numbers) = (next[others], [0; BLOCK]);
         let (indices, sources) = (piece.indices.spare(span.len()), picks.left.spare(span.len()));
@@ -92,11 +91,8 @@ fn deal(
     sources: &mut [usize],
 ) {
     let (Some(others), sources) = (next.len().checked_sub(1), &mut sources[..indices.len()]) else { return };
-    for (i, (&col, &row)) in cols.iter().zip(rows).enumerate() {
-        let next = &mut next[(col as usize).wrapping_sub(first_col).min(others)];
-        let place = std::mem::replace(next, *next + 1);
-        (indices[place], sources[place]) = (row, first + i);
-    }
+    let (key, rows) = (|&col: &u32| (col as usize).wrapping_sub(first_col).min(others), &rows[..cols.len()]);
+    scatter::deal(cols, key, next, |i, place| (indices[place], sources[place]) = (rows[i], first + i));
 }
 
 impl<T: Element> Csr<T> {

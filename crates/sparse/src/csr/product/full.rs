@@ -6,11 +6,15 @@ use semilink_algebra::semiring::Kernels;
 use semilink_algebra::{Element, Result, Semiring};
 use semilink_kernel::{Filler, Isa, check_entries, lanes};
 
+use crate::csr::columns::caches_spanned;
 use crate::csr::tasks::Tasks;
 use crate::csr::{Cells, Compressed, Csr, Pattern, Values};
 
 /// How many entries ahead the right operand is fetched.
 const AHEAD: usize = 24;
+
+/// A vector's values are fetched ahead once they span this many caches. Below that, the CPU hides the misses itself.
+const FAR_APART: usize = 4;
 
 /// Where rows are this short, the end of a loop would be mispredicted. So a float semiring takes
 /// this many entries whichever rows they are in, and then picks the sum that it wants.
@@ -90,6 +94,19 @@ impl<L: Element, R: Element, S: Semiring<L, R>> Operands<'_, L, R, S> {
             }
             sum
         };
+        if let Some(values) = values.as_slice()
+            && let Some(later) = cols.get(AHEAD..offsets[rows.len()] + AHEAD)
+            && caches_spanned::<R>(&cols[offsets[0]..offsets[rows.len()]]) >= FAR_APART
+        {
+            return out.extend_with(rows.len(), move |row| {
+                let entries = offsets[row]..offsets[row + 1];
+                let pairs = cols[entries.clone()].iter().zip(&values[entries.clone()]);
+                pairs.zip(&later[entries.clone()]).fold(self.start(&entries), |sum, ((&col, value), &later)| {
+                    lanes::prefetch_line(dense.as_ptr().wrapping_add(later as usize));
+                    semiring.mul_add(sum, value.clone(), dense[col as usize].clone())
+                })
+            });
+        }
         if const { !matches!(S::KERNELS, Kernels::Generic) }
             && let Some(values) = values.as_slice()
             && offsets[rows.len()] - offsets[0] <= UNROLLED * rows.len()
