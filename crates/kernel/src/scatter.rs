@@ -7,23 +7,35 @@ use crate::lanes;
 
 const GROUP: usize = 4;
 
-/// Calls `write` with the number of each item and with what `find` makes of it, in order. `find` runs a few items
-/// ahead, so it must not read what `write` changes.
+/// Takes each group of items through `find`, then `take`, then `write`, which also gets each one's number.
 #[inline(always)]
-pub fn for_each<T, P: Copy>(items: &[T], mut find: impl FnMut(&T) -> P, mut write: impl FnMut(usize, P)) {
+fn in_groups<T, K, P: Copy>(
+    items: &[T],
+    mut find: impl FnMut(&T) -> K,
+    mut take: impl FnMut(K) -> P,
+    mut write: impl FnMut(usize, P),
+) {
     let (groups, rest) = items.as_chunks::<GROUP>();
     for (number, group) in groups.iter().enumerate() {
-        let places: [P; GROUP] = lanes::from_fn(
+        let keys: [K; GROUP] = lanes::from_fn(
             #[inline(always)]
             |i| find(&group[i]),
         );
         lanes::keep_order();
+        let places = lanes::map(keys, &mut take);
         let _: [(); GROUP] = lanes::from_fn(
             #[inline(always)]
             |i| write(GROUP * number + i, places[i]),
         );
     }
-    (GROUP * groups.len()..).zip(rest).for_each(|(number, item)| write(number, find(item)));
+    (GROUP * groups.len()..).zip(rest).for_each(|(number, item)| write(number, take(find(item))));
+}
+
+/// Calls `write` with the number of each item and with what `find` makes of it, in order. `find` runs a few items
+/// ahead, so it must not read what `write` changes.
+#[inline(always)]
+pub fn for_each<T, P: Copy>(items: &[T], find: impl FnMut(&T) -> P, write: impl FnMut(usize, P)) {
+    in_groups(items, find, std::convert::identity, write);
 }
 
 /// Sets the bit of each of `numbers`.
@@ -40,23 +52,10 @@ pub fn count<T>(items: &[T], key: impl Fn(&T) -> usize, counts: &mut [usize]) {
 
 /// Calls `write` with the number of each item and the `next` place of its `key`, which moves on by one.
 #[inline(always)]
-pub fn deal<T>(items: &[T], key: impl Fn(&T) -> usize, next: &mut [usize], mut write: impl FnMut(usize, usize)) {
-    let mut take = |key: usize| {
+pub fn deal<T>(items: &[T], key: impl Fn(&T) -> usize, next: &mut [usize], write: impl FnMut(usize, usize)) {
+    let take = |key: usize| {
         let next = &mut next[key];
         std::mem::replace(next, *next + 1)
     };
-    let (groups, rest) = items.as_chunks::<GROUP>();
-    for (number, group) in groups.iter().enumerate() {
-        let keys: [usize; GROUP] = lanes::from_fn(
-            #[inline(always)]
-            |i| key(&group[i]),
-        );
-        lanes::keep_order();
-        let places = lanes::map(keys, &mut take);
-        let _: [(); GROUP] = lanes::from_fn(
-            #[inline(always)]
-            |i| write(GROUP * number + i, places[i]),
-        );
-    }
-    (GROUP * groups.len()..).zip(rest).for_each(|(number, item)| write(number, take(key(item))));
+    in_groups(items, key, take, write);
 }
