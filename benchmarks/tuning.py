@@ -24,13 +24,10 @@ from .measure import seconds_per_call
 ROOT = Path(__file__).parents[1]
 PRETRAINED = ROOT / "crates" / "tune" / "pretrained.model"
 PLOT = "charts/cost-model.svg"
-RANKINGS = {
-    "pretrained": "graph network",
-    "no-edges.model": "the same without edges",
-    "curves.model": "MLP on the curve features",
-    "analytic": "analytic ranking",
-    "random": "random choice",
-}
+# Each kind is trained on this machine's data, so that they can be compared. The pretrained model may know another CPU.
+KINDS = {"graph": "graph network", "no-edges": "the same without edges", "curves": "MLP on the curve features"}
+MODELS = {"pretrained": "pretrained model"} | {f"{kind}.model": name for kind, name in KINDS.items()}
+RANKINGS = MODELS | {"analytic": "analytic ranking", "random": "random choice"}
 EPOCHS = 30
 # Each search is run this many times. The fastest few of the exhaustive sweep then race the picks.
 SEARCHES, LEADERS = 3, 3
@@ -89,7 +86,7 @@ def train(folder: Path, kind: str, output: Path) -> None:
 
 
 def ranking_table(folder: Path, unseen: list[Part], plot: Path) -> list[str]:
-    models = [word for model in list(RANKINGS)[:3] for word in ("--model", model)]
+    models = [word for model in MODELS for word in ("--model", model)]
     folders = {part.path: part for part in unseen}
     lines = [
         "| Workloads | Space | Threads | Ranking | Top-1 | Top-5 | Spearman | Worst top-1 |",
@@ -186,7 +183,7 @@ def main() -> None:
     if options.pretrain:
         return train(folder, "graph", PRETRAINED)
 
-    for kind in "no-edges", "curves":
+    for kind in KINDS:
         if not (folder / f"{kind}.model").exists():
             train(folder, kind, folder / f"{kind}.model")
     rankings = ranking_table(folder, unseen, report.PAGE.parent / PLOT if options.write else folder / "plot.svg")
@@ -195,7 +192,7 @@ def main() -> None:
     tables = [facts, rankings, search_table({threads: rows for threads, (rows, _) in searches.items()})]
     print(*("\n".join(lines) for lines in tables), sep="\n\n")
     if options.write:
-        tables.insert(2, [f"![The graph network's predicted times against the measured ones]({PLOT})"])
+        tables.insert(2, [f"![The pretrained model's predicted times against the measured ones]({PLOT})"])
         report.replace_part("python -m benchmarks.tuning --write", tables)
 
 
