@@ -72,7 +72,10 @@ def table(share: float) -> list[str]:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case [task]:
-            print(json.dumps(table(0.001 if task == "check" else 1)))
+        case ["check"]:
+            # The sizes of such small files are only noise.
+            print(json.dumps([f"footprint: {len(table(0.001)) - 2} files are read"]))
+        case [_]:
+            print(json.dumps(table(1)))
         case [path, options]:
             print(json.dumps(peak_and_held(path, json.loads(options))))

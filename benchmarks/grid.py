@@ -96,7 +96,8 @@ def _operations(a: NDArray[Any], b: NDArray[Any], c: NDArray[Any]) -> Iterator[t
 
 def _cells(text: str, check_only: bool) -> Iterator[Cell]:
     rng = np.random.default_rng(0)
-    for size, shape in SHAPES.items():
+    for size, (rows, cols) in SHAPES.items():
+        shape = (max(300, rows // 8) if check_only else rows, cols)
         for label, dtype in TYPES.items():
             values = [(4 * rng.random(shape, np.float32) - 1).astype(dtype) for _ in "abc"]
             for order in "CF":

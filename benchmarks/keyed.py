@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 import semilink as sl
 
+from . import rows as settings
 from .rows import Row
 
 KEYS, RECORDS = 100_000, 1_000_000
@@ -21,8 +22,9 @@ ROUTES = Path(__file__).parents[1] / "examples/routes.csv"
 def records(seed: int = 0, count: int = RECORDS) -> pl.DataFrame:
     """Columns `r` and `c` of keys such as "user48213", and `v` of integers. Some pairs repeat."""
     rng = np.random.default_rng(seed)
-    keys = pl.Series([f"user{number}" for number in rng.choice(2 * KEYS, KEYS, replace=False)])
-    rows, cols = (keys.gather(rng.integers(KEYS, size=count)) for _ in range(2))
+    side, count = (KEYS, count) if settings.is_timed else (KEYS // 20, count // 20)
+    keys = pl.Series([f"user{number}" for number in rng.choice(2 * side, side, replace=False)])
+    rows, cols = (keys.gather(rng.integers(side, size=count)) for _ in range(2))
     return pl.DataFrame({"r": rows, "c": cols, "v": rng.integers(1, 1000, count)})
 
 

@@ -237,8 +237,8 @@ def test_a_data_set_is_timed_and_run_again_at_the_level_asked_for(tmp_path):
 
 
 def test_a_data_set_goes_on_after_a_kill(tmp_path):
-    arguments = "dataset", "C4", "--samples", 80, "-o", "set"
-    child, journal = start(tmp_path, "-m", "semilink", *arguments), tmp_path / "set" / "C4" / "unfinished.txt"
+    arguments = "dataset", "C5", "--samples", 80, "-o", "set"
+    child, journal = start(tmp_path, "-m", "semilink", *arguments), tmp_path / "set" / "C5" / "unfinished.txt"
     deadline = time.monotonic() + PATIENCE
     while not (journal.exists() and journal.read_text().count("\n") >= 3) and time.monotonic() < deadline:
         time.sleep(0.001)

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use semilink::{Complex, Expr, Float, Node, Number, Tensor};
 
-use crate::support::{cells, on_every_machine};
+use crate::support::{bits, on_every_machine};
 
 const EDGES: [f64; 16] = [
     0.0,
@@ -31,8 +31,8 @@ fn arguments(rng: &mut Rng) -> Vec<f64> {
         1 => f32::from_bits(rng.u32(..)).into(),
         2 => 1.0 + (rng.f64() - 0.5) * 2f64.powi(-rng.i32(0..30)),
         3 => {
-            let bits = rng.u32(1..40);
-            rng.u64(..1 << bits) as f64 * std::f64::consts::FRAC_PI_2
+            let width = rng.u32(1..40);
+            rng.u64(..1 << width) as f64 * std::f64::consts::FRAC_PI_2
         }
         _ => rng.f64() * 2f64.powi(rng.i32(-8..11)),
     });
@@ -43,8 +43,8 @@ fn assert_within<T: Float, N: Node<Item = T>>(bound: f64, ours: impl Fn(&Tensor<
     // The system's functions are exact beside an `f32`, but may be a unit from an `f64`.
     let (digits, least_exponent, slack) = if size_of::<T>() == 4 { (24, -126.0, 0.0) } else { (53, -1022.0, 1.0) };
     let x: Tensor<T> = arguments(&mut Rng::with_seed(5)).into_iter().map(f64::cast).collect();
-    let results = on_every_machine(|| ours(&x).eval(), cells);
-    assert_eq!(cells(&ours(&x.slice(..15)).eval()), cells(&results.slice(..15)), "outside the lanes");
+    let results = on_every_machine(|| ours(&x).eval(), bits);
+    assert_eq!(bits(&ours(&x.slice(..15)).eval()), bits(&results.slice(..15)), "outside the lanes");
     for (x, found) in x.iter().zip(results.iter()) {
         let (found, expected) = (found.cast::<f64>(), exact(x.cast()));
         let rounded = expected.cast::<T>().cast::<f64>();

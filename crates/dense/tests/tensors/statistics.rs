@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use semilink::{Axes, Columnwise, Complex, Error, Matrix, Norm, Rowwise, Tensor, Vector, assert_close, tensor};
 
-use crate::support::{cells, each_line, on_every_machine, random_axes, random_shape, random_view, small};
+use crate::support::{bits, cells, each_line, on_every_machine, random_axes, random_shape, random_view, small};
 
 /// Calls `check` on random tensors and axes, with NaN in some.
 fn on_random_lines(seed: u64, check: impl Fn(&Tensor<f32>, &[isize])) {
@@ -34,7 +34,7 @@ fn moments_and_norms_match_the_plain_loops() {
             sum(v, |x| (x - mean).powi(2)) / v.len().saturating_sub(1) as f64
         };
         let check = |ours: &dyn Fn() -> Tensor<f32>, plain: &dyn Fn(&[f32]) -> f64| {
-            assert_close!(on_every_machine(ours, cells), each_line(t, axes, |v| plain(v) as f32));
+            assert_close!(on_every_machine(ours, bits), each_line(t, axes, |v| plain(v) as f32));
         };
         check(&|| t.mean_axis(axes), &mean);
         check(&|| t.nanmean_axis(axes), &|v| mean(&numbers(v).collect::<Vec<_>>()));
@@ -85,7 +85,7 @@ fn softmax_matches_its_definition() {
     on_random_lines(9, |t, axes| {
         let powers = t.map(|x| f64::from(x).exp()).eval();
         let expected = (&powers / powers.sum_axis(Axes::keep(axes))).eval();
-        assert_close!(on_every_machine(|| t.softmax_axis(axes), cells), expected.cast::<f32>(), atol = 0.0);
+        assert_close!(on_every_machine(|| t.softmax_axis(axes), bits), expected.cast::<f32>(), atol = 0.0);
         assert_close!((t.cast::<f64>() + 1e4).softmax_axis(axes), expected, rtol = 1e-13, atol = 0.0);
     });
 }

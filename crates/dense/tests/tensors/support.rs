@@ -3,16 +3,16 @@
 use std::fmt::Debug;
 
 use fastrand::Rng;
-use semilink::{Context, Element, Index, Tensor};
+use semilink::{Context, Element, Float, Index, Tensor};
 use semilink_kernel::Isa;
 
-/// The result of `work`, which must print the same on every level and number of threads.
-pub fn on_every_machine<R: Debug>(work: impl Fn() -> R, print: impl Fn(&R) -> String) -> R {
+/// The result of `work`, whose `form` must be the same on every level and number of threads.
+pub fn on_every_machine<R: Debug, F: PartialEq>(work: impl Fn() -> R, form: impl Fn(&R) -> F) -> R {
     let first = Context::default().with_threads(1).run(&work);
-    let printed = print(&first);
+    let expected = form(&first);
     for (isa, threads) in Isa::available().into_iter().zip([3, 1, 2]) {
         let other = Context::default().with_isa(isa).with_threads(threads).run(&work);
-        assert!(print(&other) == printed, "{isa:?} on {threads} threads gives {other:?}, not {first:?}");
+        assert!(form(&other) == expected, "{isa:?} on {threads} threads gives {other:?}, not {first:?}");
     }
     first
 }
@@ -20,6 +20,12 @@ pub fn on_every_machine<R: Debug>(work: impl Fn() -> R, print: impl Fn(&R) -> St
 /// Every cell, in a form in which NaN equals itself and no two other floats are equal.
 pub fn cells<T: Debug>(tensor: &Tensor<T>) -> String {
     format!("{:?} {:?}", tensor.shape(), tensor.iter().collect::<Vec<_>>())
+}
+
+/// Like [`cells`], and far quicker than printing many floats.
+pub fn bits<T: Float>(tensor: &Tensor<T>) -> (Vec<usize>, Vec<Option<u64>>) {
+    let of_cell = |cell: &T| Some(cell.cast::<f64>()).filter(|value| !value.is_nan()).map(f64::to_bits);
+    (tensor.shape().to_vec(), tensor.iter().map(of_cell).collect())
 }
 
 /// A tensor of `shape` whose axes lie in memory in any order, some reversed and some with gaps.
