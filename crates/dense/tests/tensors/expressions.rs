@@ -48,7 +48,7 @@ fn nan_propagates_wherever_it_sits() {
         let values = Tensor::from_fn([40], |i| if i[0] == place { f64::NAN } else { -1.0 });
         let zeros = Tensor::<f64>::zeros([40]);
         let results = || [values.relu().eval(), values.maximum(&zeros).eval(), zeros.minimum(values.abs()).eval()];
-        for result in on_every_machine(results, |results| results.iter().map(cells).collect()) {
+        for result in on_every_machine(results, |results| results.iter().map(cells).collect::<String>()) {
             assert!(result.iter().enumerate().all(|(i, value)| if i == place {
                 value.is_nan()
             } else {
