@@ -164,11 +164,8 @@ def test_operations_by_position_have_the_entries_of_graphblas():
     rng = np.random.default_rng(5)
     for _ in range(60):
         shape, k = random_sides(rng, 2), int(rng.integers(-1, 2))
-        matrices = [random_sparse(rng, sides) for sides in (shape, (2, shape[1]), (2, min(shape[1], 7)))]
-        (a, b, c), (left, right, narrow) = (
-            (in_any_format(rng, matrix) for matrix in matrices),
-            map(to_graphblas, matrices),
-        )
+        matrices = random_sparse(rng, shape), random_sparse(rng, (2, shape[1]))
+        (a, b), (left, right) = (in_any_format(rng, matrix) for matrix in matrices), map(to_graphblas, matrices)
         for found, expected in [
             (a.T, left.T),
             (sl.tril(a, k), left.select("tril", k)),
@@ -177,7 +174,7 @@ def test_operations_by_position_have_the_entries_of_graphblas():
             (sl.row_index(a), left.apply(gb.indexunary.rowindex, 0)),
             (sl.diagonal(a, offset=k), left.diag(k)[:]),
             (sl.diag(b[0], k), right[0, :].new().diag(k)[:, :]),
-            (sl.kron(a, c, "-"), left.kronecker(narrow, gb.binary.minus)),
+            (sl.kron(a, b, "-"), left.kronecker(right, gb.binary.minus)),
             (sl.concat([a, b]), gb.ss.concat([[left], [right]])[:, :]),
         ]:
             assert (found.shape, entries(found)) == (expected.shape, graphblas_entries(expected))

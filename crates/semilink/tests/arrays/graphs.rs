@@ -146,15 +146,14 @@ fn negative_weights_give_distances_or_name_a_cycle() {
 
 #[test]
 fn each_row_of_a_closure_is_a_search() {
-    for a in small().chain([random(1, 100, 200), random(1, 300, 600), random(2, 40, 2000)]) {
+    for a in small().chain([random(1, 300, 600), random(2, 40, 2000)]) {
         let graph = Graph::new(&a).unwrap();
         let (shortest, widest) = (on_any_threads(&a, |graph| graph.apsp().unwrap()), graph.all_widest_paths().unwrap());
-        // The largest is there for the threads of the searches. Its squares would take long.
-        if a.shape()[0] <= 100 {
-            assert_eq!((&shortest, &widest), (&graph.closure(MinPlus).unwrap(), &graph.closure(MaxMin).unwrap()));
-            let negated = Graph::new(&a.map(|weight| -weight)).unwrap();
-            assert_eq!(negated.closure(MaxPlus).unwrap(), shortest.map(|length| -length));
-        }
+        assert_eq!((&shortest, &widest), (&graph.closure(MinPlus).unwrap(), &graph.closure(MaxMin).unwrap()));
+        assert_eq!(
+            Graph::new(&a.map(|weight| -weight)).unwrap().closure(MaxPlus).unwrap(),
+            shortest.map(|length| -length)
+        );
         for source in (0..a.shape()[0]).step_by(9) {
             assert_eq!(Some(shortest.row(source)), programs::distances(&a, &[source]));
             assert_eq!(widest.row(source), programs::widths(&a, &[source]));
@@ -170,14 +169,11 @@ fn pagerank_is_the_power_iteration() {
         let jumps = SparseVector::from_pairs_with(order, [(0, 0.25), (order / 2, 0.75)], Sum).unwrap();
         let stepped = on_any_threads(&a, |graph| graph.pagerank(&options.damping(0.5).iterations(3)).unwrap());
         assert_near(&stepped, &programs::pagerank(&a, 0.5, &even, 3), 1e-12);
-        // With less damping, a large graph's twin needs fewer steps.
-        let (options, damping, steps) =
-            if order < 100 { (options, 0.85, 150) } else { (options.damping(0.5), 0.5, 36) };
         let plain = on_any_threads(&a, |graph| graph.pagerank(&options.weighted(false)).unwrap());
-        assert_near(&plain, &programs::pagerank(&a.map(|_| 1), damping, &even, steps), 1e-9);
+        assert_near(&plain, &programs::pagerank(&a.map(|_| 1), 0.85, &even, 150), 1e-9);
         let personal =
             Graph::new(&a).unwrap().personalized_pagerank(&options, Some(&jumps.map(|share| 8.0 * share)), None);
-        assert_near(&personal.unwrap(), &programs::pagerank(&a, damping, &jumps, steps), 1e-9);
+        assert_near(&personal.unwrap(), &programs::pagerank(&a, 0.85, &jumps, 150), 1e-9);
     }
 }
 
